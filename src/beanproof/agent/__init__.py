@@ -1,0 +1,1 @@
+"""Propose, check, decide and write; the journal of what was decided."""

@@ -1,0 +1,1 @@
+"""Checks for entries that compile but may be wrong."""

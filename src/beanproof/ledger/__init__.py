@@ -1,0 +1,1 @@
+"""Everything that touches Beancount or the files of a ledger."""

@@ -1,0 +1,67 @@
+"""Accounts and transactions as plain records, free of Beancount's own types."""
+
+import datetime
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+
+
+class Root(StrEnum):
+    """The five kinds of account, whatever a ledger calls them."""
+
+    ASSETS = "assets"
+    LIABILITIES = "liabilities"
+    EQUITY = "equity"
+    INCOME = "income"
+    EXPENSES = "expenses"
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """An account, with the hints from the metadata of its `open` line."""
+
+    name: str
+    root: Root
+    opened: datetime.date = datetime.date.min
+    closed: datetime.date | None = None
+    currencies: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    default: bool = False
+    """Whether this account pays when a note names none."""
+    liquidity: str = ""
+
+    def is_open(self, day: datetime.date) -> bool:
+        """Whether a posting dated `day` may use the account."""
+        return self.opened <= day and (self.closed is None or day <= self.closed)
+
+
+@dataclass(frozen=True, slots=True)
+class Posting:
+    """One leg of an entry. A debit is positive."""
+
+    account: str
+    number: Decimal
+    currency: str
+    valuation: str = ""
+    """The cost and price in Beancount's syntax, such as `{100 USD}` or `@@ 50 EUR`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A transaction with every amount spelled out."""
+
+    date: datetime.date
+    payee: str
+    narration: str
+    postings: tuple[Posting, ...]
+    flag: str = "*"
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    file: str = ""
+    """Where a booked entry stands; empty for a candidate."""
+    line: int = 0
+
+    @property
+    def words(self) -> str:
+        """The payee and the narration as one text."""
+        return f"{self.payee} {self.narration}".strip()

@@ -1,0 +1,1 @@
+"""Inference: the text encoder and language models."""

@@ -1,0 +1,1 @@
+"""What a text says: amounts, dates, events, accounts and precedents."""
