@@ -140,9 +140,10 @@ def _fetch(name: str, progress: bool) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         def __init__(self, **options: object) -> None:
-            super().__init__(**{**options, "desc": "Fetching the text encoder", "disable": not progress})
+            options.update(desc="Fetching the text encoder", disable=not progress)
+            super().__init__(**options)  # type: ignore[no-untyped-call]
 
     try:
         return Path(hf_hub_download(REPOSITORY, name, token=False, tqdm_class=Bar))

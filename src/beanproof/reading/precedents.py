@@ -1,0 +1,208 @@
+"""The user's own history: which booked entries a text resembles, and how accounts are used."""
+
+import datetime
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import pairwise, takewhile
+
+import numpy as np
+
+from beanproof.ledger.records import Entry
+from beanproof.reading.terms import TermIndex, telling, terms
+
+Shape = frozenset[tuple[str, int]]
+"""The accounts of an entry, each with its side: 1 for a debit, -1 for a credit."""
+
+_FADING_DAYS = 240
+"""An entry of this age weighs a quarter of today's."""
+_RECENT = 12
+_SHORTLIST = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    """One way in which a payee has been booked. Where an entry has no payee, its narration stands in."""
+
+    entry: Entry
+    """The latest entry with this payee and shape."""
+    similarity: float
+    """From 0 to 1: the rarity-weighted overlap of the text with the nearest such entry's words."""
+    named: float
+    """From 0 to 1: how surely the text names the payee."""
+    share: float
+    """The recency-weighted share of the payee's entries that have this shape."""
+    count: int
+    age_days: int
+    """The distance between the day asked about and `entry`; never negative."""
+    repeats: int
+    """How many of the latest in a row, `entry` included, had exactly its amounts."""
+    amounts: tuple[Decimal, ...]
+    """The totals of the latest entries, newest first."""
+
+
+@dataclass(eq=False, slots=True)
+class _Habit:
+    name: tuple[str, ...]
+    shape: Shape
+    entries: list[Entry] = field(default_factory=list)
+
+
+def shape_of(entry: Entry) -> Shape:
+    """Return the accounts of an entry with their sides."""
+    return frozenset([(leg.account, -1 if leg.number < 0 else 1) for leg in entry.postings])
+
+
+def total_of(entry: Entry) -> Decimal:
+    """Return the larger of an entry's debits and credits, in the currency of its largest posting."""
+    if not entry.postings:
+        return Decimal(0)
+    currency = max(entry.postings, key=lambda leg: (not leg.valuation, abs(leg.number))).currency
+    numbers = [leg.number for leg in entry.postings if leg.currency == currency]
+    return max(
+        sum((n for n in numbers if n > 0), Decimal(0)), -sum((n for n in numbers if n < 0), Decimal(0))
+    )
+
+
+class Precedents:
+    """An index of booked entries. A side is 1 for a debit and -1 for a credit."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries: list[Entry] = []
+        """Every entry, in the order in which it was added."""
+        self._index = TermIndex()
+        self._habits: dict[tuple[tuple[str, ...], Shape], _Habit] = {}
+        self._indexed: set[tuple[_Habit, tuple[str, ...]]] = set()
+        self._habit_of_text: list[_Habit] = []
+        self._days: defaultdict[object, array[int]] = defaultdict(lambda: array("q"))
+        """The dates of all entries (under None), and of those with each name, habit and shape."""
+        self._shapes: defaultdict[tuple[str, int], dict[Shape, None]] = defaultdict(dict)
+        self._weights: dict[object, float] = {}
+        self._weighed_on = datetime.date.min
+        for entry in entries:
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        """Learn from one more entry, of any date."""
+        payee, narration, shape = terms(entry.payee), terms(entry.narration), shape_of(entry)
+        name = telling(payee or narration)
+        habit = self._habits.get((name, shape))
+        if habit is None:
+            habit = self._habits[name, shape] = _Habit(name, shape)
+            if shape not in self._days:
+                for leg in shape:
+                    self._shapes[leg][shape] = None
+        habit.entries.append(entry)
+        if len(habit.entries) > 1 and entry.date < habit.entries[-2].date:
+            habit.entries.sort(key=lambda booked: booked.date)
+        found = name + telling(narration) if payee else name
+        if (habit, found) not in self._indexed:
+            self._indexed.add((habit, found))
+            self._index.add(found)
+            self._habit_of_text.append(habit)
+            if payee and len(name) > 1 and len(habit.entries) == 1:
+                # A name is also found when it is written as one word: WHOLEFOODS.
+                self._index.add(["".join(name)])
+                self._habit_of_text.append(habit)
+        day = entry.date.toordinal()
+        for key in None, name, habit, shape:
+            self._days[key].append(day)
+        self.entries.append(entry)
+        self._weights.clear()
+
+    def like(self, text: str, day: datetime.date, limit: int = 8) -> list[Precedent]:
+        """Return the precedents that share words with a text, best first."""
+        found = telling(terms(text))
+        glued = [a + b for a, b in pairwise(found) if len(self._index.holders(a + b))]
+        query = self._index.respell(found) | dict.fromkeys(glued, 1.0)
+        asked, held = self._index.overlap(query)
+        similarities = np.sqrt(asked * held)
+        matches = np.flatnonzero(similarities)[::-1]
+        nearest: dict[_Habit, float] = {}
+        for number in matches[np.argsort(-similarities[matches], kind="stable")].tolist():
+            nearest.setdefault(self._habit_of_text[number], min(1.0, float(similarities[number])))
+            if len(nearest) >= max(_SHORTLIST, limit):
+                break
+        named = {habit: self._named(habit, query) for habit in nearest}
+        shares = {habit: self._weight(habit, day) / self._weight(habit.name, day) for habit in nearest}
+        best: dict[object, _Habit] = {}
+        for habit in sorted(nearest, key=lambda h: -(nearest[h] + named[h]) * (2 + shares[h])):
+            best.setdefault((habit.name if habit.entries[-1].payee else (), habit.shape), habit)
+        return [
+            _precedent(habit, nearest[habit], named[habit], shares[habit], day)
+            for habit in list(best.values())[:limit]
+        ]
+
+    def usage(self, account: str, side: int, day: datetime.date) -> float:
+        """Return the recency-weighted share of all entries that have `account` on that side."""
+        weight = self._leg_weight((account, side), None, day)
+        return min(1.0, weight / self._weight(None, day)) if weight else 0.0
+
+    def partner_share(self, account: str, side: int, other_account: str, day: datetime.date) -> float:
+        """Of entries with `account` on that side, return the weighted share with `other_account` opposite."""
+        weight = self._leg_weight((account, side), (other_account, -side), day)
+        return weight / self._leg_weight((account, side), None, day) if weight else 0.0
+
+    def count(self, account: str) -> int:
+        """Return the number of entries that use an account."""
+        shapes = self._shapes.get((account, 1), {}) | self._shapes.get((account, -1), {})
+        return sum(len(self._days[shape]) for shape in shapes)
+
+    def _named(self, habit: _Habit, query: Mapping[str, float]) -> float:
+        name = habit.name
+        whole = max(query.get("".join(name), 0.0), min((query.get(term, 0.0) for term in name), default=0.0))
+        if whole or not any(term in query for term in name):
+            return whole
+        rarities = {term: self._index.rarity(term) for term in name}
+        part = sum(rarity * query.get(term, 0.0) for term, rarity in rarities.items()) / sum(
+            rarities.values()
+        )
+        if habit.entries[-1].payee and name[0] in query and len(name[0]) > 2:
+            # "Hertz" names Hertz Car Rental, unless other payees' entries have that word too.
+            holders = self._index.holders(name[0])[-_SHORTLIST:].tolist()
+            own = sum(self._habit_of_text[number].name == name for number in holders) / len(holders)
+            return max(0.8 * part**2, 0.75 * own * query[name[0]])
+        return 0.8 * part**2
+
+    def _cached(self, day: datetime.date) -> dict[object, float]:
+        if day != self._weighed_on:
+            self._weights, self._weighed_on = {}, day
+        return self._weights
+
+    def _weight(self, key: object, day: datetime.date) -> float:
+        weights = self._cached(day)
+        if key not in weights:
+            days, today = self._days[key], day.toordinal()
+            if len(days) < _SHORTLIST:  # numpy's overhead is not repaid on a few entries.
+                weights[key] = sum((1 + abs(today - then) / _FADING_DAYS) ** -2 for then in days)
+            else:
+                weights[key] = float(np.sum((1 + abs(today - np.array(days)) / _FADING_DAYS) ** -2))
+        return weights[key]
+
+    def _leg_weight(self, leg: tuple[str, int], partner: tuple[str, int] | None, day: datetime.date) -> float:
+        weights = self._cached(day)
+        if (leg, partner) not in weights:
+            shapes = [shape for shape in self._shapes.get(leg, ()) if partner is None or partner in shape]
+            weights[leg, partner] = sum(self._weight(shape, day) for shape in shapes)
+        return weights[leg, partner]
+
+
+def _precedent(habit: _Habit, similarity: float, named: float, share: float, day: datetime.date) -> Precedent:
+    latest = habit.entries[-1]
+    legs = Counter(latest.postings)
+    same = takewhile(
+        lambda entry: entry.postings == latest.postings or Counter(entry.postings) == legs,
+        reversed(habit.entries),
+    )
+    return Precedent(
+        entry=latest,
+        similarity=similarity,
+        named=named,
+        share=min(1.0, share),
+        count=len(habit.entries),
+        age_days=abs((day - latest.date).days),
+        repeats=sum(1 for _ in same),
+        amounts=tuple(total_of(entry) for entry in reversed(habit.entries[-_RECENT:])),
+    )

@@ -1,0 +1,132 @@
+"""Texts as weighted terms, and an inverted index that finds the texts most like another."""
+
+import re
+import tomllib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from beanproof.reading.names import stem
+
+_LISTS = tomllib.loads((files("beanproof.reading") / "data/wording.toml").read_text("utf-8"))
+WORDS: Mapping[str, tuple[str, ...]] = {
+    name: tuple(listed.split() if isinstance(listed, str) else listed) for name, listed in _LISTS.items()
+}
+"""The word lists of `wording.toml`."""
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
+_RUN = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
+_FAINT = frozenset(stem(word) for name in ("bank", "legal", "articles", "joining") for word in WORDS[name])
+_MOST_CHARACTERS = 2000
+
+Floats = NDArray[np.float64]
+
+
+@lru_cache(maxsize=131072)
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    found: list[str] = []
+    for match in _RUN.finditer(chunk):
+        if run := match[1]:
+            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+        elif word := stem(match[0]):
+            found.append(word)
+    return tuple(found)
+
+
+def terms(text: str) -> tuple[str, ...]:
+    """Return a text's stemmed words without its numbers; pairs of characters in scripts with no spaces."""
+    chunks = text[:_MOST_CHARACTERS].split()
+    return tuple([term for chunk in chunks if not chunk.isdigit() for term in _chunk_terms(chunk)])
+
+
+def telling(found: tuple[str, ...]) -> tuple[str, ...]:
+    """Drop bank noise, legal forms and small words, unless there is nothing else."""
+    return tuple([term for term in found if term not in _FAINT]) or found
+
+
+class TermIndex:
+    """Sets of terms, numbered in the order of their arrival, where a rare term weighs more."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._holders: list[array[int]] = []
+        self._by_initial: defaultdict[str, list[str]] = defaultdict(list)
+        self._all_terms = array("q")
+        self._sizes = array("q")
+        self._weights: tuple[Floats, Floats] | None = None
+
+    def add(self, found: Iterable[str]) -> int:
+        """Index one more text, and return its number."""
+        text, distinct = len(self._sizes), dict.fromkeys(found)
+        for term in distinct:
+            number = self._numbers.get(term)
+            if number is None:
+                number = self._numbers[term] = len(self._holders)
+                self._holders.append(array("q"))
+                self._by_initial[term[0]].append(term)
+            self._holders[number].append(text)
+            self._all_terms.append(number)
+        self._sizes.append(len(distinct))
+        self._weights = None
+        return text
+
+    def holders(self, term: str) -> NDArray[np.int64]:
+        """Return the numbers of the texts that have a term."""
+        number = self._numbers.get(term)
+        return np.array(() if number is None else self._holders[number], dtype=np.int64)
+
+    def rarity(self, term: str) -> float:
+        """Return a term's weight; one that no text has is the rarest."""
+        number = self._numbers.get(term)
+        return float(self._rarity(np.float64(1 if number is None else len(self._holders[number]))))
+
+    def respell(self, found: tuple[str, ...]) -> dict[str, float]:
+        """Map terms to 1, and the known terms that they may be slips or cuts of to somewhat less."""
+        spellings = dict.fromkeys(found, 1.0)
+        for term in dict.fromkeys(found):
+            if term in self._numbers or len(term) < 4:
+                continue
+            known = self._by_initial.get(term[0], [])
+            slips = process.extract(term, known, scorer=OSA.distance, score_cutoff=1, limit=3)
+            # Among short words, one changed letter makes another word: rent and rest, bear and beer.
+            near = [
+                other
+                for other, _, _ in slips
+                if max(len(term), len(other)) >= 6 or sorted(term) == sorted(other)
+            ]
+            if not near and len(term) >= 5:
+                near = [term[:end] for end in range(5, min(len(term), 20)) if term[:end] in self._numbers]
+                near = near or [other for other in known if other.startswith(term)][:3]
+            if near:
+                spellings = dict.fromkeys(near, 0.85) | spellings
+                del spellings[term]
+        return spellings
+
+    def overlap(self, query: Mapping[str, float]) -> tuple[Floats, Floats]:
+        """For each text, return the share of the query's weight that it has, and of its own in the query."""
+        if self._weights is None:
+            all_terms = np.array(self._all_terms, dtype=np.int64)
+            rarities = self._rarity(np.bincount(all_terms).astype(np.float64))
+            texts = np.repeat(np.arange(len(self._sizes)), np.array(self._sizes, dtype=np.int64))
+            self._weights = rarities, np.bincount(texts, rarities[all_terms], len(self._sizes)) + 1e-9
+        rarities, totals = self._weights
+        shared, asked, rarest = np.zeros(len(totals)), 1e-9, self.rarity("")
+        for term, sureness in query.items():
+            number = self._numbers.get(term)
+            if number is None:
+                asked += rarest
+            else:
+                shared[np.array(self._holders[number])] += sureness * rarities[number]
+                asked += rarities[number]
+        return shared / asked, shared / totals
+
+    def _rarity(self, holders: Floats | np.float64) -> Floats:
+        return np.asarray(np.log1p((len(self._sizes) + 1) / holders) ** 2)
