@@ -41,6 +41,8 @@ class Precedent:
     """How many of the latest in a row, `entry` included, had exactly its amounts."""
     amounts: tuple[Decimal, ...]
     """The totals of the latest entries, newest first."""
+    usual_narration: str = ""
+    """The narration that at least two, and at least half, of the latest entries have."""
 
 
 @dataclass(eq=False, slots=True)
@@ -196,6 +198,8 @@ def _precedent(habit: _Habit, similarity: float, named: float, share: float, day
         lambda entry: entry.postings == latest.postings or Counter(entry.postings) == legs,
         reversed(habit.entries),
     )
+    recent = habit.entries[-_RECENT:][::-1]
+    ((narration, times),) = Counter(entry.narration for entry in recent).most_common(1)
     return Precedent(
         entry=latest,
         similarity=similarity,
@@ -204,5 +208,6 @@ def _precedent(habit: _Habit, similarity: float, named: float, share: float, day
         count=len(habit.entries),
         age_days=abs((day - latest.date).days),
         repeats=sum(1 for _ in same),
-        amounts=tuple(total_of(entry) for entry in reversed(habit.entries[-_RECENT:])),
+        amounts=tuple(total_of(entry) for entry in recent),
+        usual_narration=narration if times >= max(2, len(recent) / 2) else "",
     )

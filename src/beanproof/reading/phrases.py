@@ -1,0 +1,109 @@
+"""A note as a row of words, from which phrases can be picked and struck out."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from beanproof.reading.terms import WORDS
+
+_MARKS = ".,;:!?()[]\"'“”„«»—–-，。、：；！"
+_PIECE = re.compile(r"\0+|[^\s\0，。、；]+[，。、；]?")
+_REFERENCE = re.compile(r"\*|#\s?\d|\d{4}|\.COM\b")
+_LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"] + WORDS["before_any_payee"]) | {""}
+
+
+@dataclass(eq=False, slots=True)
+class Word:
+    """A word with the punctuation that clings to it. An amount or a date is a struck word with no text."""
+
+    text: str
+    struck: bool = False
+
+    @property
+    def bare(self) -> str:
+        """The word without its punctuation."""
+        return self.text.strip(_MARKS)
+
+    @property
+    def key(self) -> str:
+        """The word as the word lists spell it."""
+        return self.bare.lower().replace("’", "'")
+
+    @property
+    def ends_phrase(self) -> bool:
+        """Whether punctuation follows. The stop in `St.` or `J.` ends nothing."""
+        return self.text[-1:] in ",;:!?)，。、；" or (self.text.endswith(".") and len(self.text) > 3)
+
+
+def printable(text: str) -> str:
+    """Turn control characters and broken ones into spaces, so that every offset stays as it was."""
+    return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
+
+
+def split(text: str, consumed: Sequence[tuple[int, int]]) -> list[Word]:
+    """Split printable text into words, striking the consumed spans."""
+    letters = list(text)
+    for start, end in consumed:
+        letters[start:end] = "\0" * len(letters[start:end])
+    pieces = _PIECE.findall("".join(letters))
+    return [Word("", struck=True) if piece[0] == "\0" else Word(piece) for piece in pieces]
+
+
+def run_of(row: Sequence[Word], start: int, keys: Collection[str]) -> int:
+    """Return the end of the run of words from `start` that are among `keys`."""
+    while start < len(row) and not row[start].struck and row[start].key in keys:
+        start += 1
+    return start
+
+
+def strike(row: Sequence[Word]) -> None:
+    """Take words out of the narration."""
+    for word in row:
+        word.struck = True
+
+
+def remainder(row: Sequence[Word]) -> str:
+    """Join the words that are left, without the small ones that led up to a struck phrase."""
+    kept: list[Word] = []
+    for word in *row, Word("", struck=True):
+        if not word.struck:
+            if kept or (word.key not in _LOOSE_ENDS and word.key not in WORDS["empty"]):
+                kept.append(word)
+            continue
+        while kept and kept[-1].key in _LOOSE_ENDS and not _is_particle(kept):
+            kept.pop()
+    text = re.sub(r" (?=[,;:.!?)])|(?<=[，。、；]) ", "", " ".join(word.text for word in kept))
+    if text.count("(") != text.count(")"):
+        text = text.replace("(", "").replace(")", "")
+    return text.strip(" ,;:.-，。、；")
+
+
+def _is_particle(kept: Sequence[Word]) -> bool:
+    return len(kept) > 1 and kept[-1].key in ("off", "out")
+
+
+def is_bank_text(text: str) -> bool:
+    """Whether a text looks like a statement's: in capitals, or with a processor's star or a shop number."""
+    capitals, small = sum(map(str.isupper, text)), sum(map(str.islower, text))
+    return capitals > 3 * small + 3 or (capitals > small and bool(_REFERENCE.search(text)))
+
+
+def merchant(text: str) -> str:
+    """Return the name in a statement's text: `SQ *BLUE DOOR CAFE #12 AUSTIN TX` gives Blue Door Cafe."""
+    name: list[str] = []
+    pieces = re.sub(r"(?i)\.com\b\S*|\bwww\.", " 000 ", text).replace("*", " ").split()
+    for word in map(Word, pieces):
+        is_reference = sum(map(str.isdigit, word.text)) > 1 or word.text.startswith("#")
+        is_noise = word.key.partition(":")[0] in WORDS["bank"]
+        # What follows a reference is a place or another reference.
+        if name and (is_reference or (is_noise and word.key not in WORDS["means"])):
+            break
+        if name or not (is_reference or is_noise or word.key in WORDS["joining"] or not word.key):
+            name.append(word.text)
+    return " ".join(piece.capitalize() if _is_shouted(piece) else piece for piece in name).strip(_MARKS + " ")
+
+
+def _is_shouted(word: str) -> bool:
+    """Whether a word is in capitals and is no abbreviation such as CVS."""
+    return word.isupper() and (not word.isascii() or any(vowel in word for vowel in "AEIOUY"))
