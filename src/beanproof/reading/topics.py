@@ -85,11 +85,14 @@ class _Catalogue:
         self.terms: _Phrases[_Sense] = _Phrases()
         self.lineage: list[list[int]] = []
         self.near: list[list[int]] = []
+        self.joins: dict[int, set[int]] = {}
         for topic, (root, _, fields) in enumerate(rows):
             self.names[root].add(fields["names"], topic)
             self.terms.add(fields.get("terms", ""), _Sense(topic, merchant=False))
             self.terms.add(fields.get("merchants", ""), _Sense(topic, merchant=True))
-            self.near.append([index[name] for name in fields.get("near", "").replace(",", " ").split()])
+            self.near.append([index[name.strip()] for name in fields.get("near", "").split(",") if name])
+            if "joins" in fields:
+                self.joins[topic] = {index[name.strip()] for name in fields["joins"].split(",")}
             line = [topic]
             while parent := rows[line[-1]][2].get("parent"):
                 line.append(index[parent])
@@ -119,12 +122,12 @@ class _Catalogue:
         ties = np.zeros(len(self.roots), dtype=np.float32)
         parts = [" ".join(words(part)) for part in account.name.split(":")[1:]]
         for level, part in enumerate(reversed(parts)):
-            topics = self._named(part, parts[: len(parts) - level - 1], _root(account))
+            topics = self._named(part, parts[: len(parts) - level - 1], account.root)
             if topics:
                 ties[topics] = _PER_LEVEL**level
                 break
         for alias in account.aliases:
-            ties[self._named(alias, parts, _root(account))] = 1
+            ties[self._named(alias, parts, account.root)] = 1
         return ties
 
     def _named(self, part: str, path: list[str], root: str) -> list[int]:
@@ -141,24 +144,13 @@ class _Catalogue:
         if named <= set(self.catch_alls) and above:
             # Food:Other is for food, and not for everything.
             return []
-        # Car:Insurance and Insurance:Car both mean the kind of insurance that is near to cars.
-        joint = {topic for topic in range(len(self.roots)) if self._joins(topic, named, above)}
+        joint = {topic for topic, pair in self.joins.items() if pair & named and pair <= named | above}
         named = joint or named
         broader = {topic for narrow in named for topic in self.lineage[narrow][1:]}
         return sorted(named - broader - set(self.catch_alls) or named)
 
     def _support(self, topic: int, context: set[int]) -> int:
         return len(context.intersection(self.lineage[topic][1:]))
-
-    def _joins(self, topic: int, named: set[int], above: set[int]) -> bool:
-        if len(self.lineage[topic]) < 2 or self.labels[self.lineage[topic][-1]] != "insurance":
-            return False
-        kind, covered, said = self.lineage[topic][-1], set(self.near[topic]), named | above
-        return kind in said and bool(covered & said) and bool(named & (covered | {kind}))
-
-
-def _root(account: Account) -> str:
-    return str(account.root.value).lower()
 
 
 @cache
@@ -185,9 +177,7 @@ class Topics:
         Under the other roots an unknown name is mostly a bank's or a person's, and says nothing.
         """
         unknown = [
-            row
-            for row, account in enumerate(accounts)
-            if _root(account) == "expenses" and not ties[row].any()
+            row for row, account in enumerate(accounts) if account.root == "expenses" and not ties[row].any()
         ]
         if not unknown:
             return
