@@ -65,3 +65,16 @@ class Entry:
     def words(self) -> str:
         """The payee and the narration as one text."""
         return f"{self.payee} {self.narration}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Lot:
+    """Units of a commodity that are held at one cost."""
+
+    units: Decimal
+    commodity: str
+    cost: Decimal
+    """For one unit."""
+    cost_currency: str
+    date: datetime.date
+    label: str = ""

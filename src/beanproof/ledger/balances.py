@@ -1,0 +1,127 @@
+"""What each account holds and what the ledger asserts about it, as plain records."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import NamedTuple
+
+from beancount.core import data
+from beancount.core.position import Cost
+from beancount.ops.balance import get_balance_tolerance
+
+from beanproof.ledger.compiler import Compiled, position
+from beanproof.ledger.records import Entry, Lot
+from beanproof.ledger.transcription import transactions, units_of
+
+
+class Movement(NamedTuple):
+    """One booked posting, whether a person, a pad or a plugin made it."""
+
+    date: datetime.date
+    number: Decimal
+    currency: str
+    lot: Lot | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """A `balance` directive, with what the account and those below it hold on that morning."""
+
+    account: str
+    date: datetime.date
+    currency: str
+    expected: Decimal
+    tolerance: Decimal
+    actual: Decimal
+    file: str
+    line: int
+
+    @property
+    def fails(self) -> bool:
+        """Whether Beancount reports it."""
+        return abs(self.actual - self.expected) > self.tolerance
+
+
+def lineage(account: str) -> Iterator[str]:
+    """The account and each one above it."""
+    while account:
+        yield account
+        account = account.rpartition(":")[0]
+
+
+def movements_of(compiled: Compiled) -> dict[str, list[Movement]]:
+    """Each account's movements, in booking order."""
+    movements = defaultdict(list)
+    for transaction in transactions(compiled.entries):
+        for posting in transaction.postings:
+            if units := units_of(posting):
+                cost, lot = posting.cost, None
+                if isinstance(cost, Cost):
+                    lot = Lot(*units, cost.number, cost.currency, cost.date, cost.label or "")
+                movements[posting.account].append(Movement(transaction.date, *units, lot))
+    return dict(movements)
+
+
+def assertions_of(compiled: Compiled) -> list[Assertion]:
+    """Every assertion, in date order."""
+    asserted = {entry.account for entry in compiled.entries if isinstance(entry, data.Balance)}
+    above: dict[str, set[str]] = {}
+    held: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    assertions = []
+    for entry in compiled.entries if asserted else ():
+        if isinstance(entry, data.Transaction):
+            for posting in entry.postings:
+                if posting.account not in above:
+                    above[posting.account] = asserted.intersection(lineage(posting.account))
+                if above[posting.account] and (units := units_of(posting)):
+                    for account in above[posting.account]:
+                        held[account, units[1]] += units[0]
+        elif isinstance(entry, data.Balance):
+            expected, currency = entry.amount.number or Decimal(), entry.amount.currency
+            tolerance = get_balance_tolerance(entry, compiled.options)  # type: ignore[no-untyped-call]
+            figures = expected, tolerance, held[entry.account, currency]
+            assertions.append(Assertion(entry.account, entry.date, currency, *figures, *position(entry.meta)))
+    return assertions
+
+
+def assertions_after(assertions: Sequence[Assertion], entries: Iterable[Entry]) -> list[Assertion]:
+    """The same assertions, in the same order, once `entries` are booked too."""
+    changes = defaultdict(list)
+    for entry in entries:
+        for posting in entry.postings:
+            for account in lineage(posting.account):
+                changes[account, posting.currency].append((entry.date, posting.number))
+
+    def moved(assertion: Assertion) -> Assertion:
+        own = changes.get((assertion.account, assertion.currency), ())
+        earlier = [number for date, number in own if date < assertion.date]
+        return replace(assertion, actual=sum(earlier, assertion.actual)) if earlier else assertion
+
+    return [moved(assertion) for assertion in assertions]
+
+
+def balance(
+    movements: Mapping[str, Sequence[Movement]], account: str, day: datetime.date
+) -> dict[str, Decimal]:
+    """The units in an account and those below it at the end of `day`."""
+    held: dict[str, Decimal] = defaultdict(Decimal)
+    for name, own in movements.items():
+        if name == account or name.startswith(f"{account}:"):
+            for movement in own:
+                if movement.date <= day:
+                    held[movement.currency] += movement.number
+    return {currency: number for currency, number in held.items() if number}
+
+
+def lots(movements: Iterable[Movement], day: datetime.date) -> tuple[Lot, ...]:
+    """The lots that are left at the end of `day`, in the order in which they came."""
+    held: dict[Lot, Decimal] = defaultdict(Decimal)
+    for movement in movements:
+        if movement.lot and movement.date <= day:
+            kind = replace(movement.lot, units=Decimal())
+            held[kind] += movement.number
+            if not held[kind]:
+                del held[kind]
+    return tuple(replace(kind, units=units) for kind, units in held.items())

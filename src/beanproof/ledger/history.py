@@ -1,0 +1,139 @@
+"""The past of a ledger: its entries, its old errors and its habits."""
+
+import datetime
+from bisect import insort
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from beancount.core import data
+
+from beanproof.ledger.books import Books
+from beanproof.ledger.comparison import is_failed_assertion
+from beanproof.ledger.compiler import Compiled, position
+from beanproof.ledger.objections import reason
+from beanproof.ledger.placement import Insertion
+from beanproof.ledger.records import Account, Entry, Root
+from beanproof.ledger.transcription import history_of, transactions
+
+Addition = tuple[Insertion, Sequence[Entry]]
+"""An insertion, and its transactions with their file and line."""
+
+
+@dataclass(frozen=True)
+class History:
+    """Plain records, which a write can bring up to date."""
+
+    entries: Sequence[Entry]
+    errors: Sequence[tuple[str, int, str]]
+    """The file, line and message of each error, failed assertions aside."""
+    precisions: Counter[tuple[str, int]]
+    """How many postings have each currency and number of decimal places."""
+    named: frozenset[str]
+    """The currencies that the ledger names outside its postings' units."""
+    fixed_places: Mapping[str, int]
+    operating_currency: str
+
+    @classmethod
+    def of(cls, compiled: Compiled) -> "History":
+        """Write down the past of a loaded ledger."""
+        entries, options = history_of(compiled), compiled.options
+        return cls(
+            entries,
+            [
+                (*position(error.source), reason(error))
+                for error in compiled.errors
+                if not is_failed_assertion(error)
+            ],
+            _precisions(entries),
+            _named_currencies(compiled),
+            {
+                name: max(0, -int(unit.as_tuple().exponent))
+                for name, unit in options["display_precision"].items()
+            },
+            next(iter(options["operating_currency"]), ""),
+        )
+
+    def after(self, additions: Sequence[Addition]) -> "History":
+        """The history with more entries, and the lines below them moved down."""
+        if not additions:
+            return self
+        entries, errors = list(self.entries), self.errors
+        for insertion, added in additions:
+            # Only an entry above a marker has lines below it.
+            if insertion.trail:
+                entries = [
+                    replace(entry, line=insertion.moved(entry.file, entry.line))
+                    if entry.line >= insertion.line and entry.file == insertion.file
+                    else entry
+                    for entry in entries
+                ]
+                entries.sort(key=_order)
+                errors = [(file, insertion.moved(file, line), message) for file, line, message in errors]
+            for entry in added:
+                insort(entries, entry, key=_order)
+        new = [entry for _, added in additions for entry in added]
+        prices = {
+            posting.valuation.split()[-1] for entry in new for posting in entry.postings if posting.valuation
+        }
+        precisions = self.precisions + _precisions(new)
+        return replace(self, entries=entries, errors=errors, precisions=precisions, named=self.named | prices)
+
+    def books(self, accounts: Mapping[str, Account]) -> Books:
+        """The books, as the reader and the guard see them."""
+        counts: dict[str, Counter[int]] = defaultdict(Counter)
+        for (currency, places), count in sorted(self.precisions.items()):
+            counts[currency][places] = count
+        usual = dict.fromkeys(sorted(self.named), 2) | {name: _usual(seen) for name, seen in counts.items()}
+        declared = Counter(currency for account in accounts.values() for currency in account.currencies)
+        most_used = max(counts, key=lambda name: counts[name].total(), default="")
+        currency = (
+            self.operating_currency or most_used or max(declared, key=declared.__getitem__, default="USD")
+        )
+        return Books(accounts, self.entries, currency, usual | dict(self.fixed_places))
+
+    def opened_with_balance(self, accounts: Mapping[str, Account]) -> frozenset[str]:
+        """The accounts that begin with a posting against equity, or have one against opening balances."""
+        equity = {name for name, account in accounts.items() if account.root is Root.EQUITY}
+        first_used: dict[str, datetime.date] = {}
+        opened = set()
+        for entry in self.entries:
+            against = [posting.account.lower() for posting in entry.postings if posting.account in equity]
+            for posting in entry.postings:
+                first = first_used.setdefault(posting.account, entry.date) == entry.date
+                if against and (first or any("opening" in name for name in against)):
+                    opened.add(posting.account)
+        return frozenset(opened)
+
+
+def _order(entry: Entry) -> tuple[datetime.date, int, str]:
+    return entry.date, entry.line, entry.file
+
+
+def _precisions(entries: Iterable[Entry]) -> Counter[tuple[str, int]]:
+    return Counter(
+        (posting.currency, max(0, -int(posting.number.as_tuple().exponent)))
+        for entry in entries
+        for posting in entry.postings
+    )
+
+
+def _usual(seen: Counter[int]) -> int:
+    """People leave the cents off round sums, so whole numbers count only if there is hardly anything else."""
+    fractions = Counter({places: count for places, count in seen.items() if places})
+    return fractions.most_common(1)[0][0] if 20 * fractions.total() >= seen.total() else 0
+
+
+def _named_currencies(compiled: Compiled) -> frozenset[str]:
+    named = set(compiled.options["operating_currency"])
+    for entry in compiled.booked:
+        if isinstance(entry, data.Open):
+            named.update(entry.currencies or ())
+        if isinstance(entry, data.Commodity | data.Price):
+            named.add(entry.currency)
+        if isinstance(entry, data.Balance | data.Price):
+            named.add(entry.amount.currency)
+    for entry in transactions(compiled.booked):
+        for posting in entry.postings:
+            named.update(value.currency for value in (posting.cost, posting.price) if value is not None)
+    return frozenset(name for name in named if isinstance(name, str))

@@ -1,0 +1,97 @@
+"""How postings stand on their lines, and making a new entry look like its neighbours."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_POSTING = re.compile(
+    r"(?P<indent>[ \t]+)"
+    r"(?P<account>(?:[*!&#?%][ \t]*|[A-Z][ \t]+)?[^\s\x00-@\[-\x7f][^\s:;]*:[^\s\x00-,./;-@\[-\x7f]+)"
+    r"(?P<gap>[ \t]*)(?P<units>[^;{@]*)"
+    r'(?P<valuation>(?:[^;"]|"(?:[^"\\]|\\.)*")*)(?P<comment>.*)'
+)
+_PLAIN_UNITS = re.compile(r"(?P<whole>[-+]?\d[\d,]*)(?P<fraction>\.\d*)?[ \t]+[A-Z/]\S*")
+
+
+class PostingLine(NamedTuple):
+    """The parts of a posting as written. `account` includes the posting's flag."""
+
+    indent: str
+    account: str
+    gap: str
+    units: str
+    valuation: str
+    comment: str
+
+    @classmethod
+    def split(cls, line: str) -> "PostingLine | None":
+        """The parts of `line`, if it is a posting."""
+        if not (match := _POSTING.match(line)):
+            return None
+        indent, account, gap, units, valuation, comment = match.groups()
+        return cls(indent, account, gap, units.strip(), valuation.strip(), comment.rstrip())
+
+    def __str__(self) -> str:
+        amount = f"{self.units} {self.valuation}".strip()
+        line = self.indent + self.account + (f"{self.gap or '  '}{amount}" if amount else "")
+        return f"{line}  {self.comment}" if self.comment else line
+
+    def anchors(self) -> dict[str, int]:
+        """The points of a plain amount that people line up, each as its distance from the amount's start."""
+        if not (match := _PLAIN_UNITS.fullmatch(self.units)):
+            return {}
+        point = len(match["whole"])
+        return {"end": point + len(match["fraction"] or ""), "point": point, "start": 0}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A file's habit: amounts either line up at a column, or follow their account after a fixed gap."""
+
+    indent: str = "  "
+    gap: str = "  "
+    anchor: str = ""
+    column: int = 0
+
+    @classmethod
+    def of(cls, sample: str) -> "Layout":
+        """The habit that most postings in `sample` follow."""
+        postings = [posting for line in sample.split("\n") if (posting := PostingLine.split(line))]
+        if not postings:
+            return cls()
+        indent = Counter(posting.indent for posting in postings).most_common(1)[0][0]
+        gaps: Counter[str] = Counter()
+        columns: Counter[tuple[str, int]] = Counter()
+        for posting in postings:
+            if anchors := posting.anchors():
+                gaps[posting.gap] += 1
+                start = len(posting.indent + posting.account + posting.gap)
+                columns.update((anchor, start + distance) for anchor, distance in anchors.items())
+        if not gaps:
+            return cls(indent)
+        (gap, spaced), ((anchor, column), aligned) = gaps.most_common(1)[0], columns.most_common(1)[0]
+        if gap.strip(" ") or (spaced >= aligned and len(gap) <= 4):
+            return cls(indent, gap)
+        return cls(indent, anchor=anchor, column=column)
+
+    def apply(self, text: str, newline: str) -> str:
+        """Lay out a candidate. Only white space changes, and every line keeps its number."""
+        lines = []
+        depth = 1
+        for line in text.removesuffix("\n").split("\n"):
+            if posting := PostingLine.split(line):
+                line, depth = str(posting._replace(indent=self.indent, gap=self._gap(posting))), 2
+            elif line.startswith((" ", "\t")):
+                line = self.indent * depth + line.lstrip(" \t")
+            else:
+                depth = 1
+            # Beancount does not see a one-letter currency that stands right before a carriage return.
+            lines.append(f"{line} " if newline != "\n" and re.search(r"[\d ][A-Z]$", line) else line)
+        return newline.join(lines) + newline
+
+    def _gap(self, posting: PostingLine) -> str:
+        distance = posting.anchors().get(self.anchor)
+        if distance is None:
+            return self.gap
+        return " " * max(2, self.column - distance - len(self.indent + posting.account))

@@ -1,0 +1,216 @@
+"""A Beancount ledger that entries can be tried on, written to and taken back from."""
+
+import datetime
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from decimal import Decimal
+from pathlib import Path
+
+from beanproof.ledger import balances
+from beanproof.ledger.books import Books
+from beanproof.ledger.candidate import Trial
+from beanproof.ledger.comparison import new_errors
+from beanproof.ledger.compiler import compile_file, compile_sources, position
+from beanproof.ledger.failures import LedgerError, Refused
+from beanproof.ledger.findings import Finding
+from beanproof.ledger.objections import reason
+from beanproof.ledger.placement import Insertion
+from beanproof.ledger.receipt import Receipt, occurrences
+from beanproof.ledger.records import Lot
+from beanproof.ledger.snapshot import Snapshot
+from beanproof.ledger.sources import Source, Sources, read_source, relative
+from beanproof.ledger.storage import Replacement, locked
+
+__all__ = ["Ledger", "LedgerError", "Lot", "Receipt", "Refused", "Trial"]
+
+Announce = Callable[[Receipt], None]
+
+_IN_MEMORY = "<ledger>"
+_TRIES = 3
+_EDITED = "Another program changed {} while it was being written. Try again."
+
+
+class Ledger:
+    """One ledger with its included files. Threads may share it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.path = Path(snapshot.sources.main)
+
+    @classmethod
+    def open(cls, path: Path) -> "Ledger":
+        """Load a ledger as Beancount does, with its includes and plugins."""
+        return cls(Snapshot.of(compile_file(os.path.normpath(Path(path).absolute()))))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Ledger":
+        """A ledger in memory, which can't be written. Its plugins run, so `text` must be trusted."""
+        source = Source(text.removeprefix("\ufeff").encode())
+        return cls(Snapshot.of(compile_sources(Sources(_IN_MEMORY, {_IN_MEMORY: source}))))
+
+    @property
+    def books(self) -> Books:
+        """The chart and the history. It is a new object after each write or reload."""
+        return self._snapshot.books
+
+    @property
+    def problems(self) -> Sequence[Finding]:
+        """The errors that the ledger has already. They block nothing."""
+        return self._snapshot.problems
+
+    @property
+    def state_folder(self) -> Path:
+        """The `.beanproof` folder, beside the real file so that every link to it shares one lock."""
+        return self.path.resolve().parent / ".beanproof"
+
+    def is_stale(self) -> bool:
+        """Whether an included file, or what a glob matches, has changed since the load."""
+        return str(self.path) != _IN_MEMORY and self._snapshot.sources.differ_from_disk()
+
+    def refresh(self) -> None:
+        """Load the ledger again if it is stale."""
+        self._current()
+
+    def balance(self, account: str, day: datetime.date) -> Mapping[str, Decimal]:
+        """What an account and those below it hold at the end of `day`, by currency, without zeros."""
+        return balances.balance(self._snapshot.outline.movements, account, day)
+
+    def knows_balance(self, account: str) -> bool:
+        """Whether an opening balance, a pad or an assertion ties the account to the real one."""
+        return account in self._snapshot.anchored
+
+    def lots(self, account: str, day: datetime.date) -> tuple[Lot, ...]:
+        """The lots that the account itself holds at the end of `day`."""
+        return balances.lots(self._snapshot.outline.movements.get(account, ()), day)
+
+    def attempt(self, text: str) -> Trial:
+        """Try untrusted text in the place where it would be written. No file is touched."""
+        return self._snapshot.rehearse(text).trial
+
+    def lock(self, patience: float = 60) -> AbstractContextManager[None]:
+        """Keep other writers out, waiting up to `patience` seconds for them. It is re-entrant."""
+        if str(self.path) == _IN_MEMORY:
+            raise LedgerError("A ledger that was made from text has no file to write to.")
+        return locked(self.state_folder, patience)
+
+    def write(self, text: str, before: Announce | None = None) -> Receipt:
+        """Try `text` against the ledger as it is now, and add it; raises `Refused` if it does not pass."""
+        return self.write_all([text], before)[0]
+
+    def write_all(self, texts: Iterable[str], before: Announce | None = None) -> list[Receipt]:
+        """Add several texts, each tried after those before it, in one atomic step for each file.
+
+        If one is refused, none is written. `before` gets each receipt just ahead of its file's step.
+        """
+        texts = list(texts)
+        with self.lock():
+            for _ in range(_TRIES):
+                old = self._current()
+                new, receipts = self._prepare(old, texts)
+                if self._store(old, new, receipts, before):
+                    return receipts
+        raise LedgerError(_EDITED.format(self.path))
+
+    def holds(self, receipt: Receipt) -> bool:
+        """Whether the entry stands in its file on disk, as it was written."""
+        file = self._file_of(receipt)
+        return Path(file).is_file() and receipt.find(read_source(file)) is not None
+
+    def remove(self, receipt: Receipt) -> None:
+        """Take a write back, unless its entry was edited or the rest of the ledger now needs it."""
+        file = self._file_of(receipt)
+        with self.lock():
+            old = self._current()
+            source = old.sources.files.get(file)
+            if not source or not (span := receipt.find(source)):
+                where = f"{receipt.file}:{receipt.line}"
+                raise LedgerError(
+                    f"The entry written at {where} was edited or removed since. Nothing was undone."
+                )
+            after = compile_sources(old.sources.having(file, source.spliced(*span)))
+            first = source.content.count(b"\n", 0, span[0]) + 1
+            cut = source.content.count(b"\n", *span) if span[1] < len(source.content) else 0
+
+            def old_line(name: str, line: int) -> int:
+                return line + cut if name == file and line >= first else line
+
+            if errors := new_errors(old.compiled, after, old_line):
+                name, line = position(errors[0].source)
+                raise LedgerError(
+                    f"Nothing was undone, because {old.sources.label(name, old_line(name, line))} "
+                    f"would get an error without that entry: {reason(errors[0])}"
+                )
+            if not self._store(old, Snapshot.of(after), [receipt], None):
+                raise LedgerError(_EDITED.format(file))
+
+    def _current(self) -> Snapshot:
+        if self.is_stale():
+            self._snapshot = Snapshot.of(compile_file(str(self.path)))
+        return self._snapshot
+
+    def _file_of(self, receipt: Receipt) -> str:
+        return os.path.normpath(self.path.parent / receipt.file)
+
+    def _prepare(self, old: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Receipt]]:
+        """The ledger with all of `texts` in it, still in memory."""
+        new = old
+        placed: list[tuple[Insertion, int]] = []
+        lines: list[int] = []
+        for index, text in enumerate(texts):
+            rehearsal = new.rehearse(text)
+            insertion = rehearsal.insertion
+            if not (rehearsal.trial.passes and insertion and rehearsal.outcome):
+                raise Refused(rehearsal.trial.findings, index)
+            new = rehearsal.outcome()
+            lines = [
+                insertion.moved(other.file, line) for (other, _), line in zip(placed, lines, strict=True)
+            ]
+            lines.append(insertion.line)
+            placed.append(
+                (
+                    insertion,
+                    len(occurrences(new.sources.files[insertion.file].content, insertion.body.encode())),
+                )
+            )
+        files = {insertion.file for insertion, _ in placed}
+        hashes = {file: (old.sources.files[file].sha256, new.sources.files[file].sha256) for file in files}
+        return new, [
+            Receipt(
+                relative(put.file, self.path.parent),
+                line,
+                put.body,
+                *hashes[put.file],
+                put.lead,
+                put.trail,
+                copies,
+            )
+            for (put, copies), line in zip(placed, lines, strict=True)
+        ]
+
+    def _store(
+        self, old: Snapshot, new: Snapshot, receipts: Sequence[Receipt], before: Announce | None
+    ) -> bool:
+        """Bring the disk from `old` to `new`. False if an editor, which takes no lock, got in first."""
+        by_file: dict[str, list[Receipt]] = {}
+        for receipt in receipts:
+            by_file.setdefault(self._file_of(receipt), []).append(receipt)
+        with ExitStack() as cleanup:
+            # Every draft is on disk before any file changes, so a full disk changes none.
+            drafts = {}
+            for file in by_file:
+                drafts[file] = Replacement(file, new.sources.files[file].stored)
+                cleanup.callback(drafts[file].discard)
+            expected = old.sources
+            if expected.differ_from_disk():
+                return False
+            for file, draft in drafts.items():
+                if before:
+                    for receipt in by_file[file]:
+                        before(receipt)
+                if (before or len(drafts) > 1) and expected.differ_from_disk():
+                    raise LedgerError(_EDITED.format(file))
+                draft.commit()
+                expected = expected.having(file, new.sources.files[file])
+        self._snapshot = new
+        return True

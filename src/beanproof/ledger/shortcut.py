@@ -1,0 +1,72 @@
+"""Judging a candidate without a reload, where a reload could say nothing else.
+
+With no foreign plugin, one transaction reaches another only through a pad, a lot, a currency
+that is inferred from holdings, or an assertion. The first three rule the shortcut out; an
+assertion is a plain sum. What is left is local, so Beancount checks the candidate beside the
+`open` and `close` lines of its accounts alone.
+"""
+
+import re
+
+from beanproof.ledger.balances import assertions_after, lineage
+from beanproof.ledger.candidate import CANDIDATE_FILE, Trial
+from beanproof.ledger.compiler import book, parse, position, validate
+from beanproof.ledger.findings import Finding
+from beanproof.ledger.objections import broken_assertions, own_findings
+from beanproof.ledger.outline import Outline
+from beanproof.ledger.placement import Insertion
+from beanproof.ledger.records import Entry
+from beanproof.ledger.sources import Sources
+from beanproof.ledger.transcription import transactions, units_of
+
+
+def judge_alone(
+    trial: Trial, insertion: Insertion, outline: Outline, sources: Sources
+) -> list[Finding] | None:
+    """The findings that a reload would give, or None if only a reload can tell."""
+    if not (
+        outline.predictable
+        and not trial.opens
+        and insertion.file in outline.clean_files
+        and _reads_as_written(sources.files[insertion.file].content, insertion.offset)
+        and all(_stands_alone(entry, outline) for entry in trial.entries)
+    ):
+        return None
+    names = {posting.account for entry in trial.entries for posting in entry.postings}
+    head = outline.preamble + outline.directives(names)
+    parsed = parse((head + insertion.body).encode(), CANDIDATE_FILE)
+    own = [entry for entry in parsed.entries if position(entry.meta)[1] > head.count("\n")]
+    postings = [posting for entry in transactions(own) for posting in entry.postings]
+    if len(own) != len(trial.entries) or not all(units_of(posting) for posting in postings):
+        return None
+    booked, booking_errors = book(parsed.entries, parsed.options)
+    if booking_errors:
+        return None
+    errors = parsed.errors + validate(booked, parsed.options)
+    if any(position(error.source)[1] <= head.count("\n") for error in errors):
+        return None
+    after = assertions_after(outline.assertions, trial.entries)
+    broken = [new for old, new in zip(outline.assertions, after, strict=True) if new.fails and not old.fails]
+    return [*own_findings(trial, errors, outline.accounts), *broken_assertions(broken, sources)]
+
+
+def _stands_alone(entry: Entry, outline: Outline) -> bool:
+    return not any(
+        # A cost, or a price that leaves something to be inferred.
+        (posting.valuation and not re.fullmatch(r"@@? *[\d.,]+ +[A-Z]\S*", posting.valuation))
+        or (posting.account, posting.currency) in outline.at_cost
+        or posting.account in outline.irregular
+        or (outline.scans_documents and posting.account not in outline.accounts)
+        or any(entry.date < outline.padded_until.get(name, entry.date) for name in lineage(posting.account))
+        for posting in entry.postings
+    )
+
+
+def _reads_as_written(content: bytes, offset: int) -> bool:
+    """Whether the roots have their final names at `offset`, and no pushed tag or metadata applies there."""
+    if content.find(b'"name_', offset) >= 0:
+        return False
+    if b"push" not in content:
+        return True
+    above = b"\n" + content[:offset]
+    return all(above.count(b"\npush" + what) == above.count(b"\npop" + what) for what in (b"tag", b"meta"))

@@ -1,0 +1,148 @@
+"""A ledger at one moment. Trying a candidate changes nothing; it yields the next moment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from beanproof.ledger.balances import Movement, assertions_after
+from beanproof.ledger.books import Books
+from beanproof.ledger.candidate import Trial, read_candidate
+from beanproof.ledger.comparison import judge_in_place
+from beanproof.ledger.compiler import Compiled, compile_sources
+from beanproof.ledger.failures import LedgerError
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.ledger.history import Addition, History
+from beanproof.ledger.objections import claim
+from beanproof.ledger.outline import Outline
+from beanproof.ledger.placement import Insertion, Placement
+from beanproof.ledger.shortcut import judge_alone
+from beanproof.ledger.sources import Sources
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A trial, and what writing the candidate would take if it got as far as a place."""
+
+    trial: Trial
+    insertion: Insertion | None = None
+    outcome: Callable[[], "Snapshot"] | None = None
+    reloaded: bool = False
+
+
+class Snapshot:
+    """The files of a ledger and everything that follows from them."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        outline: Outline,
+        placement: Placement,
+        history: History,
+        additions: tuple[Addition, ...] = (),
+    ) -> None:
+        self.sources = sources
+        self.outline = outline
+        self.placement = placement
+        # A batch adds many entries before anyone looks, so they join the history only on demand.
+        self._past = history, additions
+
+    @classmethod
+    def of(cls, compiled: Compiled) -> "Snapshot":
+        """The snapshot of a load."""
+        snapshot = cls(compiled.sources, Outline.of(compiled), Placement.of(compiled), History.of(compiled))
+        snapshot.compiled = compiled
+        return snapshot
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        """Beancount's view, which is loaded again only when the shortcut won't do."""
+        return compile_sources(self.sources)
+
+    @property
+    def history(self) -> History:
+        """The entries and old errors."""
+        history, additions = self._past
+        history = history.after(additions)
+        self._past = history, ()
+        return history
+
+    @cached_property
+    def books(self) -> Books:
+        """The chart and the entries."""
+        return self.history.books(self.outline.accounts)
+
+    @cached_property
+    def anchored(self) -> frozenset[str]:
+        """The accounts whose balance the ledger ties to the real one."""
+        asserted = {assertion.account for assertion in self.outline.assertions}
+        return self.history.opened_with_balance(self.outline.accounts).union(
+            asserted, self.outline.padded_until
+        )
+
+    @cached_property
+    def problems(self) -> tuple[Finding, ...]:
+        """What was wrong before any candidate came."""
+        marked = "The file begins with a byte order mark. It is skipped here, but bean-check will report it."
+        problems = [
+            (file, 1, "byte-order-mark", marked) for file, source in self.sources.files.items() if source.mark
+        ]
+        problems += [(file, line, "fava-option", f"{fault}.") for file, line, fault in self.placement.faults]
+        problems += [(file, line, "existing-error", message) for file, line, message in self.history.errors]
+        problems += [
+            (failed.file, failed.line, "existing-error", f"{claim(failed)}, but holds {failed.actual:f}.")
+            for failed in self.outline.assertions
+            if failed.fails
+        ]
+        return tuple(
+            Finding(code, f"{self.sources.label(file, line)}: {message}", Severity.NOTICE)
+            for file, line, code, message in sorted(problems)
+        )
+
+    def rehearse(self, text: str, *, shortcut: bool = True) -> Rehearsal:
+        """Try a candidate in the place, and in the form, in which it would be written."""
+        trial = read_candidate(text, self.outline)
+        if trial.findings:
+            return Rehearsal(trial)
+        insertion = self.placement.place(trial.text, trial.entries[0], self.sources)
+        findings = judge_alone(trial, insertion, self.outline, self.sources) if shortcut else None
+        if findings is not None:
+            judged = replace(trial, findings=tuple(findings))
+            return Rehearsal(judged, insertion, lambda: self._extended(trial, insertion))
+        before = self.compiled
+        try:
+            after = compile_sources(insertion.into(self.sources))
+        except LedgerError as error:
+            message = f"Beancount can't load the ledger with this entry ({type(error.__cause__).__name__})."
+            return Rehearsal(replace(trial, findings=(Finding("ledger-error", message),)), reloaded=True)
+        findings = judge_in_place(trial, insertion, before, after, self.outline.accounts)
+        return Rehearsal(
+            replace(trial, findings=tuple(findings)), insertion, lambda: Snapshot.of(after), True
+        )
+
+    def _extended(self, trial: Trial, insertion: Insertion) -> "Snapshot":
+        """The next snapshot, for a candidate that the shortcut passed and that so changes only sums."""
+        lines = enumerate(insertion.body.split("\n"), insertion.line)
+        heads = [number for number, line in lines if line[:1].isdigit()]
+        entries = [
+            replace(entry, file=insertion.file, line=line)
+            for entry, line in zip(trial.entries, heads, strict=True)
+        ]
+        movements = dict(self.outline.movements)
+        for entry in entries:
+            for posting in entry.postings:
+                movement = Movement(entry.date, posting.number, posting.currency)
+                movements[posting.account] = [*movements.get(posting.account, ()), movement]
+        assertions = [
+            assertion
+            if (line := insertion.moved(assertion.file, assertion.line)) == assertion.line
+            else replace(assertion, line=line)
+            for assertion in assertions_after(self.outline.assertions, entries)
+        ]
+        history, additions = self._past
+        return Snapshot(
+            insertion.into(self.sources),
+            replace(self.outline, movements=movements, assertions=assertions),
+            self.placement.after(insertion),
+            history,
+            (*additions, (insertion, entries)),
+        )

@@ -1,0 +1,105 @@
+"""The lock, and replacing a file so that a crash leaves the old one or the new one."""
+
+import errno
+import hashlib
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from beanproof.ledger.failures import LedgerError
+
+_SUFFIX = ".beanproof-tmp"
+_CAUSES = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "the disk quota is used up",
+    errno.EROFS: "the disk is read-only",
+    errno.EACCES: "permission denied; the folder may be read-only",
+}
+
+
+@contextmanager
+def locked(folder: Path, patience: float) -> Iterator[None]:
+    """Keep other processes and threads from writing. The system frees the lock if its holder dies."""
+    from filelock import FileLock, Timeout
+
+    with _reporting(folder):
+        folder.mkdir(exist_ok=True)
+        lock = FileLock(folder / "lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=patience, poll_interval=0.01)
+        except Timeout:
+            raise LedgerError(
+                f"Another process has held {folder / 'lock'} for {patience:g} seconds. Try again when it is done."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Replacement:
+    """The next content of a file, flushed to disk beside it. Make one only while holding the lock."""
+
+    def __init__(self, file: str, content: bytes) -> None:
+        # Renaming over a symbolic link would replace the link and leave the ledger behind.
+        self._target = Path(file).resolve()
+        with _reporting(self._target):
+            status = self._target.stat()
+            if not (status.st_mode & 0o222 and os.access(self._target, os.W_OK)):
+                raise LedgerError(f"Can't write {self._target}: the file is read-only.")
+            # The leading dot keeps the draft out of `include` globs.
+            prefix = f".{hashlib.sha256(os.fsencode(self._target.name)).hexdigest()[:12]}."
+            for left_by_a_crash in self._target.parent.glob(f"{prefix}*{_SUFFIX}"):
+                left_by_a_crash.unlink(missing_ok=True)
+            handle, name = tempfile.mkstemp(_SUFFIX, prefix, self._target.parent)
+            self._draft = Path(name)
+            try:
+                with os.fdopen(handle, "wb") as draft:
+                    self._inherit(status)
+                    draft.write(content)
+                    draft.flush()
+                    os.fsync(handle)
+            except BaseException:
+                self.discard()
+                raise
+
+    def commit(self) -> None:
+        """Put the draft in the file's place, in one step."""
+        with _reporting(self._target):
+            self._draft.replace(self._target)
+        # The entry is in by now, and some systems can't open or flush a folder.
+        with suppress(OSError):
+            folder = os.open(self._target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+    def discard(self) -> None:
+        """Remove the draft, unless it was committed."""
+        with suppress(OSError):
+            self._draft.unlink()
+
+    def _inherit(self, status: os.stat_result) -> None:
+        if hasattr(os, "chown"):
+            # Anyone may keep a group that they belong to; only root may keep another owner.
+            for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+                with suppress(OSError):
+                    os.chown(self._draft, owner, group)
+        # This brings extended attributes along, and with them access control lists.
+        with suppress(OSError):
+            shutil.copystat(self._target, self._draft)
+        self._draft.chmod(stat.S_IMODE(status.st_mode))
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
+        raise LedgerError(f"Can't write {path}: {cause}.") from error
