@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from beancount.core import data
+from beancount.core.position import Cost
 from beancount.ops.documents import DocumentError
 from beancount.parser.booking_full import ReductionError
 from beancount.parser.booking_method import AmbiguousMatchError
@@ -132,7 +133,7 @@ def _bookings(compiled: Compiled, renumber: Renumbering) -> dict[Place, list[tup
 
 def _listed(bookings: Sequence[tuple[object, ...]]) -> str:
     def shown(cost: object) -> str:
-        return f" {{{cost.number} {cost.currency}, {cost.date}}}" if isinstance(cost, data.Cost) else ""
+        return f" {{{cost.number} {cost.currency}, {cost.date}}}" if isinstance(cost, Cost) else ""
 
     parts = [f"{account} {units}{shown(cost)}" for account, units, cost, *_ in bookings[:_MAX_NAMED]]
     return ", ".join(parts) or "nothing"

@@ -16,6 +16,9 @@ from beanproof.ledger.placement import Insertion
 from beanproof.ledger.records import Account, Entry, Root
 from beanproof.ledger.transcription import history_of, transactions
 
+_WITHOUT_CENTS = frozenset({"CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"})
+"""For a currency that is named but has no posting yet."""
+
 Addition = tuple[Insertion, Sequence[Entry]]
 """An insertion, and its transactions with their file and line."""
 
@@ -84,9 +87,10 @@ class History:
         counts: dict[str, Counter[int]] = defaultdict(Counter)
         for (currency, places), count in sorted(self.precisions.items()):
             counts[currency][places] = count
-        usual = dict.fromkeys(sorted(self.named), 2) | {name: _usual(seen) for name, seen in counts.items()}
+        usual = {name: 0 if name in _WITHOUT_CENTS else 2 for name in sorted(self.named)}
+        usual |= {name: _usual(seen) for name, seen in counts.items()}
         declared = Counter(currency for account in accounts.values() for currency in account.currencies)
-        most_used = max(counts, key=lambda name: counts[name].total(), default="")
+        most_used = max(counts, key=lambda name: (counts[name].total(), name in self.named), default="")
         currency = (
             self.operating_currency or most_used or max(declared, key=declared.__getitem__, default="USD")
         )

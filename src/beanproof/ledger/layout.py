@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+_NAME = r"(?:[A-Za-z0-9-]|[^\x00-\x7f])+"
 _POSTING = re.compile(
     r"(?P<indent>[ \t]+)"
-    r"(?P<account>(?:[*!&#?%][ \t]*|[A-Z][ \t]+)?[^\s\x00-@\[-\x7f][^\s:;]*:[^\s\x00-,./;-@\[-\x7f]+)"
+    rf"(?P<account>(?:[*!&#?%][ \t]*|[A-Z][ \t]+)?(?![a-z0-9-]){_NAME}(?::{_NAME})+)"
     r"(?P<gap>[ \t]*)(?P<units>[^;{@]*)"
     r'(?P<valuation>(?:[^;"]|"(?:[^"\\]|\\.)*")*)(?P<comment>.*)'
 )

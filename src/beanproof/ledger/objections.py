@@ -23,7 +23,7 @@ _NO_LOT = re.compile(
 def own_findings(
     trial: Trial, errors: Iterable[data.BeancountError], chart: Mapping[str, Account]
 ) -> list[Finding]:
-    """What is wrong with the candidate itself, given the errors that Beancount reports on its lines."""
+    """What is wrong with the candidate itself, given Beancount's errors on its lines."""
     accounts = {**{account.name: account for account in trial.opens}, **chart}
     used = dict.fromkeys(posting.account for entry in trial.entries for posting in entry.postings)
     # This asks the chart and not Beancount, because under auto_accounts a typo opens an account.

@@ -64,7 +64,7 @@ def screen(text: str) -> list[Finding]:
 def _faults(lines: Sequence[str], number: int, words: Sequence[Token]) -> Iterator[Finding]:
     kinds = [token.kind for token in words]
     directive = words[1:2] if kinds[:1] == ["DATE"] else []
-    for token in words[:1] + directive:
+    for token in (*words[:1], *directive):
         if token.kind in _COMMANDS or (directive and token.kind in _OTHER_DIRECTIVES):
             yield _forbidden(number, f"a `{token.text.decode()}` directive")
     line = lines[number - 1]

@@ -33,7 +33,7 @@ def locked(folder: Path, patience: float) -> Iterator[None]:
             lock.acquire(timeout=patience, poll_interval=0.01)
         except Timeout:
             raise LedgerError(
-                f"Another process has held {folder / 'lock'} for {patience:g} seconds. Try again when it is done."
+                f"Another process has held {folder / 'lock'} for {patience:g} seconds. Try again later."
             ) from None
     try:
         yield
