@@ -72,6 +72,21 @@ def test_names_in_other_languages(encoder, name):
     assert scores(encoder, name, "milk")[name] == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "belongs", "does_not"),
+    [
+        ("Expenses:Pets:Food", "kibble", "milk"),
+        ("Expenses:Food:Delivery", "DoorDash", "stamps"),
+        ("Expenses:Repairs:Car", "brake pads", "plumber"),
+        ("Expenses:Home:Gas", "heating", "diesel"),
+        ("Expenses:Vehicle:Insurance", "Geico", "Aetna"),
+    ],
+)
+def test_the_path_settles_what_a_leaf_means(encoder, name, belongs, does_not):
+    assert scores(encoder, name, belongs)[name] > 0.8
+    assert scores(encoder, name, does_not)[name] == 0
+
+
 def test_an_alias_ties_an_account_under_a_renamed_root(encoder):
     account = Account("Расходы:A17", Root.EXPENSES, aliases=("groceries",))
     assert Topics([account], encoder).affinity("milk")[0] == 1

@@ -76,7 +76,8 @@ class _Catalogue:
 
     def __init__(self) -> None:
         source = files("beanproof.reading").joinpath("data/topics.toml").read_text(encoding="utf-8")
-        rows = [(root, *row) for root, table in tomllib.loads(source).items() for row in table.items()]
+        tables: dict[str, dict[str, dict[str, str]]] = tomllib.loads(source)
+        rows = [(root, name, fields) for root, table in tables.items() for name, fields in table.items()]
         index = {name: topic for topic, (_, name, _) in enumerate(rows)}
         self.roots = [root for root, _, _ in rows]
         self.labels = [fields["names"].split(",")[0].strip() for _, _, fields in rows]
@@ -134,6 +135,10 @@ class _Catalogue:
         """Return the topics of one component, read in the light of the components above it."""
         names = self.names[root]
         found = [topics for _, _, topics in names.find(part)]
+        for step in path[-1:]:
+            # Pets:Food and Taxes:Sales spread one name over two components.
+            for pair in (f"{step} {part}", f"{part} {step}"):
+                found = [topics for *span, topics in names.find(pair) if span == [0, len(pair)]] or found
         if not found:
             # Expenses:Netflix and Expenses:Diapers are named after a term.
             senses = ([sense.topic for sense in senses] for _, _, senses in self.terms.find(part))
