@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test lint install
+
+# The day is fixed, so that "last night" falls just after the example's last entry.
+demo: $(INSTALLED)
+	@rm -rf build/demo && mkdir -p build/demo && cp examples/household.beancount build/demo/
+	$(BIN)/beanproof add -f build/demo/household.beancount --today 2026-03-18 --yes \
+	    "31.80 at Aldi on the Visa last night"
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest -q
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+# An environment that exists is kept; one that was left half made, without pip, is completed.
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("beanproof needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	@test -x $(BIN)/python && $(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,5 @@
+"""`python -m beanproof`."""
+
+from beanproof.cli import main
+
+main()

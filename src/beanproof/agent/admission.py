@@ -1,0 +1,39 @@
+"""What is turned away before any proposer sees it."""
+
+import re
+from collections.abc import Iterator
+
+from beanproof.ledger.books import Books
+from beanproof.ledger.findings import Finding
+from beanproof.reading.note import BankRow, Note
+
+MOST_NOTE_CHARACTERS = 2000
+YEARS = range(1900, 3000)
+
+_CURRENCY = re.compile(r"/?[A-Z0-9][A-Z0-9'._-]{0,31}")
+# Python turns bytes that it can't decode into lone surrogates; UTF-16 read as UTF-8 is full of NULs.
+_UNDECODED = re.compile(r"[\x00\ud800-\udfff]")
+
+
+def objections(note: Note, books: Books) -> Iterator[Finding]:
+    """Yield the reasons why a note can't be read at all."""
+    if len(note.text) > MOST_NOTE_CHARACTERS:
+        yield Finding("note-too-long", f"The note is longer than {MOST_NOTE_CHARACTERS:,} characters.")
+    elif _UNDECODED.search(note.text):
+        yield Finding("bad-encoding", "The note is not UTF-8 text.")
+    elif note.row is None and not note.text.strip():
+        yield Finding("empty-note", 'The note is empty. Say what happened, as in "12.50 for lunch, cash".')
+    for day in {note.today, note.row.date if note.row else note.today}:
+        if day.year not in YEARS:
+            yield Finding("implausible-date", f"The date {day} is not between {YEARS[0]} and {YEARS[-1]}.")
+    if note.row is not None:
+        yield from _row_objections(note.row, books)
+
+
+def _row_objections(row: BankRow, books: Books) -> Iterator[Finding]:
+    if row.account not in books.accounts:
+        yield Finding("unknown-account", f"The row's account {row.account[:200]!r} is not in the ledger.")
+    if not _CURRENCY.fullmatch(row.currency):
+        yield Finding("bad-row", f"The row's currency {row.currency[:40]!r} is no code such as USD.")
+    if not row.amount.is_finite() or not row.amount:
+        yield Finding("bad-row", f"The row's amount is {row.amount}, so there is nothing to book.")

@@ -1,0 +1,26 @@
+"""Accounts that an entry needs and the ledger lacks. Only a person's word opens one."""
+
+import re
+from collections.abc import Iterable
+
+from beanproof.ledger.books import Books
+from beanproof.ledger.findings import Finding
+
+# The text did not compile, so there are no parsed postings to ask.
+_POSTING = re.compile(r"^[ \t]+(?:[*!] +)?([^\s:;\"]+(?::[^\s:;\"]+)+)", re.MULTILINE)
+_OPEN = re.compile(r"^\S+ +open +(\S+)", re.MULTILINE)
+_DATE = re.compile(r"^\d{4}[-/]\d+[-/]\d+", re.MULTILINE)
+
+
+def unopened(text: str, findings: Iterable[Finding], books: Books) -> tuple[str, ...]:
+    """Return the accounts whose absence the compiler objected to."""
+    if not any(finding.code == "unknown-account" for finding in findings):
+        return ()
+    known = {*books.accounts, *_OPEN.findall(text)}
+    return tuple(name for name in dict.fromkeys(_POSTING.findall(text)) if name not in known)
+
+
+def with_opens(text: str, accounts: Iterable[str]) -> str:
+    """Return the text after lines that open the accounts on its first day."""
+    day = min(_DATE.findall(text), default="")
+    return "".join(f"{day} open {account}\n" for account in accounts) + "\n" + text

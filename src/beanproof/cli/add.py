@@ -1,0 +1,150 @@
+"""`beanproof add`: book a note, or a batch of them."""
+
+import datetime
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from beanproof.agent.verdict import Decision, Draft, Verdict
+from beanproof.cli.batch import Row, read_rows, read_text
+from beanproof.cli.options import STATUS, AsJson, LedgerFile, Today, required
+from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.ledger.findings import Finding
+from beanproof.reading.note import Note
+
+if TYPE_CHECKING:
+    from beanproof.agent.bookkeeper import Bookkeeper
+
+
+def add(
+    text: Annotated[
+        str | None,
+        typer.Argument(metavar="TEXT", help="What happened. Without it, standard input is read."),
+    ] = None,
+    ledger: LedgerFile = None,
+    yes: Annotated[
+        bool,
+        typer.Option("--yes", "-y", help="Don't ask: write what is accepted, and queue what is in doubt."),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="Show the answer, and write nothing.")
+    ] = False,
+    today: Today = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            autocompletion=lambda: ["builtin"],
+            help="Who proposes entries; repeat it to try several in turn. The default is builtin.",
+        ),
+    ] = None,
+    batch: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", readable=False, help="JSON Lines of id and text; - is standard input."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Turn a note into an entry, check it, and write it.
+
+    \b
+    beanproof add -f books.beancount "31.80 at Aldi on the Visa last night"
+    echo 'paid the rent' | beanproof add --yes
+    beanproof add --batch notes.jsonl --dry-run --json
+
+    Exit status: 0 accept, 1 reject, 3 review, 2 wrong usage or a failure. A batch exits 0 once every
+    row has its answer.
+    """
+    if yes and dry_run:
+        raise typer.BadParameter("--yes writes and --dry-run doesn't; give only one.")
+    if batch is not None and text is not None:
+        raise typer.BadParameter("give either TEXT or --batch.")
+    from beanproof.agent.bookkeeper import Bookkeeper
+
+    today, screen = today or datetime.date.today(), Screen.beside(as_json)
+    keeper = Bookkeeper.open(required(ledger), models=model or (), progress=sys.stderr.isatty())
+    Screen(sys.stderr).problems(keeper.problems)
+    run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None)
+    if batch is not None:
+        run.answer_all(read_rows(batch, today))
+    else:
+        row = Row("1", Note(_words(text, screen), today))
+        run.report(row, verdict := run.decide(row))
+        raise typer.Exit(STATUS[verdict.decision])
+
+
+def _words(text: str | None, screen: Screen) -> str:
+    if text is None and screen.can_ask:
+        return screen.ask("What happened?")
+    return read_text(Path("-")).strip() if text in {None, "-"} else str(text)
+
+
+@dataclass(frozen=True)
+class _Run:
+    """One call of the verb: how its rows are decided, and how the answers are shown."""
+
+    keeper: "Bookkeeper"
+    screen: Screen
+    yes: bool
+    dry_run: bool
+    as_json: bool
+    in_batch: bool
+
+    @property
+    def asks(self) -> bool:
+        return self.screen.can_ask and not self.yes and not self.dry_run
+
+    def answer_all(self, rows: list[Row]) -> None:
+        tally: Counter[Decision] = Counter()
+        written = 0
+        verdicts = map(self.decide, rows) if self.asks else with_progress(self.decide, rows, "Reading notes")
+        for verdict, row in zip(verdicts, rows, strict=True):
+            self.report(row, verdict)
+            tally[verdict.decision] += 1
+            written += verdict.written
+        counts = ", ".join(f"{tally[decision]:,} {decision}" for decision in Decision)
+        Screen(sys.stderr).say(f"Rows: {len(rows):,} ({counts}). Written: {written:,}.")
+
+    def decide(self, row: Row) -> Verdict:
+        if isinstance(row.note, Finding):
+            verdict = Verdict(Note("", datetime.date.today()), Draft(), findings=(row.note,))
+            if self.asks:
+                self._show(row, verdict)
+            return verdict
+        if not self.asks:
+            return self.keeper.add(row.note) if self.yes else self.keeper.propose(row.note)
+        from beanproof.cli.dialogue import Dialogue
+
+        self._introduce(row)
+        return Dialogue(self.keeper, self.screen).settle(self.keeper.propose(row.note))
+
+    def report(self, row: Row, verdict: Verdict) -> None:
+        if not self.asks and not self.as_json:
+            self._show(row, verdict)
+        if self.asks or not self.as_json:
+            ending = "\n\n" if self.in_batch else "\n"
+            self.screen.say(self._outcome(verdict), "green" if verdict.written else "", ending)
+        if self.as_json:
+            print_json({"id": row.id, **verdict.to_json()})
+
+    def _introduce(self, row: Row) -> None:
+        if self.in_batch:
+            self.screen.say(f"{row.id}: {row.note.text if isinstance(row.note, Note) else ''}", "bold")
+
+    def _show(self, row: Row, verdict: Verdict) -> None:
+        self._introduce(row)
+        self.screen.verdict(verdict)
+
+    def _outcome(self, verdict: Verdict) -> str:
+        if verdict.written:
+            return f"Written to {Path(verdict.file).name}:{verdict.line}."
+        if verdict.decision is Decision.REJECT:
+            return "Nothing was written."
+        if self.yes or self.asks:
+            return "Not written: queued for review. To settle it now, add the note again without --yes."
+        if self.dry_run:
+            return "Nothing was written (dry run)."
+        return "Nothing was written: there is no terminal to ask at. --yes writes what is accepted."

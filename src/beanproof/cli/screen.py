@@ -1,0 +1,111 @@
+"""Everything that the command line prints or asks. Text from a note or a ledger is only ever text."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TextIO, TypeVar
+
+from rich.console import Console
+from rich.text import Text
+
+from beanproof.agent.verdict import Verdict
+from beanproof.ledger.findings import Finding, Severity
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+MOST_PROBLEMS = 3
+
+# Control characters drive the terminal, and direction marks can show an amount backwards.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LABELS = {
+    Severity.REJECT: ("Refused", "red"),
+    Severity.REVIEW: ("Not sure", "yellow"),
+    Severity.NOTICE: ("Note", "dim"),
+}
+
+
+class Screen:
+    """A stream for people to read."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._console = Console(file=stream, soft_wrap=True, highlight=False, markup=False, emoji=False)
+
+    @classmethod
+    def beside(cls, as_json: bool) -> "Screen":
+        """Return standard output, unless that is kept for JSON."""
+        return cls(sys.stderr if as_json else sys.stdout)
+
+    @property
+    def can_ask(self) -> bool:
+        """Whether a person sees this stream and can answer."""
+        return sys.stdin is not None and sys.stdin.isatty() and self._stream.isatty()
+
+    def say(self, text: str = "", style: str = "", end: str = "\n") -> None:
+        """Print text as it is, with any control character spelled out."""
+        safe = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+        self._console.print(Text(safe, style), end=end)
+
+    def ask(self, question: str) -> str:
+        """Return the line that the person types. Raises EOFError at the end of the input."""
+        self.say(question, "bold", end=" ")
+        return input().strip()
+
+    def confirm(self, question: str) -> bool:
+        """Ask a question whose answer is no unless it is plainly yes."""
+        try:
+            return self.ask(f"{question} [y/N]").lower() in {"y", "yes"}
+        except EOFError:
+            self.say()
+            return False
+
+    def findings(self, findings: Iterable[Finding]) -> None:
+        """Print findings with their hints."""
+        for finding in findings:
+            label, style = _LABELS[finding.severity]
+            self.say(f"{label}: {finding.message}", style)
+            if finding.hint:
+                self.say(f"  {finding.hint}", "dim")
+
+    def verdict(self, verdict: Verdict) -> None:
+        """Print the entry, what it does, and why it is doubted or refused."""
+        if verdict.entry:
+            self.say(verdict.entry.rstrip(), "cyan")
+            self.say()
+        for effect in verdict.effects:
+            self.say(effect)
+        self.findings(verdict.findings)
+
+    def problems(self, problems: Sequence[Finding]) -> None:
+        """Report the errors that a ledger had before."""
+        if problems:
+            self.say(f"The ledger already has {len(problems):,} error(s); bean-check lists them.", "yellow")
+            for problem in problems[:MOST_PROBLEMS]:
+                self.say(f"  {problem.message}", "yellow")
+
+
+def print_json(fields: Mapping[str, object]) -> None:
+    """Print an object on one line, in ASCII, so that no locale or terminal can alter it."""
+    print(json.dumps(fields), flush=True)
+
+
+def with_progress(work: Callable[[T], U], rows: Sequence[T], label: str) -> Iterator[U]:
+    """Yield the work done on each row, with a bar on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from map(work, rows)
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=len(rows))
+        for row in rows:
+            bar.start()
+            result = work(row)
+            bar.advance(task)
+            # The bar steps aside while the caller prints to the same terminal.
+            if sys.stdout.isatty():
+                bar.stop()
+            yield result

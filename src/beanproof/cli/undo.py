@@ -1,0 +1,58 @@
+"""`beanproof undo`: take back the last write."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from beanproof.agent.verdict import Decision, finding_to_json
+from beanproof.cli.options import STATUS, AsJson, LedgerFile, required
+from beanproof.cli.screen import Screen, print_json
+from beanproof.ledger.findings import Finding, Severity
+
+_NOTHING = Finding("nothing-to-undo", "The journal has no write left to take back.")
+_DECLINED = Finding("declined", "The entry stays, as you said no.")
+_UNASKED = Finding(
+    "unconfirmed", "There is no terminal to ask at, so the entry stays. --yes removes it.", Severity.REVIEW
+)
+
+
+def undo(
+    ledger: LedgerFile = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take back the last entry that beanproof wrote.
+
+    It refuses if that entry was edited since. Run it again to take back the one before.
+
+    Exit status: 0 removed, 1 refused or nothing to undo, 3 not confirmed, 2 wrong usage or a failure.
+    """
+    from beanproof.agent.bookkeeper import Bookkeeper
+
+    keeper, screen = Bookkeeper.open(required(ledger)), Screen.beside(as_json)
+    asks, last = screen.can_ask and not yes, keeper.last_write()
+    if last is not None and (asks or not as_json):
+        screen.say(f"{last.entry}".rstrip() + "\n", "cyan")
+    findings: tuple[Finding, ...]
+    if last is None:
+        findings = (_NOTHING,)
+    elif yes or (asks and screen.confirm("Remove it?")):
+        findings = keeper.undo(last)
+    else:
+        findings = (_DECLINED if asks else _UNASKED,)
+    decision = Decision(findings[0].severity.value) if findings else Decision.ACCEPT
+    if as_json:
+        print_json(
+            {
+                "decision": decision.value,
+                "undone": not findings,
+                "entry": last.entry if last else None,
+                "findings": [finding_to_json(finding) for finding in findings],
+            }
+        )
+    elif last is not None and not findings:
+        screen.say(f"Removed from {Path(last.file).name}.", "green")
+    else:
+        screen.say("\n".join(finding.message for finding in findings), "yellow")
+    raise typer.Exit(STATUS[decision])
