@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from functools import cached_property
 from unicodedata import numeric
 
 from beanproof.ledger.books import Books
@@ -22,44 +23,6 @@ from beanproof.reading.tokens import Tokens, cues, meanings
 _GLYPHS = ("½", "⅓", "⅔", "¼", "¾")
 
 
-def read_terms(tokens: Tokens) -> list[Figure]:
-    """Claim credit terms such as `2/10, n/30`, which would otherwise pass for dates."""
-    figures = []
-    if tokens.words.isdisjoint(("n", "net", "terms", "eom")):
-        return []
-    for index in tokens.unclaimed():
-        slash = index + 1 + (tokens[index + 1].text == "%")
-        if tokens[index].kind == "digits" and tokens[slash].text == "/" and _is_days(tokens, slash + 1):
-            rate, follower = (
-                readings(tokens[index].text)[0],
-                slash + 2 + (tokens[slash + 2].text in (",", ";")),
-            )
-            announced = "terms" in (tokens[index - 1].text, tokens[index - 2].text, tokens[follower].text)
-            if rate and rate <= 10 and (announced or tokens[follower].text in ("n", "net", "eom")):
-                figures.append(Figure(rate / 100, Unit.PERCENT, *tokens.span(index, slash)))
-                figures.append(_days(tokens, slash + 1))
-                tokens.claim(index, slash + 2)
-        elif tokens[index].text in ("n", "net"):
-            days = index + 1 + (tokens[index + 1].text in ("/", "-"))
-            # "Gross 100, net 90" gives an amount.
-            is_term = days > index + 1 or (
-                tokens[days].text in ("7", "10", "14", "15", "30", "45", "60", "90")
-                and "gross" not in tokens.words
-            )
-            if is_term and _is_days(tokens, days):
-                figures.append(_days(tokens, days))
-                tokens.claim(index, days + 1)
-    return figures
-
-
-def _is_days(tokens: Tokens, index: int) -> bool:
-    return tokens.free(index).whole and int(tokens[index].text) <= 180 and not tokens.joins(index + 1, "/")
-
-
-def _days(tokens: Tokens, index: int) -> Figure:
-    return Figure(Decimal(tokens[index].text), Unit.DAYS, *tokens.span(index, index + 1))
-
-
 def read_figures(tokens: Tokens, books: Books) -> list[Figure]:
     """Claim every figure among the free tokens."""
     reader = _FigureReader(tokens, books)
@@ -75,7 +38,10 @@ class _FigureReader:
     def __init__(self, tokens: Tokens, books: Books) -> None:
         self.tokens, self.books = tokens, books
         self.notation = Notation(tokens, books)
-        self.is_petty = any(cues("amounts", "petty").at(tokens, index) for index in range(len(tokens)))
+
+    @cached_property
+    def _is_petty(self) -> bool:
+        return any(cues("amounts", "petty").at(self.tokens, index) for index in range(len(self.tokens)))
 
     def fraction(self, first: int) -> Figure | None:
         """`half`, `two thirds`, `2/3`, `½`, `三分之一`; and `half a year`, which is six months."""
@@ -198,7 +164,7 @@ class _FigureReader:
         )
 
     def _counts_one(self, first: int) -> bool:
-        """Whether `a` or `one` is a number here: `a dollar` and `a year's rent`, not `50 a month` or `the one`."""
+        """Whether `a` or `one` counts: `a dollar` and `a year's rent`, but not `50 a month`."""
         tokens = self.tokens
         after = first + 1 + tokens.joins(first + 1, "-")
         period = meanings("amounts", "periods").at(tokens, after)
@@ -225,7 +191,7 @@ class _FigureReader:
         hundreds = whole * 100 + cents
         if self.notation.places("") == 0:
             return Number(hundreds)
-        return Number(hundreds.scaleb(-2), None if self.is_petty or cents % 5 else hundreds)
+        return Number(hundreds.scaleb(-2), None if self._is_petty or cents % 5 else hundreds)
 
     def _prefix(self, first: int) -> Currency | None:
         signed = self.tokens[first].glued and self.tokens[first - 1].text in ("-", "+")
@@ -238,10 +204,9 @@ class _FigureReader:
             return self._claim(Number(number.value / 100), Unit.PERCENT, first, percent[1], spelled)
         if percent := cues("amounts", "percent_before").before(tokens, first):
             return self._claim(Number(number.value / 100), Unit.PERCENT, percent[1], stop, spelled)
-        if points := cues("amounts", "basis_points").at(tokens, stop):
-            # A lone "40 BP" is a tank of fuel.
-            if tokens.written(stop) != "BP":
-                return self._claim(Number(number.value / 10000), Unit.PERCENT, first, points[1], spelled)
+        # "40 BP" is a tank of fuel.
+        if (points := cues("amounts", "basis_points").at(tokens, stop)) and tokens.written(stop) != "BP":
+            return self._claim(Number(number.value / 10000), Unit.PERCENT, first, points[1], spelled)
         even = tokens[stop].glued and cues("amounts", "even").at(tokens, stop)
         if even:
             stop = after = even[1]

@@ -47,6 +47,9 @@ def currency_before(tokens: Tokens, number: int, books: Books) -> Currency | Non
         found = (meanings("amounts", "signs").at(tokens, number - 1) or found)[0], number - 1
     if found and tokens.free(found[1]).text:
         return Currency(_own(found[0].split(), books), found[1])
+    home = meanings("amounts", "home_signs").before(tokens, number)
+    if home and home[0] == books.currency:
+        return Currency(*home)
     code = _code(tokens, number - 1, books)
     # In "sold HOOL 500" the number may be the proceeds, so only money stands before its number.
     is_money = code == books.currency or code in currency_group("codes")

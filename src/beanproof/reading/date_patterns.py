@@ -115,7 +115,9 @@ class DateMatcher:
         if found := self._ordinal(index):
             return found
         found = self._plain(index, 1, 2) or self._chinese(index)
-        return found if found and 1 <= found[0] <= 31 else None
+        # "On 32 March" is a slip of the finger, but "lunch 32 March" has an amount.
+        last = 39 if self.tokens[index - 1].text == "on" else 31
+        return found if found and 1 <= found[0] <= last else None
 
     def _month(self, index: int) -> Slot:
         return self._named("months", index)
@@ -158,9 +160,7 @@ class DateMatcher:
         tokens, found = self.tokens, self._named("weekdays", index)
         if found and cues("dates", "doubtful").at(tokens, index):
             introduced = cues("dates", "before_weekday").before(tokens, index)
-            # "on sun cream"
-            stands = tokens[found[1]].kind != "word" or cues("dates", "after_day").at(tokens, found[1])
-            return found if stands and (introduced or (index == 0 and tokens[1].kind != "word")) else None
+            return found if introduced or (index == 0 and tokens[1].kind != "word") else None
         return found
 
     def _count(self, index: int) -> Slot:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from beanproof.ledger.books import Books
-from beanproof.reading.calendars import DAYS_AHEAD, nearest, shifted, work_out
+from beanproof.reading.calendars import DAYS_AHEAD, add_months, nearest, shifted, work_out
 from beanproof.reading.currencies import is_marked
 from beanproof.reading.date_patterns import DateMatcher, Match
+from beanproof.reading.date_roles import is_incidental, is_past_month, is_upcoming
 from beanproof.reading.tokens import Tokens, cues, meanings, vocabulary
 
 _RECENT = 31
@@ -47,7 +48,7 @@ def read_dates(tokens: Tokens, today: datetime.date, books: Books) -> tuple[list
         if not (found := reader.read(index)):
             continue
         start, end = tokens.span(index, found.stop)
-        incidental = _is_incidental(tokens, index, found)
+        incidental = is_incidental(tokens, index, found.stop, vague=found.vague)
         if found.date is None:
             unreadable.append(tokens.text[start:end])
         else:
@@ -56,45 +57,6 @@ def read_dates(tokens: Tokens, today: datetime.date, books: Books) -> tuple[list
         # "Rent for March" is a better narration than "Rent for".
         tokens.claim(lead_in[1] if lead_in else index, found.stop, consumed=not incidental)
     return mentions, unreadable
-
-
-def _is_incidental(tokens: Tokens, first: int, found: _Found) -> bool:
-    if tokens.joins(found.stop, "'") or tokens[found.stop].text == "的":
-        return (
-            tokens[first].text not in ("today", "yesterday", "tonight")
-            and tokens[found.stop - 1].text != "night"
-        )
-    cue = cues("dates", "incidental").before(tokens, first - (tokens[first - 1].text in ("the", ":")))
-    if cue and tokens[first - 2].text != "as":
-        # "Taxi from last night" and "lunch for today" say when it happened.
-        return tokens[first - 1].text not in ("for", "from") or not meanings("dates", "offsets").at(
-            tokens, first
-        )
-    determined = tokens[first].text == "the" or cues("dates", "determiner").before(tokens, first)
-    if (found.vague or determined) and cues("dates", "described").at(tokens, found.stop):
-        if found.vague or tokens[first - 1].text != "on":
-            return True
-    # A bare month says what is paid for: "March gym", "rent March".
-    if found.vague and meanings("dates", "months").at(tokens, first):
-        if tokens[first - 1].text not in ("in", "im", "в", "last"):
-            return True
-    if found.vague and tokens[found.stop - 1].text in ("月", "份") and tokens[first].text not in ("上", "下"):
-        return True
-    return _follows_earlier_deal(tokens, first)
-
-
-def _follows_earlier_deal(tokens: Tokens, first: int) -> bool:
-    """Whether the date belongs to a second verb, as in "paid for the goods bought on 3 March"."""
-    verb = 0
-    for index in range(first - 1, max(first - 25, -1), -1):
-        if cues("dates", "new_clause").at(tokens, index):
-            return False
-        if verb and cues("dates", "main_clause").at(tokens, index):
-            # "Got paid on Friday" has one verb.
-            return verb - index > 1 or tokens[index].text in ("that", "which")
-        if not verb and first - index <= 6 and cues("dates", "earlier_deal").at(tokens, index):
-            verb = index
-    return False
 
 
 class _DateReader:
@@ -106,11 +68,6 @@ class _DateReader:
         """Return the longest date that starts here."""
         readings = (self._numeric(first), self._patterned(first), self._phrase(first))
         return max((found for found in readings if found), key=lambda found: found.stop, default=None)
-
-    def _is_upcoming(self, first: int) -> bool:
-        return bool(
-            cues("dates", "upcoming").before(self.tokens, first - (self.tokens[first - 1].text == "on"))
-        )
 
     def _phrase(self, first: int) -> _Found | None:
         tokens = self.tokens
@@ -139,7 +96,10 @@ class _DateReader:
                 match = exact
         vague = match.rule == "month" or match.values.get("period", 0) < 0
         try:
-            day = work_out(match.rule, match.values, self.today, upcoming=self._is_upcoming(first))
+            day = work_out(match.rule, match.values, self.today, upcoming=is_upcoming(self.tokens, first))
+            # "Rent for April" may be paid ahead, but "worked in April" was last year.
+            if "lone_month" in match.values and day > self.today and is_past_month(self.tokens, first):
+                day = add_months(day, -12)
         except (ValueError, OverflowError):
             return _Found(None, match.stop)
         return _Found(day, match.stop, vague=vague)
@@ -153,17 +113,19 @@ class _DateReader:
                 or cues("dates", "not_before").at(tokens, stop)
             )
         if match.rule == "day_of_month" and "ordinal" in match.values:
+            if tokens.joins(stop, "-") or cues("dates", "ranked").at(tokens, stop):
+                return False
             ends = tokens[stop].kind != "word" or cues("dates", "after_day").at(tokens, stop)
-            introduced = "on" in (tokens[first - 1].text, tokens[first].text) or self._is_upcoming(first)
-            in_digits = tokens[first + 1].whole
-            return bool(ends and not tokens.joins(stop, "-") and (introduced or in_digits))
+            introduced = "on" in (tokens[first - 1].text, tokens[first].text) or is_upcoming(
+                self.tokens, first
+            )
+            return sum(map(bool, (ends, introduced, tokens[first + 1].whole))) > 1
         if match.rule == "day_of_month":
             return tokens[stop].text not in ("线", "楼", "元")
         if match.rule == "calendar" and tokens[first].whole and stop == first + 2:
             return self._day_comes_first(first)
-        if match.rule == "calendar" and tokens[first].text in ("may", "march", "jan"):
-            return tokens[first - 1].text not in ("i", "we", "you", "they", "gave", "lent", "owe")
-        return True
+        is_doubtful = cues("dates", "doubtful").at(tokens, first)
+        return not (is_doubtful and cues("dates", "before_no_month").before(tokens, first))
 
     def _day_comes_first(self, first: int) -> bool:
         """`12 may` starts a date, but not in "12 may be wrong" or "lunch 12 May 3rd"."""
@@ -239,7 +201,7 @@ class _DateReader:
         """Settle which of two numbers is the month."""
         orders = vocabulary("dates")["order"]
         month_first = separator != "." and self.books.currency in orders["month_first"].split()
-        ahead = 270 if self._is_upcoming(first) else DAYS_AHEAD
+        ahead = 270 if is_upcoming(self.tokens, first) else DAYS_AHEAD
         days = []
         for month, day in ((one, two), (two, one)) if month_first else ((two, one), (one, two)):
             with suppress(ValueError):

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 
 from beanproof.ledger.books import Books
-from beanproof.reading.amounts import read_figures, read_terms
+from beanproof.reading.amounts import read_figures
+from beanproof.reading.credit_terms import read_terms
 from beanproof.reading.dates import DateMention, read_dates
 from beanproof.reading.figure import Figure
 from beanproof.reading.identifiers import claim_identifiers, claim_names

@@ -23,6 +23,7 @@ def claim_identifiers(tokens: Tokens, today: date, books: Books) -> None:
     """Claim each run of digits that is no figure. They stay in the narration."""
     numbers = [index for index in tokens.unclaimed() if tokens[index].kind == "digits"]
     marked = {index for index in numbers if is_marked(tokens, index, books)}
+    large = marked | {index for index in numbers if len(tokens[index].text) > 1}
     has_amount = bool(marked) or any(not tokens[index].whole for index in numbers)
     for index in numbers:
         if not tokens.free(index).text:
@@ -31,7 +32,7 @@ def claim_identifiers(tokens: Tokens, today: date, books: Books) -> None:
         if not stop and tokens[index].whole:
             stop = _reference(tokens, index, books, marked=index in marked)
             if not stop and index not in marked:
-                alone = len(numbers) == 1
+                alone = not large or large == {index}
                 named = _document(tokens, index, alone, has_amount) or _year(tokens, index, alone, today)
                 stop = _chain_end(tokens, index) if named else 0
         if stop:
@@ -74,7 +75,7 @@ def _reference(tokens: Tokens, index: int, books: Books, *, marked: bool) -> int
         return _chain_end(tokens, index)
     if tokens[index + 1].glued and (ordinal := cues("amounts", "ordinal").at(tokens, index + 1)):
         return 0 if tokens.joins(index - 1, "/") else ordinal[1]
-    if marked:
+    if marked or tokens[index + 1].text == "000":
         return 0
     if phone := _phone(tokens, index):
         return phone
@@ -85,10 +86,8 @@ def _reference(tokens: Tokens, index: int, books: Books, *, marked: bool) -> int
         is_code = len(previous.text) < 4 or tokens.written(index - 1).isupper()
         return _chain_end(tokens, index) if is_code and not currency_after(tokens, index - 1, books) else 0
     if tokens.joins(index - 1, "-") and tokens[index - 2].kind == "word":
-        is_code = tokens.written(index - 2).isupper() or cues("amounts", "documents").before(
-            tokens, index - 1
-        )
-        return _chain_end(tokens, index) if is_code else 0
+        document = cues("amounts", "documents").before(tokens, index - 1)
+        return _chain_end(tokens, index) if document or tokens.written(index - 2).isupper() else 0
     continues = (previous.kind == "digits" and len(token.text) == 3) or (
         previous.text in (".", ",") and token.glued
     )

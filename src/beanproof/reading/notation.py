@@ -1,6 +1,7 @@
 """Settles what the separators in `1.080` and `1 500` mean, from the rest of the text and the ledger."""
 
 import re
+from functools import cached_property
 
 from beanproof.ledger.books import Books
 from beanproof.reading.currencies import currency_group
@@ -37,8 +38,13 @@ class Notation:
 
     def __init__(self, tokens: Tokens, books: Books) -> None:
         self._tokens, self._books = tokens, books
-        self._language = _language(tokens)
         self._decimal_comma = _shown_notation(tokens)
+        spaced = (index for index in tokens.unclaimed() if tokens[index].whole)
+        self._often_spaced = sum(self.end_of_digits(index) > index + 1 for index in spaced) > 1
+
+    @cached_property
+    def _language(self) -> str:
+        return _language(self._tokens)
 
     def places(self, currency: str) -> int:
         """Return the usual number of decimal places of a currency, or of the ledger's own."""
@@ -79,7 +85,7 @@ class Notation:
         code = currency or self._books.currency
         if self.places(code) > 2:
             return Number(fractional)
-        if code in currency_group("no_places"):
+        if code in currency_group("no_places") or digits.endswith("000"):
             return Number(grouped)
         return number if code in currency_group("decimal_comma") else Number(fractional, grouped)
 
@@ -102,7 +108,9 @@ class Notation:
             or self._tokens[first].glued
             or tail.text[0] == "0"
             or "," in tail.text
+            or self._often_spaced
             or self._language != "english"
+            or self._books.currency in currency_group("grouped_by_spaces")
             or (currency or self._books.currency) in currency_group("decimal_comma")
         )
         return number if settled else Number(number.value, readings(tail.text)[0])

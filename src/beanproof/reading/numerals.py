@@ -60,7 +60,7 @@ def read_digits(digits: str, decimal_comma: bool | None) -> Number | None:
 
 
 def parse_number(text: str, decimal_comma: bool | None = None) -> Number | None:
-    """Read a lone cell such as `-1.234,56 €`, `(12.00)` or `12.00 DR`, with its sign. None if it is no number."""
+    """Read a lone cell with its sign: `-1.234,56 €`, `(12.00)`, `12.00 DR`. None if it is no number."""
     cell = _CELL.fullmatch(" ".join(fold(text).split()))
     if not cell:
         return None
@@ -162,7 +162,7 @@ def read_words(tokens: Tokens, first: int) -> Numeral | None:
     while stop - first < 40:
         index = stop + tokens.joins(stop, "-")
         joined = room >= 100 and bool(cues("numerals", "and").at(tokens, index))
-        if (scale := _scale(tokens, index)) and 0 < group < max(scale, 100) and scale < ceiling:
+        if (scale := _scale(tokens, index)) and 0 < group < max(scale, Decimal(100)) and scale < ceiling:
             group, room, stop = group * scale, scale if scale >= 100 else Decimal(0), index + 1
             if scale >= 1000:
                 total, group, ceiling = total + group, Decimal(0), scale
