@@ -1,0 +1,72 @@
+"""What the names in a chart of accounts say about a bank row, with no help from history."""
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beanproof.ledger.records import Account, Root
+from beanproof.models.encoder import Encoder
+from beanproof.reading.names import words
+from beanproof.reading.terms import Floats, TermIndex, telling, terms
+from beanproof.reading.topics import Topics
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NUMBER = re.compile(r"\S*\d\S*")
+
+
+class ChartNames:
+    """Scores for each account, in the order given."""
+
+    def __init__(self, accounts: Sequence[Account], encoder: Encoder) -> None:
+        self.accounts = accounts
+        self.topics = Topics(accounts, encoder)
+        self.roots = np.array([[account.root == root for root in Root] for account in accounts], dtype=float)
+        self._encoder = encoder
+        self._leaves, self._paths = TermIndex(), TermIndex()
+        paths = [[" ".join(words(part)) for part in account.name.split(":")[1:]] for account in accounts]
+        for account, path in zip(accounts, paths, strict=True):
+            self._leaves.add(terms(" ".join(path[-1:])))
+            self._paths.add(terms(" ".join([*path, *account.aliases])))
+        self._meanings = encoder.embed([" ".join(path[-2:]) for path in paths])
+        self._years = np.array([int([0, *_YEAR.findall(account.name)][-1]) for account in accounts])
+        self.heirs = _heirs(accounts)
+        """Pairs of accounts, in two rows, where the second may have taken over from the first."""
+
+    def topic(self, affinity: Floats) -> int:
+        """Return the account that general knowledge picks, or -1."""
+        return int(affinity.argmax()) if affinity.max(initial=0) > 0.3 else -1
+
+    def affinity(self, text: str) -> Floats:
+        """Return how well the things in a text belong in each account."""
+        return self.topics.affinity(text[:300]).astype(np.float64)
+
+    def scores(self, text: str, day: datetime.date) -> Floats:
+        """Return a row for each way to judge a name: topic, meaning, leaf, path (both ways) and year."""
+        found = telling(terms(text))
+        meaning = np.zeros(len(self.accounts))
+        if found:
+            meaning += self._meanings @ self._encoder.embed([_NUMBER.sub("", text[:120]).lower().strip()])[0]
+        _, leaf = self._leaves.overlap(self._leaves.respell(found))
+        asked, path = self._paths.overlap(self._paths.respell(found))
+        year = np.where(self._years == day.year, 1, -np.sign(self._years))
+        return np.array([self.affinity(text), meaning, leaf, path, asked, year])
+
+
+def _heirs(accounts: Sequence[Account]) -> NDArray[np.int64]:
+    """Pair accounts that have one leaf, or differ only in their digits, and parents with their children."""
+    numbers = {account.name: number for number, account in enumerate(accounts)}
+    families = defaultdict(list)
+    pairs = set()
+    for name, number in numbers.items():
+        parent, _, leaf = name.rpartition(":")
+        families[accounts[number].root, leaf].append(number)
+        families[accounts[number].root, re.sub(r"\d", "", name)].append(number)
+        if parent in numbers:
+            pairs.add((numbers[parent], number))
+    for family in families.values():
+        pairs.update((old, new) for old in family[-20:] for new in family[-20:] if old != new)
+    return np.array(sorted(pairs), dtype=np.int64).reshape(-1, 2).T
