@@ -59,7 +59,7 @@ def movements_of(compiled: Compiled) -> dict[str, list[Movement]]:
             if units := units_of(posting):
                 cost, lot = posting.cost, None
                 if isinstance(cost, Cost):
-                    lot = Lot(*units, cost.number, cost.currency, cost.date, cost.label or "")
+                    lot = Lot(*units, cost.number, cost.currency, cost.date, cost.label)
                 movements[posting.account].append(Movement(transaction.date, *units, lot))
     return dict(movements)
 

@@ -30,6 +30,7 @@ from beanproof.ledger.transcription import (
 CANDIDATE_FILE = "<candidate>"
 BAD_ACCOUNT = "Invalid account name: "
 _MAX_SYNTAX_FINDINGS = 5
+_MAX_PLACES = 8
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _spelled(parsed: Parsed, lines: Sequence[str], outline: Outline) -> list[str
         return spelled
     names = {posting.account for entry in transactions(parsed.entries) for posting in entry.postings}
     opens = parse((outline.preamble + outline.directives(names)).encode(), CANDIDATE_FILE).entries
-    booked, errors = book([*opens, *parsed.entries], parsed.options, _holdings(parsed, outline))
+    booked, errors = book([*opens, *parsed.entries], parsed.options, holdings(parsed, outline))
     filled = filled_amounts(booked)
     for entry, posting, index, line in vague:
         if units := units_of(posting):
@@ -126,14 +127,28 @@ def _spelled(parsed: Parsed, lines: Sequence[str], outline: Outline) -> list[str
         else:
             # Beancount drops a posting that has nothing left to take. Its account still needs checking.
             nothing = [(Decimal(), known[1]) for other in entry.postings if (known := units_of(other))]
-            amounts = list(filled.get(id(posting.meta)) or nothing[-1:])
+            worked_out = filled.get(id(posting.meta)) or nothing[-1:]
+            amounts = [(_without_noise(number), currency) for number, currency in worked_out]
+            line = line._replace(gap="  ")
         if amounts:
             parts = [line._replace(units=f"{number:f} {currency}") for number, currency in amounts]
             spelled[index] = "\n".join(map(str, parts))
     return spelled
 
 
-def _holdings(parsed: Parsed, outline: Outline) -> dict[str, Inventory]:
+def _without_noise(number: Decimal) -> Decimal:
+    """Beancount divides a total by its units and multiplies back, which can turn 10 into 9.999..."""
+    if int(number.as_tuple().exponent) > -2 * _MAX_PLACES:
+        return number
+    for places in range(2, _MAX_PLACES + 1):
+        rounded = round(number, places)
+        if abs(rounded - number) < Decimal(1).scaleb(-2 * _MAX_PLACES):
+            # The decimals are what lets an inexact amount balance.
+            return round(number, 0) if number == number.to_integral_value() else rounded
+    return number
+
+
+def holdings(parsed: Parsed, outline: Outline) -> dict[str, Inventory]:
     """What is held in each account where that decides an amount: a lot's cost, or an unnamed currency."""
     held: dict[str, Inventory] = defaultdict(Inventory)
     for entry in transactions(parsed.entries):
@@ -144,6 +159,6 @@ def _holdings(parsed: Parsed, outline: Outline) -> dict[str, Inventory]:
             inventory = held[posting.account]
             for date, number, currency, lot in outline.movements.get(posting.account, ()):
                 if date <= entry.date:
-                    cost = Cost(lot.cost, lot.cost_currency, lot.date, lot.label or None) if lot else None
+                    cost = Cost(lot.cost, lot.cost_currency, lot.date, lot.label) if lot else None
                     inventory.add_amount(Amount(number, currency), cost)
     return held

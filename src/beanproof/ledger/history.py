@@ -1,6 +1,7 @@
 """The past of a ledger: its entries, its old errors and its habits."""
 
 import datetime
+import re
 from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -76,9 +77,8 @@ class History:
             for entry in added:
                 insort(entries, entry, key=_order)
         new = [entry for _, added in additions for entry in added]
-        prices = {
-            posting.valuation.split()[-1] for entry in new for posting in entry.postings if posting.valuation
-        }
+        valuations = (posting.valuation for entry in new for posting in entry.postings)
+        prices = {name for valuation in valuations for name in re.findall(r"/?[A-Z]\S*$", valuation)}
         precisions = self.precisions + _precisions(new)
         return replace(self, entries=entries, errors=errors, precisions=precisions, named=self.named | prices)
 

@@ -44,7 +44,7 @@ def broken_assertions(broken: Sequence[Assertion], sources: Sources) -> Iterator
             "breaks-assertion",
             f"{sources.label(assertion.file, assertion.line)}: {claim(assertion)}; "
             f"with this entry it would hold {assertion.actual:f}.",
-            hint=f"It may be booked already. If not, check its account, or date it {assertion.date} or later.",
+            hint=f"It may be booked already. If not, check the account or date it {assertion.date} or later.",
         )
 
 

@@ -4,6 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from beancount.core import data
 from beancount.parser.grammar import ParserSyntaxError
@@ -34,6 +35,10 @@ class Outline:
     """For each padded account, the last assertion that a pad could answer."""
     at_cost: frozenset[tuple[str, str]]
     """Each account and commodity for which a posting names a cost."""
+    traded_until: Mapping[str, datetime.date]
+    """For each account, the last day on which a posting names a cost."""
+    inexact: frozenset[str]
+    """Accounts whose movements are not what booking saw, because of a pad or a cost that is incomplete."""
     irregular: frozenset[str]
     """Accounts that are opened or closed twice or out of order, or whose holdings supply a currency."""
     clean_files: frozenset[str]
@@ -65,6 +70,13 @@ class Outline:
                 if posting.cost is not None
                 and isinstance(currency := getattr(posting.units, "currency", None), str)
             ),
+            traded_until={
+                posting.account: entry.date
+                for entry in sorted(transactions(written), key=lambda entry: entry.date)
+                for posting in entry.postings
+                if posting.cost is not None
+            },
+            inexact=frozenset(_inexact(compiled.booked)),
             irregular=frozenset(_reopened(compiled.entries)).union(
                 posting.account for posting in postings if _leaves_out_currency(posting)
             ),
@@ -117,6 +129,16 @@ def _padded_until(entries: Iterable[data.Directive]) -> dict[str, datetime.date]
                     answered[account].add(entry.amount.currency)
                     until[account] = entry.date
     return until
+
+
+def _inexact(booked: Iterable[data.Directive]) -> Iterator[str]:
+    for entry in booked:
+        if isinstance(entry, data.Pad):
+            yield from (entry.account, entry.source_account)
+        elif isinstance(entry, data.Transaction):
+            for posting in entry.postings:
+                if posting.cost and not isinstance(getattr(posting.cost, "number", None), Decimal):
+                    yield posting.account
 
 
 def _reopened(entries: Iterable[data.Directive]) -> Iterator[str]:

@@ -77,4 +77,4 @@ class Lot:
     """For one unit."""
     cost_currency: str
     date: datetime.date
-    label: str = ""
+    label: str | None = None

@@ -14,13 +14,15 @@ _FLAGS = frozenset("*!&#?%ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
 
 def render(entry: Entry) -> str:
-    """The entry with a two-space indent and a final newline."""
+    """The entry with a two-space indent. A tag or link that Beancount can't spell is kept in a comment."""
     payee = printable(entry.payee)
     head = [entry.date.isoformat(), entry.flag if entry.flag in _FLAGS else "!"]
     head += [quote(payee)] if payee else []
     head.append(quote(entry.narration))
-    for sign, names in (("#", entry.tags), ("^", entry.links)):
-        head += [sign + word for name in names if (word := _word(name))]
+    labels = [("#", tag) for tag in entry.tags] + [("^", link) for link in entry.links]
+    head += [sign + _word(name) for sign, name in labels if _word(name)]
+    if respelled := [sign + printable(name) for sign, name in labels if _word(name) != name]:
+        head += [";", *respelled]
     lines = [" ".join(head)]
     for posting in entry.postings:
         line = f"  {posting.account}  {posting.number:f} {posting.currency} {posting.valuation}"

@@ -1,21 +1,24 @@
 """Judging a candidate without a reload, where a reload could say nothing else.
 
 With no foreign plugin, one transaction reaches another only through a pad, a lot, a currency
-that is inferred from holdings, or an assertion. The first three rule the shortcut out; an
-assertion is a plain sum. What is left is local, so Beancount checks the candidate beside the
-`open` and `close` lines of its accounts alone.
+that is inferred from holdings, or an assertion. The first three rule the shortcut out, unless
+nothing comes after the candidate that they could reach; an assertion is a plain sum. What is
+left is local, so Beancount checks the candidate beside the `open` and `close` lines of its accounts.
 """
 
-import re
+import datetime
+from decimal import Decimal
+
+from beancount.core import data
 
 from beanproof.ledger.balances import assertions_after, lineage
-from beanproof.ledger.candidate import CANDIDATE_FILE, Trial
+from beanproof.ledger.candidate import CANDIDATE_FILE, Trial, holdings
 from beanproof.ledger.compiler import book, parse, position, validate
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.objections import broken_assertions, own_findings
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion
-from beanproof.ledger.records import Entry
+from beanproof.ledger.records import Entry, Posting
 from beanproof.ledger.sources import Sources
 from beanproof.ledger.transcription import transactions, units_of
 
@@ -29,6 +32,7 @@ def judge_alone(
         and not trial.opens
         and insertion.file in outline.clean_files
         and _reads_as_written(sources.files[insertion.file].content, insertion.offset)
+        and (len(trial.entries) == 1 or not any(trades(entry, outline) for entry in trial.entries))
         and all(_stands_alone(entry, outline) for entry in trial.entries)
     ):
         return None
@@ -37,9 +41,13 @@ def judge_alone(
     parsed = parse((head + insertion.body).encode(), CANDIDATE_FILE)
     own = [entry for entry in parsed.entries if position(entry.meta)[1] > head.count("\n")]
     postings = [posting for entry in transactions(own) for posting in entry.postings]
-    if len(own) != len(trial.entries) or not all(units_of(posting) for posting in postings):
+    if len(own) != len(trial.entries) or not all(map(_is_complete, postings)):
         return None
-    booked, booking_errors = book(parsed.entries, parsed.options)
+    held = holdings(parsed, outline) if trades(trial.entries[0], outline) else None
+    try:
+        booked, booking_errors = book(parsed.entries, parsed.options, held)
+    except Exception:  # Beancount raises on some costs, and the reload reports that.
+        return None
     if booking_errors:
         return None
     errors = parsed.errors + validate(booked, parsed.options)
@@ -50,15 +58,37 @@ def judge_alone(
     return [*own_findings(trial, errors, outline.accounts), *broken_assertions(broken, sources)]
 
 
+def trades(entry: Entry, outline: Outline) -> bool:
+    """Whether an entry has to do with lots."""
+    return any(_touches_lots(posting, outline) for posting in entry.postings)
+
+
+def _touches_lots(posting: Posting, outline: Outline) -> bool:
+    return "{" in posting.valuation or (posting.account, posting.currency) in outline.at_cost
+
+
+def _is_complete(posting: data.Posting) -> bool:
+    price = posting.price
+    priced = price is None or (isinstance(price.number, Decimal) and isinstance(price.currency, str))
+    return priced and units_of(posting) is not None
+
+
 def _stands_alone(entry: Entry, outline: Outline) -> bool:
     return not any(
-        # A cost, or a price that leaves something to be inferred.
-        (posting.valuation and not re.fullmatch(r"@@? *[\d.,]+ +[A-Z]\S*", posting.valuation))
-        or (posting.account, posting.currency) in outline.at_cost
+        (_touches_lots(posting, outline) and not _comes_last(entry.date, posting.account, outline))
         or posting.account in outline.irregular
         or (outline.scans_documents and posting.account not in outline.accounts)
         or any(entry.date < outline.padded_until.get(name, entry.date) for name in lineage(posting.account))
         for posting in entry.postings
+    )
+
+
+def _comes_last(day: datetime.date, account: str, outline: Outline) -> bool:
+    """Whether the account's movements add up to the lots that booking would see, and no sale follows."""
+    return (
+        account not in outline.inexact
+        and outline.traded_until.get(account, datetime.date.min) < day
+        and all(movement.date < day for movement in outline.movements.get(account, ()))
     )
 
 

@@ -15,7 +15,7 @@ from beanproof.ledger.history import Addition, History
 from beanproof.ledger.objections import claim
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion, Placement
-from beanproof.ledger.shortcut import judge_alone
+from beanproof.ledger.shortcut import judge_alone, trades
 from beanproof.ledger.sources import Sources
 
 
@@ -120,7 +120,9 @@ class Snapshot:
         )
 
     def _extended(self, trial: Trial, insertion: Insertion) -> "Snapshot":
-        """The next snapshot, for a candidate that the shortcut passed and that so changes only sums."""
+        """The next snapshot, for a candidate that the shortcut passed. Lots aside, it changes only sums."""
+        if trades(trial.entries[0], self.outline):
+            return Snapshot.of(compile_sources(insertion.into(self.sources)))
         lines = enumerate(insertion.body.split("\n"), insertion.line)
         heads = [number for number, line in lines if line[:1].isdigit()]
         entries = [

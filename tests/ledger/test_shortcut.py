@@ -1,0 +1,180 @@
+"""The shortcut against a reload, and both against Beancount's own loader, on generated ledgers.
+
+BEANPROOF_CASES sets the number of ledgers.
+"""
+
+import datetime
+import os
+import random
+from collections import Counter
+
+import pytest
+
+from beanproof.ledger import snapshot
+from beanproof.ledger.compiler import compile_file
+from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.snapshot import Snapshot
+
+CASES = int(os.environ.get("BEANPROOF_CASES", "200"))
+MONEY = ["Assets:Bank", "Assets:Bank:Checking", "Assets:Cash", "Liabilities:Visa"]
+SPENDING = ["Expenses:Food", "Expenses:Rent", "Expenses:咖啡"]
+OPTIONS = [
+    'option "inferred_tolerance_default" "USD:0.02"',
+    'option "inferred_tolerance_default" "*:0.5"',
+    'option "tolerance_multiplier" "1.2"',
+    'option "infer_tolerance_from_cost" "TRUE"',
+    'option "use_precise_interpolation" "TRUE"',
+    'option "booking_method" "LIFO"',
+    'option "operating_currency" "EUR"',
+    'plugin "beancount.plugins.auto_accounts"',
+    'plugin "beancount.plugins.implicit_prices"',
+    'plugin "beancount.plugins.auto"',
+]
+RARE = [
+    'option "plugin_processing_mode" "raw"',
+    'plugin "beancount.plugins.leafonly"',
+    'plugin "beancount.plugins.onecommodity"',
+    'plugin "beancount.plugins.check_drained"',
+    'plugin "beancount.plugins.currency_accounts" "Equity:Trading"',
+    "2026-01-20 open Assets:Cash",
+    "2026-01-12 close Liabilities:Visa",
+    "2026-01-12 close Expenses:Rent",
+    '2026-01-09 * "Unclosed',
+    '2026-01-25 * "No currency"\n  Assets:Cash  -5\n  Expenses:Food',
+    "pushtag #trip",
+]
+
+
+def day(rng, last=28):
+    return datetime.date(2026, 1, rng.randint(2, last))
+
+
+def purchase(rng, last=28, faults=0.0):
+    amount = rng.choice(["5", "12.50", "0.01", "0.004", "99.9"])
+    currency = rng.choice(["USD"] * 6 + ["EUR", "V"])
+    spent = "Expenses:Fod" if rng.random() < faults else rng.choice(SPENDING + MONEY[:1])
+    paid = rng.choice(["", f"-{amount} {currency}"])
+    if rng.random() < 2 * faults:
+        paid = f"-{float(amount) + rng.choice([0.004, 0.01, 0.3]):.{rng.randint(1, 3)}f} {currency}"
+    elif rng.random() < 0.1:
+        currency, paid = rng.choice(["RON @ 0.215 USD", "RON @@ 3 USD"]), ""
+    return f'{day(rng, last)} * "Shop"\n  {spent}  {amount} {currency}\n  {rng.choice(MONEY)}  {paid}\n'
+
+
+def trade(rng, last=28):
+    units, cost = rng.randint(1, 6), rng.choice(["10.00", "12.00"])
+    postings = rng.choice(
+        [f"{2 * units} HOOL {{{cost} USD}}\n  Assets:Cash"] * 3
+        + [
+            f"{units} ACME {{{{{cost} EUR}}}}\n  Assets:Cash",
+            f"-{units} HOOL {{}} @ 15.00 USD\n  Assets:Cash  {15 * units}.00 USD\n  Income:Gains",
+            f"-{units} HOOL {{}}\n  Assets:Cash",
+            f"-{units} HOOL {{{cost} USD}}\n  Assets:Cash  {10 * units}.00 USD",
+            f"-{units} HOOL @ 15.00 USD\n  Assets:Cash",
+        ]
+    )
+    return f'{day(rng, last)} * "Trade"\n  Assets:Broker  {postings}\n'
+
+
+def candidate(rng):
+    text = trade(rng) if rng.random() < 0.3 else purchase(rng, faults=0.1)
+    return text + rng.choice([""] * 12 + [purchase(rng), trade(rng), "2026-01-01 open Expenses:Fod\n"])
+
+
+def generate(rng, folder):
+    """Write a ledger of two files, and return its path and a function that renames roots as it does."""
+    root = rng.choice(["Assets", "Assets", "Активы"])
+    naming = f'option "name_assets" "{root}"\n' if root != "Assets" else ""
+    limits = {"Assets:Bank:Checking": "USD", "Assets:Broker": rng.choice(["", '"FIFO"', '"FIFO"', '"NONE"'])}
+    main = [naming, 'include "part*.bean"', *(line for line in OPTIONS if rng.random() < 0.15)]
+    for name in [*MONEY, *SPENDING, "Assets:Broker", "Income:Gains", "Equity:Opening"]:
+        if rng.random() < 0.97:
+            main.append(f"2026-01-{rng.choice(['01'] * 15 + ['08'])} open {name} {limits.get(name, '')}")
+    part = [naming if rng.random() < 0.9 else ""]
+    body = [purchase(rng, faults=0.02) for _ in range(6)] + [trade(rng, 18) for _ in range(rng.randint(0, 4))]
+    body += [line for line in RARE if rng.random() < 0.05]
+    if rng.random() < 0.4:
+        body.append(
+            f'{day(rng, 9)} custom "fava-option" "insert-entry" "{rng.choice(["Exp", ".*", "Liab"])}"'
+        )
+    if rng.random() < 0.2:
+        part.append('2026-01-01 custom "fava-option" "default-file"')
+    for account in rng.sample([*MONEY, "Assets:Broker"], rng.choice([0, 0, 1, 2])):
+        body.append(f"{day(rng, 9)} pad {account} {rng.choice(['Equity:Opening', 'Assets:Cash'])}")
+        body.append(f"{day(rng)} balance {account} 100.00 {rng.choice(['USD', 'USD', 'EUR', 'HOOL'])}")
+    rng.shuffle(body)
+    for directive in body:
+        rng.choice([main, main, part]).append(directive)
+    newline = rng.choice(["\n", "\n", "\r\n"])
+
+    def rename(text):
+        return text.replace("Assets:", f"{root}:")
+
+    def save():
+        for name, lines in (("main.bean", main), ("part1.bean", part)):
+            (folder / name).write_bytes(rename("\n".join(lines)).replace("\n", newline).encode())
+
+    save()
+    draft = Ledger.open(folder / "main.bean")
+    for _ in range(rng.randint(0, 3)):
+        account, date = rng.choice(MONEY), day(rng)
+        held = draft.balance(rename(account), date - datetime.timedelta(1)).get("USD", 0)
+        rng.choice([main, part]).append(f"{date} balance {account} {held:f} {rng.choice(['', '~ 6'])} USD")
+    save()
+    return folder / "main.bean", rename
+
+
+def view(ledger):
+    accounts = ledger.books.accounts
+    held = [
+        (ledger.balance(name, datetime.date(2026, 1, 15)), ledger.knows_balance(name)) for name in accounts
+    ]
+    return ledger.books, ledger.problems, held
+
+
+def kinds(errors):
+    return Counter(type(error).__name__ for error in errors)
+
+
+def test_the_shortcut_agrees_with_a_reload_and_no_write_adds_an_error(tmp_path, bean_check):
+    ways, found = Counter(), set()
+    for seed in range(CASES):
+        rng = random.Random(seed)
+        path, rename = generate(rng, tmp_path)
+        ledger = Ledger.open(path)
+        errors = bean_check(path)[1]
+        compiled = compile_file(str(path))
+        assert kinds(compiled.errors) == kinds(errors), seed
+        for _ in range(3):
+            text = rename(candidate(rng))
+            fresh = Snapshot.of(compiled)
+            quick, slow = fresh.rehearse(text), fresh.rehearse(text, shortcut=False)
+            assert quick.trial == slow.trial == ledger.attempt(text), (seed, text)
+            ways[quick.reloaded, "{" in text] += 1
+            found |= {finding.code for finding in quick.trial.findings}
+            if quick.trial.passes:
+                ledger.write(text)
+                compiled = compile_file(str(path))
+                assert view(ledger) == view(Ledger(Snapshot.of(compiled))), (seed, text)
+                errors, earlier = bean_check(path)[1], errors
+                assert not kinds(errors) - kinds(earlier), (seed, text)
+    if CASES >= 200:
+        assert len(ways) == 4 and min(ways.values()) >= 20, ways
+        assert found >= {"breaks-assertion", "changes-other-entry", "unbalanced", "wrong-currency"}
+
+
+def test_everyday_entries_need_no_reload(ledger_of, lunch, monkeypatch):
+    ledger = ledger_of("""\
+        plugin "beancount.plugins.auto"
+        2026-01-02 pad Assets:Cash Equity:Opening
+        2026-01-03 balance Assets:Cash 500 USD
+        2026-02-01 * "Buy"
+          Assets:Broker  1 HOOL {100 USD}
+          Assets:Cash
+        2026-03-01 balance Assets:Cash 400 USD
+        """)
+    monkeypatch.setattr(snapshot, "compile_sources", lambda sources: pytest.fail("reloaded"))
+    assert ledger.attempt(lunch("2026-02-10")).findings[0].code == "breaks-assertion"
+    assert ledger.attempt(lunch(spent="Assets:Broker", amount="-1 HOOL {}")).passes
+    ledger.write_all([lunch(), lunch(amount="60 RON @@ 12.50 USD")])
+    assert ledger.balance("Assets:Cash", datetime.date.max) == {"USD": 375}
