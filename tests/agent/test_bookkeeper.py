@@ -3,12 +3,12 @@ from decimal import Decimal
 
 import pytest
 from beancount import loader
-from beanproof.reading.reader import SURE
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import beanproof
 from beanproof import BankRow, BeanproofError, Bookkeeper, Finding, Severity
+from beanproof.reading.reader import SURE
 
 
 def codes(verdict):
@@ -72,6 +72,10 @@ def test_an_unreadable_note_is_rejected_and_journalled(keep, note, journal, text
     verdict = keep().add(note(text, row))
     assert (verdict.decision, codes(verdict), verdict.entry) == ("reject", [code], None)
     assert [record["event"] for record in journal()] == ["rejected"]
+
+
+def test_colour_codes_and_padding_are_no_part_of_a_note(keep, note):
+    assert '"31.80 milk"' in keep().propose(note("\x1b[32m31.80 milk\x1b[0m\0")).entry
 
 
 def test_the_next_proposer_is_asked_only_in_doubt(household, scripted, note):

@@ -58,10 +58,10 @@ def test_enter_does_not_write_what_is_in_doubt(household, talk, journal, answer,
 
 
 def test_an_alternative_is_picked_by_number(household, talk, journal):
-    assert talk(["add", "spent 75"], ("Write it?", "1"), ("Write it?", "y"))[0] == 0
-    picked, displaced, *_ = journal()[0]["verdict"]["drafts"]
-    assert (picked["author"], displaced["author"]) == ("person", "builtin")
-    assert picked["text"] != displaced["text"]
+    turns = ("Or did you mean:", "1"), ("[b]ack", "b"), ("Or did you mean:", "2"), ("[b]ack", "y")
+    assert talk(["add", "spent 75"], *turns)[0] == 0
+    picked, _, second, *_ = journal()[0]["verdict"]["drafts"]
+    assert (picked["author"], picked["text"]) == ("person", second["text"])
 
 
 def test_an_edit_is_checked_again(household, talk):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from beanproof.ledger.books import Books
 from beanproof.ledger.findings import Finding
@@ -13,6 +14,12 @@ YEARS = range(1900, 3000)
 _CURRENCY = re.compile(r"/?[A-Z0-9][A-Z0-9'._-]{0,31}")
 # Python turns bytes that it can't decode into lone surrogates; UTF-16 read as UTF-8 is full of NULs.
 _UNDECODED = re.compile(r"[\x00\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]")
+
+
+def plain(note: Note) -> Note:
+    """Drop what programs leave around a text: padding, and colour codes, whose digits pass for amounts."""
+    return replace(note, text=_COLOUR.sub("", note.text).rstrip("\0"))
 
 
 def objections(note: Note, books: Books) -> Iterator[Finding]:

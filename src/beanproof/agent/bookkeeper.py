@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from beanproof.agent.admission import plain
 from beanproof.agent.journal import Event, Journal
 from beanproof.agent.opening import with_opens
 from beanproof.agent.proposers import Builtin, Proposer, choose
@@ -56,7 +57,7 @@ class Bookkeeper:
         if isinstance(note, str):
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return settle(note, self._proposers, self._ledger, self._builtin)
+        return settle(plain(note), self._proposers, self._ledger, self._builtin)
 
     def add(self, note: str | Note) -> Verdict:
         """Propose, then commit."""
@@ -98,10 +99,8 @@ class Bookkeeper:
             return self._writes.record(Event.QUEUED, verdict)
 
     def pick(self, verdict: Verdict, index: int) -> Verdict:
-        """Check the alternative that a person chose. The former entry takes its place in the list."""
-        others = list(verdict.alternatives)
-        chosen, others[index] = others[index], verdict.draft
-        return self.revise(replace(verdict, alternatives=tuple(o for o in others if o.text)), chosen.text)
+        """Check the alternative that a person chose."""
+        return self.revise(verdict, verdict.alternatives[index].text)
 
     def revise(self, verdict: Verdict, text: str) -> Verdict:
         """Check a person's own entry for the note. It may hold `open` lines."""

@@ -34,8 +34,9 @@ def lacking_evidence(draft: Draft, trial: Trial) -> Iterator[Finding]:
         yield Finding(
             "opens-account", "The entry opens an account, which needs your consent.", Severity.REVIEW
         )
+    explained = any(doubt.severity is Severity.REVIEW for doubt in draft.doubts)
     # Worded so that a confidence that is not a number fails too.
-    if not draft.confidence >= SURE:
+    if not draft.confidence >= SURE and not explained:
         yield Finding(
             "unsure",
             f"This is only {draft.confidence:.1%} likely to be right; writing it unseen takes {SURE:.1%}.",

@@ -97,6 +97,10 @@ class _Run:
     def asks(self) -> bool:
         return self.screen.can_ask and not self.yes and not self.dry_run
 
+    @property
+    def writes(self) -> bool:
+        return self.yes or self.asks
+
     def answer_all(self, rows: list[Row]) -> None:
         tally: Counter[Decision] = Counter()
         written = 0
@@ -106,7 +110,8 @@ class _Run:
             tally[verdict.decision] += 1
             written += verdict.written
         counts = ", ".join(f"{tally[decision]:,} {decision}" for decision in Decision)
-        Screen(sys.stderr).say(f"Rows: {len(rows):,} ({counts}). Written: {written:,}.")
+        outcome = f"Written: {written:,}." if self.writes else self._why_unwritten()
+        Screen(sys.stderr).say(f"Rows: {len(rows):,} ({counts}). {outcome}")
 
     def decide(self, row: Row) -> Verdict:
         if isinstance(row.note, Finding):
@@ -125,8 +130,10 @@ class _Run:
         if not self.asks and not self.as_json:
             self._show(row, verdict)
         if self.asks or not self.as_json:
-            ending = "\n\n" if self.in_batch else "\n"
-            self.screen.say(self._outcome(verdict), "green" if verdict.written else "", ending)
+            if self.writes or not self.in_batch:
+                self.screen.say(self._outcome(verdict), "green" if verdict.written else "")
+            if self.in_batch:
+                self.screen.say()
         if self.as_json:
             print_json({"id": row.id, **verdict.to_json()})
 
@@ -143,8 +150,11 @@ class _Run:
             return f"Written to {Path(verdict.file).name}:{verdict.line}."
         if verdict.decision is Decision.REJECT:
             return "Nothing was written."
-        if self.yes or self.asks:
+        if self.writes:
             return "Not written: queued for review. To settle it now, add the note again without --yes."
+        return self._why_unwritten()
+
+    def _why_unwritten(self) -> str:
         if self.dry_run:
             return "Nothing was written (dry run)."
         return "Nothing was written: there is no terminal to ask at. --yes writes what is accepted."

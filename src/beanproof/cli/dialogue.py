@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from beanproof.agent.bookkeeper import Bookkeeper
-from beanproof.agent.verdict import PERSON, Decision, Verdict
+from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.cli.editor import edit
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
@@ -24,6 +24,7 @@ class Dialogue:
         if verdict.decision is Decision.REJECT and not verdict.entry:
             self.screen.verdict(verdict)
             return self.keeper.commit(verdict)
+        first = verdict
         while True:
             self._show(verdict)
             answer = self._ask(verdict)
@@ -38,6 +39,8 @@ class Dialogue:
                 self.screen.say("The ledger changed in the meantime, so look again.", "yellow")
             elif answer == "open":
                 verdict = self.keeper.open_accounts(verdict)
+            elif answer == "back":
+                verdict = first
             elif answer == "edit":
                 verdict = self._edit(verdict)
             else:
@@ -46,9 +49,9 @@ class Dialogue:
 
     def _show(self, verdict: Verdict) -> None:
         self.screen.verdict(verdict)
-        if verdict.alternatives and _is_open_question(verdict):
+        if choices := _choices(verdict):
             self.screen.say("\nOr did you mean:")
-            for number, draft in enumerate(verdict.alternatives, 1):
+            for number, draft in enumerate(choices, 1):
                 heading, *postings = draft.text.splitlines()
                 self.screen.say(f"  {number}  {heading}")
                 for posting in postings:
@@ -59,7 +62,8 @@ class Dialogue:
         writable = bool(verdict.entry) and verdict.decision is not Decision.REJECT
         words = ["yes"] * writable + ["no", "edit"]
         words += ["open"] * bool(verdict.unopened) + ["later"] * (verdict.decision is Decision.REVIEW)
-        count = len(verdict.alternatives) if _is_open_question(verdict) else 0
+        words += ["back"] * (verdict.draft.author == PERSON)
+        count = len(_choices(verdict))
         numbers = [str(number) for number in range(1, count + 1)]
         answers = {key: word for word in words + numbers for key in (word, word[0])}
         menu = [f"[{word[0]}]{word[1:]}" for word in words]
@@ -90,8 +94,9 @@ class Dialogue:
         return self.keeper.revise(verdict, text) if text else verdict
 
 
-def _is_open_question(verdict: Verdict) -> bool:
-    return verdict.decision is not Decision.ACCEPT or verdict.draft.author == PERSON
+def _choices(verdict: Verdict) -> tuple[Draft, ...]:
+    undecided = verdict.decision is not Decision.ACCEPT and verdict.draft.author != PERSON
+    return verdict.alternatives if undecided else ()
 
 
 def _heading(note: Note) -> str:
