@@ -13,8 +13,8 @@ from beanproof.reading.row_evidence import CANDIDATES, Witness
 from beanproof.reading.row_ranker import SHIPPED, Array, RowRanker, chances
 from training.rows_ledgers import Ledger
 
-LEDGERS, HELD_OUT = 330, 30
-ROWS_PER_LEDGER = 40
+LEDGERS, HELD_OUT = 300, 25
+ROWS_PER_LEDGER = 45
 NETWORKS, WIDTH, EPOCHS, BATCH = 4, 40, 10, 64
 RATE, DECAY, DROPOUT = 4e-3, 0.08, 0.1
 

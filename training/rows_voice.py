@@ -6,11 +6,17 @@ from collections.abc import Mapping
 
 _ONSETS = [*"bcdfghjklmnprstvwz", "br", "ch", "gr", "sh", "st", "tr"]
 _RHYMES = ["a", "e", "i", "o", "u", "an", "el", "or", "in", "ar", "us", "en", "ol", "ex", "am"]
+_SEEDED = random.Random(0)
+# There are only so many names, so that the encoder reads each of them once.
+_NAMES = [
+    "".join(_SEEDED.choice(_ONSETS) + _SEEDED.choice(_RHYMES) for _ in range(_SEEDED.randint(2, 3))).title()
+    for _ in range(1200)
+]
 
 
 def invent(rng: random.Random) -> str:
     """Return a name that means nothing."""
-    return "".join(rng.choice(_ONSETS) + rng.choice(_RHYMES) for _ in range(rng.randint(2, 3))).title()
+    return rng.choice(_NAMES)
 
 
 class Voice:
@@ -23,6 +29,9 @@ class Voice:
         self._blank = rng.choice([0, 0, 0, 0.05, 0.2, 0.6])
         self._chatty = rng.choice([0, 0.1, 0.5])
         self._chatter = [invent(rng).lower() for _ in range(60)]
+        self._form = " ".join(
+            f"{field}:{rng.randrange(999)}" for field in self._chatter[-rng.randint(2, 9) :]
+        )
         self._habits: dict[str, tuple[str | None, str, str, int]] = {}
 
     def say(self, payee: str, thing: str, day: datetime.date) -> tuple[str, str]:
@@ -45,6 +54,8 @@ class Voice:
             name = payee.replace(" ", "") if rng.random() < 0.1 else payee
             reference = rng.choice(["", f"#{rng.randrange(999)}", f"{day:%m/%d}", f"{rng.getrandbits(32):X}"])
             place = place if rng.random() < 0.8 else rng.choice(world["places"])
+            if prefix.endswith(":"):
+                return "", f"{prefix}{name[:16]} {self._form} {reference} {thing}".upper()
             return "", f"{prefix}{name[:width]} {reference} {thing if width > 16 else place}".upper()
         if rng.random() < self._chatty:
             thing = " ".join(

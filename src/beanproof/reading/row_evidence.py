@@ -191,7 +191,12 @@ class Witness:
         old, new = self._names.heirs
         claims = np.bincount(past.main.astype(int), likeness**2 * (past.sign == sign), count)
         claims = claims / (claims.sum() + 0.05)
-        allowed = usable[:count]
+        allowed, families = usable[:count], self._names.families
+        # Some families get a new account for each project. Such an account is likely, but which one?
+        spare = np.bincount(families, unused * allowed)[families]
+        kin = families[past.main.astype(int)]
+        founded = np.bincount(kin, past.first_use * (past.sign == sign), count)[families]
+        rivals = named[:5] * unused * allowed
         single = np.vstack(
             [
                 named,
@@ -199,6 +204,10 @@ class Witness:
                 self._names.roots.reshape(count, 5).T * (sign > 0),
                 self._names.roots.reshape(count, 5).T * (sign < 0),
                 unused,
+                np.log1p([spare, founded]) / 3 * unused,
+                np.bincount(families, claims)[families] * unused / spare.clip(min=1) ** 0.5,
+                (rivals - rivals.max(axis=1, keepdims=True, initial=0)) * unused,
+                named[:5] * unused,
                 np.log1p(self.history.uses) / 5,
                 np.bincount(old, unused[new] * allowed[new], count).clip(max=1),
                 np.bincount(new, claims[old] * (unused[new] | ~allowed[old]), count).clip(max=1),

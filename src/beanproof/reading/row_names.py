@@ -15,7 +15,8 @@ from beanproof.reading.terms import Floats, TermIndex, telling, terms
 from beanproof.reading.topics import Topics
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_NUMBER = re.compile(r"\S*\d\S*")
+_WORD = re.compile(r"\b[^\W\d_]{3,}\b")
+_MOST_WORDS = 10
 
 
 class ChartNames:
@@ -31,7 +32,12 @@ class ChartNames:
         for account, path in zip(accounts, paths, strict=True):
             self._leaves.add(terms(" ".join(path[-1:])))
             self._paths.add(terms(" ".join([*path, *account.aliases])))
-        self._meanings = encoder.embed([" ".join(path[-2:]) for path in paths])
+        leaves = encoder.embed(["".join(path[-1:]) for path in paths])
+        meanings = leaves + 0.3 * encoder.embed(["".join(path[-2:][:1]) for path in paths])
+        self._meanings = meanings / np.linalg.norm(meanings, axis=1, keepdims=True)
+        parents = [account.name.rpartition(":")[0] for account in accounts]
+        self.families = np.unique(parents, return_inverse=True)[1]
+        """A number for each account, shared by those with the same parent."""
         self._years = np.array([int([0, *_YEAR.findall(account.name)][-1]) for account in accounts])
         self.heirs = _heirs(accounts)
         """Pairs of accounts, in two rows, where the second may have taken over from the first."""
@@ -45,15 +51,16 @@ class ChartNames:
         return self.topics.affinity(text[:300]).astype(np.float64)
 
     def scores(self, text: str, day: datetime.date) -> Floats:
-        """Return a row for each way to judge a name: topic, meaning, leaf, path (both ways) and year."""
+        """Return a row for each way to judge a name: by topic, meaning, shared words and year."""
         found = telling(terms(text))
-        meaning = np.zeros(len(self.accounts))
-        if found:
-            meaning += self._meanings @ self._encoder.embed([_NUMBER.sub("", text[:120]).lower().strip()])[0]
+        # Word by word, since one telling word is lost in the vector of a statement's whole line.
+        plain = [word for word in _WORD.findall(text[:300].lower()) if set(terms(word)) <= set(found)]
+        meanings = self._encoder.embed(list(dict.fromkeys(plain))[-_MOST_WORDS:]) @ self._meanings.T
+        nearest, overall = meanings.max(axis=0, initial=0), meanings.sum(axis=0) / max(1, len(meanings))
         _, leaf = self._leaves.overlap(self._leaves.respell(found))
         asked, path = self._paths.overlap(self._paths.respell(found))
         year = np.where(self._years == day.year, 1, -np.sign(self._years))
-        return np.array([self.affinity(text), meaning, leaf, path, asked, year])
+        return np.array([self.affinity(text), nearest, leaf, path, overall, asked, year])
 
 
 def _heirs(accounts: Sequence[Account]) -> NDArray[np.int64]:

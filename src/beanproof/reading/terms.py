@@ -25,6 +25,8 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
 _FAINT = frozenset(stem(word) for name in ("bank", "legal", "articles", "joining") for word in WORDS[name])
+# Letters and digits in turn, as in 4YA5CR6, are a reference whose letters would match by chance.
+_REFERENCE = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z\d]{6})[A-Za-z]*\d+[A-Za-z]+\d[A-Za-z\d]*")
 _MOST_CHARACTERS = 2000
 
 Floats = NDArray[np.float64]
@@ -33,7 +35,7 @@ Floats = NDArray[np.float64]
 @lru_cache(maxsize=131072)
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
-    for match in _RUN.finditer(chunk):
+    for match in _RUN.finditer(_REFERENCE.sub(" ", chunk)):
         if run := match[1]:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         elif word := stem(match[0]):

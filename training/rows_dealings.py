@@ -1,0 +1,268 @@
+"""The dealings of made-up households, clubs and firms."""
+
+import datetime
+import random
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from training.rows_voice import invent
+
+WORLD = tomllib.loads(Path(__file__).with_name("rows_world.toml").read_text("utf-8"))
+
+
+@dataclass
+class Flow:
+    """Dealings of one kind with one party. Times run from 0 to 1 over the ledger's life."""
+
+    payee: str
+    things: list[str]
+    account: str
+    amount: Callable[[], float]
+    """Signed as the bank's posting."""
+    times: list[float]
+    bank: str = ""
+    split: Callable[[float, float], list[tuple[str, float]]] | None = None
+    """From the amount and the time, the postings beside the main one."""
+    moves: list[tuple[float, str]] = field(default_factory=list)
+    """When the flow begins to be booked to another account."""
+
+
+class Dealings:
+    """Who is paid and who pays, how often, and to which account."""
+
+    def __init__(self, seed: int) -> None:
+        self.rng = rng = random.Random(seed)
+        self.size = rng.choice([15, 50, 120, 300, 500, 800, 1200])
+        self.days = int(min(3000, max(60, self.size * rng.uniform(0.4, 3))))
+        self.start = datetime.date(2012, 1, 1) + datetime.timedelta(rng.randrange(2000))
+        self.flows: list[Flow] = []
+        self.banks = [f"Assets:{invent(rng)}:Checking"]
+        self.banks += rng.sample(
+            [f"Liabilities:Card:{invent(rng)}", "Assets:Cash", "Assets:PayPal"], rng.randrange(3)
+        )
+        self.prefix = rng.choice(["", "", "", "General:", f"{invent(rng)}:"])
+        self.opaque = rng.choice([0, 0, 0.1, 0.4, 1])
+        self.fickle = rng.choice([0, 0.03, 0.1, 0.25])
+        kind = rng.choice(["household", "household", "club", "club", "firm", "firm"])
+        self._spend("household" if kind == "household" else "firm", 0.2 if kind == "club" else 0.7)
+        self._pay_bills()
+        self._transfer()
+        self._take(rng.uniform(0.01, 0.06) if kind == "household" else rng.uniform(0.05, 0.4))
+        if kind == "club":
+            self._collect_dues()
+        if kind != "club" and rng.random() < 0.7:
+            self._split(1 if kind == "household" else -1)
+        if kind != "household" and rng.random() < 0.6:
+            self._reimburse()
+        if rng.random() < 0.35:
+            self._run_projects()
+
+    def _person(self) -> str:
+        return f"{self.rng.choice(WORLD['first_names'].split())} {invent(self.rng)}"
+
+    def _line(self, line: str, root: str) -> tuple[str, float, list[str], list[str]]:
+        names, amount, sellers, things = (part.strip().split(", ") for part in line.split("|"))
+        name = invent(self.rng) if self.rng.random() < self.opaque else self.rng.choice(names)
+        return f"{root}:{self.prefix}{name}", float(amount[0]), sellers, things
+
+    def _seller(self, sellers: list[str]) -> str:
+        seller = self.rng.choice([*sellers, "~", "~ ~"])
+        if seller == "~" and self.rng.random() < 0.5:
+            return self._person()
+        return " ".join(invent(self.rng) if piece == "~" else piece for piece in seller.split())
+
+    def _span(self) -> tuple[float, float]:
+        middle, half = self.rng.uniform(-0.1, 1.1), self.rng.choice([0.03, 0.15, 0.4, 2, 2])
+        return min(max(0, middle - half), 0.97), max(min(1, middle + half), 0.03)
+
+    def _now_and_then(self, count: int) -> list[float]:
+        start, end = self._span()
+        return [self.rng.uniform(start, end) for _ in range(count)]
+
+    def _monthly(self, most: float = 0.1) -> list[float]:
+        (start, end), step = self._span(), 30.44 / self.days
+        start += self.rng.random() * step
+        times = [start + n * step for n in range(int((end - start) / step) + 1)]
+        count = max(3, int(most * self.size))
+        return times[:count] if self.rng.random() < 0.3 else times[-count:]
+
+    def _amounts(self, typical: float, fixed: float) -> Callable[[], float]:
+        rng = self.rng
+        typical *= rng.lognormvariate(0, 0.5)
+        if rng.random() < fixed:
+            prices = [
+                round(typical * rng.uniform(0.7, 1.4), rng.choice([0, 2]))
+                for _ in range(rng.choice([1, 1, 3]))
+            ]
+            return lambda: rng.choice(prices) if rng.random() < 0.93 else typical * rng.uniform(0.5, 2)
+        spread, step = rng.uniform(0.15, 1), rng.choice([0.01, 0.01, 0.01, 5])
+        return lambda: round(typical * rng.lognormvariate(0, spread) / step) * step
+
+    def _deal(self, lines: list[str], root: str, share: float, sign: int) -> None:
+        """Spread dealings over kinds and parties, so that a few are frequent and many are met once."""
+        rng = self.rng
+        kinds = [self._line(line, root) for line in lines]
+        weights = [rng.lognormvariate(0, 1.1) for _ in kinds]
+        stores = rng.sample(WORLD["stores"], rng.randrange(3))
+        for (account, typical, sellers, things), weight in zip(kinds, weights, strict=True):
+            left, loyalty = round(self.size * share * weight / sum(weights)) + 1, rng.uniform(0.05, 0.9)
+            while left > 0:
+                count = max(1, int(left * loyalty * rng.random()))
+                payee = rng.choice(stores) if stores and rng.random() < 0.12 else self._seller(sellers)
+                # People have their own ideas of where a seller belongs.
+                booked = rng.choice(kinds)[0] if rng.random() < self.fickle else account
+                if rng.random() < 0.03:
+                    booked = f"{account}:{payee.split()[0].title()}"
+                own = [*rng.sample(things, min(2, len(things))), invent(rng).lower()][: rng.randint(1, 3)]
+                amount = self._amounts(sign * typical, fixed=0.25)
+                self.flows.append(Flow(payee, own, booked, amount, self._now_and_then(count)))
+                left -= count
+
+    def _spend(self, kind: str, share: float) -> None:
+        lines = self.rng.sample(WORLD[kind], self.rng.randint(4, len(WORLD[kind])))
+        self._deal(lines + self.rng.sample(WORLD["household"] + WORLD["firm"], 2), "Expenses", share, -1)
+
+    def _take(self, share: float) -> None:
+        self._deal(self.rng.sample(WORLD["takings"], self.rng.randint(1, 5)), "Income", share, 1)
+
+    def _pay_bills(self) -> None:
+        for line in self.rng.sample(WORLD["bills"], self.rng.randint(1, 7)):
+            account, typical, sellers, things = self._line(line, "Expenses")
+            for _ in range(self.rng.choice([1, 1, 2])):
+                amount = self._amounts(-typical, fixed=0.7)
+                self.flows.append(
+                    Flow(self._seller(sellers), things, account, amount, self._monthly(0.04), self.banks[0])
+                )
+
+    def _transfer(self) -> None:
+        rng = self.rng
+        for account in [
+            *self.banks[1:],
+            *rng.sample(["Assets:Savings", "Assets:Brokerage:Cash", "Equity:Owner"], 1),
+        ]:
+            leaf = account.rpartition(":")[2]
+            for sign in (
+                (-1,) if account.startswith("Liabilities") else rng.sample([-1, 1], rng.randint(1, 2))
+            ):
+                payee = rng.choice([f"Transfer {leaf}", leaf, "Online transfer", "Autopay", ""])
+                times = self._now_and_then(1 + int(self.size * rng.uniform(0, 0.04)))
+                amount = self._amounts(sign * 400, fixed=0.3)
+                self.flows.append(Flow(payee, ["transfer", "payment"], account, amount, times, self.banks[0]))
+
+    def _collect_dues(self) -> None:
+        rng = self.rng
+        dues = f"Income:{rng.choice(['Dues', 'Membership', 'Members:Subscriptions'])}"
+        tiers = [(tier, rng.randrange(10, 90, 5)) for tier in rng.sample(WORLD["tiers"], rng.randint(1, 3))]
+        extras = [
+            (extra, rng.randrange(5, 60, 5)) for extra in rng.sample(WORLD["extras"], rng.randint(1, 4))
+        ]
+        layout, wording = rng.choice(["one", "one", "tier", "tier", "person"]), rng.choice(WORLD["dues"])
+        ledger = rng.choice([dues, "Assets:Receivable", "Liabilities:Members"])
+        fee, generous, told = rng.choice([0, 0, 0, 0.03]), rng.uniform(0.1, 0.8), rng.random()
+        left = self.size * 0.6
+        while left > 0:
+            person, bank = self._person(), rng.choice(self.banks[:1] + self.banks[-1:])
+            times, change = self._monthly(0.04), rng.random() if rng.random() < 0.3 else 2
+            for part in [t for t in times if t < change], [t for t in times if t >= change]:
+                tier, price = rng.choice(tiers)
+                accounts = {
+                    "one": dues,
+                    "tier": f"{dues}:{tier}",
+                    "person": f"{ledger}:{person.replace(' ', '')}",
+                }
+                flow = Flow(person, [wording], accounts[layout], self._price(price), part, bank)
+                if fee and bank == self.banks[-1]:
+                    flow.split = lambda amount, _: [("Expenses:Fees:Processing", amount * fee + 0.3)]
+                self.flows.append(flow)
+            while rng.random() < generous * 0.7:
+                extra, price = rng.choice(extras)
+                when = [
+                    rng.choice(times) + rng.uniform(0, 0.01) for _ in range(rng.choice([1, 1, 2, len(times)]))
+                ]
+                things = [extra.lower() if rng.random() < told else wording]
+                amount = self._price(price) if rng.random() < 0.6 else self._amounts(price, fixed=0)
+                self.flows.append(Flow(person, things, f"Income:{extra}", amount, when, bank))
+                left -= len(when)
+            left -= len(times)
+
+    def _price(self, price: float) -> Callable[[], float]:
+        return lambda: price * (1 if self.rng.random() < 0.95 else self.rng.choice([2, 3, 0.5]))
+
+    def _split(self, sign: int) -> None:
+        """Add wages, earned or paid, and perhaps a loan."""
+        rng = self.rng
+        account = "Income:Salary" if sign > 0 else "Expenses:Wages"
+        for _ in range(1 if sign > 0 else rng.randint(1, 3)):
+            amount = self._amounts(sign * 2500, fixed=0.8)
+            flow = Flow(
+                self._seller(["~ Inc"]),
+                ["payroll", "salary"],
+                account,
+                amount,
+                self._monthly(),
+                self.banks[0],
+            )
+            if rng.random() < 0.6:
+                tax = "Expenses:Taxes:Income" if sign > 0 else "Liabilities:PayrollTax"
+                flow.split = lambda amount, _, tax=tax: [(tax, amount * 0.25)]
+            self.flows.append(flow)
+        if rng.random() < 0.4:
+            amount, times = self._amounts(-600, fixed=1), self._monthly(0.04)
+            flow = Flow(
+                self._seller(["~ Lending"]),
+                ["loan payment"],
+                "Liabilities:Loan",
+                amount,
+                times,
+                self.banks[0],
+            )
+            flow.split = lambda amount, time: [("Expenses:Interest", -amount * (0.4 - 0.3 * time))]
+            self.flows.append(flow)
+
+    def _reimburse(self) -> None:
+        """Let people pay out of their own pockets, and be paid back."""
+        rng = self.rng
+        parent, share = (
+            rng.choice(["Liabilities:Owed", "Liabilities:Payable", "Liabilities:Claims"]),
+            rng.random(),
+        )
+        spending = [flow for flow in self.flows if flow.account.startswith("Expenses") and not flow.bank]
+        people = [self._person() for _ in range(rng.randint(1, 8))]
+        accounts = [
+            f"{parent}:{rng.choice([name.replace(' ', ''), name.replace(' ', '-')])}" for name in people
+        ]
+        for flow in spending:
+            if rng.random() < share:
+                flow.bank = accounts[int(len(people) * rng.random() ** 2)]
+        for person, account in zip(people, accounts, strict=True):
+            times = self._now_and_then(1 + int(self.size * rng.uniform(0, 0.02)))
+            self.flows.append(
+                Flow(person, ["expenses", "paid back"], account, self._amounts(-200, 0), times, self.banks[0])
+            )
+            if rng.random() < 0.4:
+                wages = self._amounts(-1500, fixed=0.8)
+                self.flows.append(
+                    Flow(person, ["pay"], "Expenses:Wages", wages, self._monthly(0.03), self.banks[0])
+                )
+
+    def _run_projects(self) -> None:
+        """Give passing affairs an account each. They buy at the usual shops; their upkeep goes elsewhere."""
+        rng = self.rng
+        shops = [flow for flow in self.flows if flow.account.startswith("Expenses") and not flow.bank]
+        shops = sorted(shops, key=lambda flow: -len(flow.times))[:6]
+        parents = rng.sample(["Expenses:Projects", "Expenses:OneOff", "Expenses:Capital", "Expenses"], 2)
+        for line in rng.choices(WORLD["projects"], k=rng.choice([3, 10, 25, 50]) if shops else 0):
+            name, things = (part.strip().split(", ") for part in line.split("|"))
+            account = f"{rng.choice(parents)}:{name[0]}{rng.choice(['', '', '', '2'])}"
+            start, length = rng.random(), rng.choice([0.005, 0.02, 0.1])
+            for _ in range(rng.randint(1, 3)):
+                payee = rng.choice(shops).payee if rng.random() < 0.6 else self._seller([])
+                times = [start + length * rng.random() for _ in range(rng.choice([1, 1, 2]))]
+                self.flows.append(Flow(payee, [*things, ""], account, self._amounts(-150, fixed=0), times))
+            if rng.random() < 0.4:
+                shop, upkeep = rng.choice(shops), [f"{thing} spares" for thing in things]
+                self.flows.append(
+                    Flow(shop.payee, upkeep, shop.account, shop.amount, [rng.uniform(start, 1)])
+                )
