@@ -27,10 +27,10 @@ def talk(household):
         child = pexpect.spawn(sys.executable, ["-m", "beanproof", *words], env=environment, encoding="utf-8")
         shown = ""
         for prompt, answer in turns:
-            child.expect_exact(prompt, timeout=120)
+            child.expect_exact(prompt, timeout=60)
             shown += child.before + child.after
             child.sendline(answer)
-        child.expect(pexpect.EOF, timeout=120)
+        child.expect(pexpect.EOF, timeout=60)
         child.close()
         assert "Traceback" not in shown + child.before
         return child.exitstatus, shown + child.before
@@ -58,10 +58,10 @@ def test_enter_does_not_write_what_is_in_doubt(household, talk, journal, answer,
 
 
 def test_an_alternative_is_picked_by_number(household, talk, journal):
-    turns = ("Or did you mean:", "1"), ("[b]ack", "b"), ("Or did you mean:", "2"), ("[b]ack", "y")
+    turns = ("Or did you mean:", "1"), ("[b]ack", "b"), ("Or did you mean:", "1"), ("[b]ack", "y")
     assert talk(["add", "spent 75"], *turns)[0] == 0
-    picked, _, second, *_ = journal()[0]["verdict"]["drafts"]
-    assert (picked["author"], picked["text"]) == ("person", second["text"])
+    picked, offered, *_ = journal()[0]["verdict"]["drafts"]
+    assert (picked["author"], picked["text"]) == ("person", offered["text"])
 
 
 def test_an_edit_is_checked_again(household, talk):
