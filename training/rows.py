@@ -13,9 +13,9 @@ from beanproof.reading.row_evidence import CANDIDATES, Witness
 from beanproof.reading.row_ranker import SHIPPED, Array, RowRanker, chances
 from training.rows_ledgers import Ledger
 
-LEDGERS, HELD_OUT = 300, 25
+LEDGERS, HELD_OUT = 300, 60
 ROWS_PER_LEDGER = 45
-NETWORKS, WIDTH, EPOCHS, BATCH = 4, 40, 10, 64
+NETWORKS, WIDTH, EPOCHS, BATCH = 4, 40, 8, 64
 RATE, DECAY, DROPOUT = 4e-3, 0.08, 0.1
 
 
@@ -97,7 +97,7 @@ def report(ranker: RowRanker, features: Array, present: Array, right: Array) -> 
     sure = np.array([each.max() >= 0.9 for each in weighed])
     return (
         f"{len(sure)} rows of held-out made-up ledgers: {is_right.mean():.1%} right, "
-        f"{sure.mean():.1%} at 0.9 or more, {1 - is_right[sure].mean():.1%} of those wrong"
+        f"{sure.mean():.1%} at 0.9 or more, {(1 - is_right[sure]).sum() / max(1, sure.sum()):.1%} of those wrong"
     )
 
 

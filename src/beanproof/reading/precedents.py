@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -83,6 +84,7 @@ class Precedents:
         self._shapes: defaultdict[tuple[str, int], dict[Shape, None]] = defaultdict(dict)
         self._weights: dict[object, float] = {}
         self._weighed_on = datetime.date.min
+        self._answers = lru_cache(maxsize=16)(self._like)
         for entry in entries:
             self.add(entry)
 
@@ -113,10 +115,14 @@ class Precedents:
             self._days[key].append(day)
         self.entries.append(entry)
         self._weights.clear()
+        self._answers.cache_clear()
 
     def like(self, text: str, day: datetime.date, limit: int = 8) -> list[Precedent]:
         """Return the precedents that share words with a text, best first."""
-        found = telling(terms(text))
+        # The wording of each proposal for a note asks the same question again.
+        return list(self._answers(telling(terms(text)), day, limit))
+
+    def _like(self, found: tuple[str, ...], day: datetime.date, limit: int) -> list[Precedent]:
         glued = [a + b for a, b in pairwise(found) if len(self._index.holders(a + b))]
         query = self._index.respell(found) | dict.fromkeys(glued, 1.0)
         asked, held = self._index.overlap(query)

@@ -20,7 +20,7 @@ from beanproof.reading.row_history import Booking, Columns, RowHistory, log_size
 from beanproof.reading.row_names import ChartNames
 from beanproof.reading.terms import Floats, telling, terms
 
-CANDIDATES = 12
+CANDIDATES = 16
 
 _ROWS = 800
 _MOST_TERMS = 10
@@ -76,7 +76,9 @@ class Witness:
         by_main /= by_main.sum(axis=-1, keepdims=True) + 0.05
         chart = self._chart_features(named, row, past, likeness, usable)
 
-        promise = shares[1].sum(axis=0) + by_term[0] + by_main[1] + 2 * chart[:4].sum(axis=0) + chart[-1]
+        # Roots and squares, so that a few votes outrank the faint likeness that every name has to any text.
+        promise = np.sqrt(shares[1]).sum(axis=0) + by_term[0] + by_main[1] + chart[-1]
+        promise += 3 * (chart[:4] ** 2).sum(axis=0)
         kept = np.flatnonzero(usable)
         kept = kept[np.argsort(-promise[kept], kind="stable")[:CANDIDATES]]
         own = booked == kept[:, None]
@@ -213,7 +215,10 @@ class Witness:
                 np.bincount(new, claims[old] * (unused[new] | ~allowed[old]), count).clip(max=1),
             ]
         )
-        splits = np.zeros((len(single), len(usable) - count))
+        # A split is judged by the best named of its accounts.
+        numbers, fit = self.history.numbers, named[:4].sum(axis=0).tolist()
+        members = ([numbers[name,] for name in split] for split in self.history.bookings[count:])
+        splits = single[:, [max(accounts, key=fit.__getitem__) for accounts in members]]
         is_split = np.arange(len(usable)) >= count
         features = np.hstack([single, splits])
         return np.vstack([features[:-1], is_split, features[-1]])

@@ -1,5 +1,6 @@
 """Texts as weighted terms, and an inverted index that finds the texts most like another."""
 
+import math
 import re
 import tomllib
 from array import array
@@ -88,7 +89,7 @@ class TermIndex:
     def rarity(self, term: str) -> float:
         """Return a term's weight; one that no text has is the rarest."""
         number = self._numbers.get(term)
-        return float(self._rarity(np.float64(1 if number is None else len(self._holders[number]))))
+        return math.log1p((len(self._sizes) + 1) / (1 if number is None else len(self._holders[number]))) ** 2
 
     def respell(self, found: tuple[str, ...]) -> dict[str, float]:
         """Map terms to 1, and the known terms that they may be slips or cuts of to somewhat less."""
@@ -116,7 +117,7 @@ class TermIndex:
         """For each text, return the share of the query's weight that it has, and of its own in the query."""
         if self._weights is None:
             all_terms = np.array(self._all_terms, dtype=np.int64)
-            rarities = self._rarity(np.bincount(all_terms).astype(np.float64))
+            rarities = np.log1p((len(self._sizes) + 1) / np.bincount(all_terms)) ** 2
             texts = np.repeat(np.arange(len(self._sizes)), np.array(self._sizes, dtype=np.int64))
             self._weights = rarities, np.bincount(texts, rarities[all_terms], len(self._sizes)) + 1e-9
         rarities, totals = self._weights
@@ -129,6 +130,3 @@ class TermIndex:
                 shared[np.array(self._holders[number])] += sureness * rarities[number]
                 asked += rarities[number]
         return shared / asked, shared / totals
-
-    def _rarity(self, holders: Floats | np.float64) -> Floats:
-        return np.asarray(np.log1p((len(self._sizes) + 1) / holders) ** 2)

@@ -4,6 +4,7 @@ import datetime
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -68,6 +69,12 @@ def _is_category(posting: Posting, books: Books) -> bool:
     return account is None or account.root in (Root.EXPENSES, Root.INCOME)
 
 
+@lru_cache(maxsize=4096)
+def _leaf_terms(account: str) -> tuple[str, ...]:
+    return terms(" ".join(words(account.rpartition(":")[2])))
+
+
+@lru_cache(maxsize=4096)
 def _is_personal(account: str) -> bool:
     return any(part in WORDS["personal"] for part in words(account))
 
@@ -128,9 +135,7 @@ def _new_name(row: list[Word], paying: list[Word], postings: Sequence[Posting], 
     """Return the words of a payee that the ledger doesn't know."""
     people = {leg.account.rpartition(":")[2].lower() for leg in postings if _is_personal(leg.account)}
     people -= set(WORDS["personal"])
-    leaves = {
-        terms(" ".join(words(name.rpartition(":")[2]))) for name in books.accounts if not _is_personal(name)
-    }
+    leaves = {_leaf_terms(name) for name in books.accounts if not _is_personal(name)}
     for lead in WORDS["before_payee"]:
         for at in (at for at, each in enumerate(row) if each.key == lead and each not in paying):
             start = phrases.run_of(row, at + 1, WORDS["articles"])
