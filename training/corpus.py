@@ -17,24 +17,18 @@ follows the bar.
 """
 
 import ast
-import operator
 import re
 import sys
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
-from importlib.resources import files
 from pathlib import Path
 
 from beanproof.ledger.records import Account, Posting, Root
+from beanproof.reading.catalogue import KINDS, REFUSALS
+from beanproof.reading.formulas import evaluate
 
 EXAMPLES = Path(__file__).parent / "examples"
-REFUSALS = ("question", "plan", "failed", "chatter", "vague", "several")
-"""Answers for notes that must not be booked as one entry."""
-
-_KINDS = tomllib.loads((files("beanproof.reading") / "data/kinds.toml").read_text("utf-8"))
-_OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 
 
 @dataclass(frozen=True)
@@ -59,17 +53,9 @@ class Chart:
     examples: list[Example] = field(default_factory=list)
 
 
-def _evaluate(node: ast.expr) -> Decimal:
-    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
-        return _OPERATORS[type(node.op)](_evaluate(node.left), _evaluate(node.right))
-    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
-        return Decimal(str(node.value))
-    raise ValueError("an amount may use only numbers, % + - * / and brackets")
-
-
 def _amount(text: str) -> Decimal:
     tree = ast.parse(re.sub(r"([\d.]+)%", r"(\1/100)", text), mode="eval")
-    return _evaluate(tree.body).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return evaluate(tree.body, {}).quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def _postings(answer: str, chart: Chart) -> tuple[Posting, ...]:
@@ -93,7 +79,7 @@ def _postings(answer: str, chart: Chart) -> tuple[Posting, ...]:
 
 def _add_account(line: str, chart: Chart) -> None:
     handle, name, kind = line.split()
-    if not any(kind in kinds for kinds in _KINDS.values()):
+    if kind not in KINDS:
         raise ValueError(f"{kind} is not in kinds.toml")
     if handle.rstrip("*") in chart.handles:
         raise ValueError(f"the handle {handle} is taken")

@@ -1,0 +1,30 @@
+"""One note taken through the learned stages."""
+
+from dataclasses import dataclass
+
+from beanproof.reading.candidates import Candidate, assemble, rank
+from beanproof.reading.clues import Clues
+from beanproof.reading.formulas import Amount
+from beanproof.reading.legs import likeliest_legs, weigh_legs
+from beanproof.reading.network import Floats
+from beanproof.reading.portions import likely_amounts
+from beanproof.reading.weights import Weights
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What the reader thinks of a note, in enough detail to judge someone else's entry for it."""
+
+    clues: Clues
+    chances: Floats
+    """That the entry has each account (rows) as a debit and as a credit."""
+    amounts: list[Amount]
+    ranked: list[tuple[float, Candidate]]
+
+
+def analyse(clues: Clues, places: int, weights: Weights) -> Analysis:
+    chances = weigh_legs(clues, weights.legs)
+    legs = likeliest_legs(clues, chances)
+    amounts = likely_amounts(clues, places)
+    candidates = assemble(clues, legs, amounts, weights.portions)
+    return Analysis(clues, chances, amounts, rank(clues, legs, candidates, weights.ranker))

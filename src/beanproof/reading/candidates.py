@@ -1,0 +1,224 @@
+"""Whole entries: sets of legs with amounts that balance, and what the ranker sees of them."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from beanproof.reading.catalogue import EVENTS, SIGNS, fitting
+from beanproof.reading.clues import Clues, FigureAnswers, NoteAnswers
+from beanproof.reading.figure import Unit
+from beanproof.reading.forest import Forest, Table
+from beanproof.reading.formulas import STATED, Amount
+from beanproof.reading.legs import Leg
+from beanproof.reading.network import Floats, logit
+from beanproof.reading.portions import portion_table
+from beanproof.reading.precedents import shape_of
+
+_MOST_LEGS = 7
+_SHAPES_BY_SIZE = {2: 8, 3: 6, 4: 4, 5: 2, 6: 1, 7: 1}
+_AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 3, 6: 2, 7: 2}
+_MOST_CANDIDATES = 20
+_NO_EVENT = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Portion:
+    """A leg's amount: traced to the note, or else what remains once the others are booked."""
+
+    value: Decimal
+    chance: float
+    amount: Amount | None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A balanced entry."""
+
+    legs: tuple[Leg, ...]
+    portions: tuple[Portion, ...]
+    event: str
+    event_chance: float
+    promise: float
+    """The log-odds of the parts, added up, before the ranker has seen the whole."""
+
+    def numbers(self, clues: Clues) -> dict[str, Decimal]:
+        """Each account's signed amount."""
+        pairs = zip(self.legs, self.portions, strict=True)
+        return {clues.chart.accounts[leg.account].name: SIGNS[leg.side] * p.value for leg, p in pairs}
+
+    def figures_used(self, clues: Clues) -> set[int]:
+        """The figures that the entry draws on or repeats, such as a stated total."""
+        values = {portion.value for portion in self.portions}
+        values.add(
+            sum((p.value for leg, p in zip(self.legs, self.portions, strict=True) if leg.side), Decimal())
+        )
+        used = {at for portion in self.portions if portion.amount for at in portion.amount.operands}
+        return used | {at for at, figure in enumerate(clues.passage.figures) if figure.value in values}
+
+
+def best_event(clues: Clues, legs: Sequence[Leg]) -> tuple[str, float]:
+    """Return the likeliest kind of event that has these legs, if the catalogue has one."""
+    chances = clues.note[NoteAnswers.events]
+    fits = fitting(frozenset(leg.move for leg in legs))
+    best = max(fits, key=lambda index: chances[index], default=None)
+    return ("", 0.0) if best is None else (EVENTS[best].name, float(chances[best]))
+
+
+def _shapes(clues: Clues, legs: Sequence[Leg]) -> Iterator[tuple[float, tuple[int, ...]]]:
+    """Yield the likeliest sets of legs of each size, so that a compound entry is always on offer."""
+    odds = logit(np.array([leg.chance for leg in legs])).tolist()
+    for size in range(2, min(len(legs), _MOST_LEGS) + 1):
+        subsets = sorted(
+            itertools.combinations(range(len(legs)), size), key=lambda s: -sum(odds[i] for i in s)
+        )
+        scored = []
+        for subset in subsets[:30]:
+            chosen = [legs[index] for index in subset]
+            if len({leg.side for leg in chosen}) == 2 and len({leg.account for leg in chosen}) == size:
+                event = best_event(clues, chosen)[1]
+                scored.append(
+                    (sum(odds[index] for index in subset) + 0.5 * math.log(event + _NO_EVENT), subset)
+                )
+        yield from sorted(scored, reverse=True)[: _SHAPES_BY_SIZE[size]]
+
+
+def _options(amounts: Sequence[Amount], chances: Sequence[float]) -> dict[Decimal, Portion]:
+    """One leg's possible amounts, best first, each by its best derivation."""
+    options: dict[Decimal, Portion] = {}
+    for chance, amount in sorted(zip(chances, amounts, strict=False), key=lambda pair: -pair[0]):
+        options.setdefault(amount.value, Portion(amount.value, chance, amount))
+    return options
+
+
+def _balancings(
+    signs: Sequence[int], options: Sequence[dict[Decimal, Portion]], remains: Sequence[float]
+) -> list[tuple[float, tuple[Portion, ...]]]:
+    """Give all legs but one a likely amount, and the last one the remainder."""
+    best = [list(option.values())[: _AMOUNTS_BY_SIZE[len(signs)]] for option in options]
+    found: dict[tuple[Decimal, ...], tuple[float, tuple[Portion, ...]]] = {}
+    for last, sign in enumerate(signs):
+        other_signs = [*signs[:last], *signs[last + 1 :]]
+        for picks in itertools.product(*best[:last], *best[last + 1 :]):
+            value = -sign * sum(
+                (s * pick.value for s, pick in zip(other_signs, picks, strict=True)), Decimal()
+            )
+            if value <= 0:
+                continue
+            closing = options[last].get(value)
+            if closing is None or (len(signs) > 2 and closing.chance < remains[last]):
+                closing = Portion(value, remains[last] if len(signs) > 2 else 0.0, None)
+            portions = (*picks[:last], closing, *picks[last:])
+            score = sum(math.log(portion.chance + 1e-4) for portion in portions)
+            key = tuple(portion.value for portion in portions)
+            if key not in found or found[key][0] < score:
+                found[key] = score, portions
+    return sorted(found.values(), key=lambda pair: -pair[0])[:3]
+
+
+def assemble(clues: Clues, legs: Sequence[Leg], amounts: Sequence[Amount], forest: Forest) -> list[Candidate]:
+    """Return the most promising entries that the legs and amounts allow."""
+    if not amounts or len(legs) < 2:
+        return []
+    chances = forest.predict(portion_table(clues, legs, amounts).values).reshape(len(legs), -1).tolist()
+    options = [_options(amounts, row) for row in chances]
+    shapes = list(_shapes(clues, legs))
+    floor = max((odds for odds, _ in shapes), default=0) - 11
+    candidates = []
+    for odds, subset in shapes:
+        if odds < floor:
+            continue
+        chosen = tuple(legs[index] for index in subset)
+        signs = [SIGNS[leg.side] for leg in chosen]
+        for score, portions in _balancings(
+            signs, [options[i] for i in subset], [chances[i][-1] for i in subset]
+        ):
+            candidates.append(Candidate(chosen, portions, *best_event(clues, chosen), odds + score))
+    return sorted(candidates, key=lambda candidate: -candidate.promise)[:_MOST_CANDIDATES]
+
+
+def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[str, float]:
+    figures, mentions = clues.passage.figures, clues.mentions
+    matters = clues.figures[:, FigureAnswers.used.start].tolist()
+    used = candidate.figures_used(clues)
+    unused = [at for at in range(len(figures)) if at not in used]
+    left_out = [leg for leg in legs if leg not in candidate.legs]
+    pairs = list(zip(candidate.legs, candidate.portions, strict=True))
+    total = sum(portion.value for leg, portion in pairs if leg.side)
+    totals = clues.figures[:, FigureAnswers.total.start].tolist()
+    worked = [p.amount for p in candidate.portions if p.amount and p.amount.formula is not STATED]
+    shape = {(account, 1 if number > 0 else -1) for account, number in candidate.numbers(clues).items()}
+    same = [precedent for precedent in clues.history.precedents if shape_of(precedent.entry) == shape]
+    sizes = clues.note[NoteAnswers.sizes]
+    absent = [leg.account for leg in left_out if all(leg.account != kept.account for kept in candidate.legs)]
+    return {
+        "promise+": candidate.promise,
+        "postings": len(pairs),
+        "that many expected+": sizes[min(len(pairs) - 2, len(sizes) - 1)],
+        "weakest leg+": min(leg.chance for leg in candidate.legs),
+        "all legs+": math.prod(leg.chance for leg in candidate.legs),
+        "best leg left out-": max((leg.chance for leg in left_out), default=0),
+        "legs left out-": sum(leg.chance for leg in left_out),
+        "named and left out": max((mentions.leaf_cover[at] for at in absent), default=0),
+        "least named": min(mentions.strength[leg.account] for leg in candidate.legs),
+        "least expected move+": min(clues.moves.flat[leg.move] for leg in candidate.legs),
+        "least clear kind+": min(clues.chart.kinds[leg.account, leg.move // 2] for leg in candidate.legs),
+        "event+": candidate.event_chance,
+        "is an event+": bool(candidate.event),
+        "weakest amount+": min(portion.chance for portion in candidate.portions),
+        "all amounts+": math.prod(portion.chance for portion in candidate.portions),
+        "worked out": len(worked),
+        "most operands": max((len(amount.operands) for amount in worked), default=0),
+        "remainders": sum(portion.amount is None for portion in candidate.portions),
+        "equal amounts on a side": len(pairs) - len({(leg.side, portion.value) for leg, portion in pairs}),
+        "best figure left out-": max((matters[at] for at in unused), default=0),
+        "figures left out": len(unused),
+        "money left out": sum(figures[at].unit is Unit.MONEY for at in unused),
+        "shares left out": sum(figures[at].unit in (Unit.PERCENT, Unit.FRACTION) for at in unused),
+        "weakest figure used+": min(matters[at] for at in used),
+        "total stated+": max(
+            (p for p, f in zip(totals, figures, strict=True) if f.value == total), default=0
+        ),
+        "other total stated-": max(
+            (p for p, f in zip(totals, figures, strict=True) if f.value != total), default=0
+        ),
+        "payee's habit+": max((precedent.named * precedent.share for precedent in same), default=0),
+        "like a precedent+": max((precedent.similarity for precedent in same), default=0),
+    }
+
+
+def candidate_table(clues: Clues, legs: Sequence[Leg], candidates: Sequence[Candidate]) -> Table:
+    rows = [_describe(clues, legs, candidate) for candidate in candidates]
+    columns: dict[str, Floats] = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+    for name in ("promise", "all legs", "all amounts", "event"):
+        scores = columns[f"{name}+"]
+        ordered = np.sort([*scores, scores.min() - 5 * (name == "promise")])
+        columns[f"{name}, lead+"] = scores - np.where(scores >= ordered[-1], ordered[-2], ordered[-1])
+    weights = np.exp(columns["promise+"] - columns["promise+"].max())
+    left_out = columns["best figure left out-"]
+    return Table.of(
+        {
+            **columns,
+            "share of the promise+": weights / weights.sum(),
+            "leaves out more than it must-": left_out - left_out.min(),
+            "no event at all-": max(clues.refusals.values()),
+            "clearest event": clues.note[NoteAnswers.events].max(),
+            "payee known": clues.history.by_payee.max(),
+            "figures": len(clues.passage.figures),
+            "words": len(clues.passage.stems),
+        }
+    )
+
+
+def rank(
+    clues: Clues, legs: Sequence[Leg], candidates: Sequence[Candidate], forest: Forest
+) -> list[tuple[float, Candidate]]:
+    """Return the candidates with their chances, best first. At most one of them is right."""
+    if not candidates:
+        return []
+    chances = forest.predict(candidate_table(clues, legs, candidates).values)
+    chances /= max(chances.sum(), 1)
+    return sorted(zip(chances.tolist(), candidates, strict=True), key=lambda pair: -pair[0])

@@ -1,0 +1,113 @@
+"""What the networks and the user's history make of one note."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beanproof.reading.catalogue import EVENTS, KINDS, MOVES, REFUSALS, ROOTS, SIGNS
+from beanproof.reading.chart import Chart, Mentions
+from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
+from beanproof.reading.formulas import FORMULAS, ROLES
+from beanproof.reading.network import Floats, Network
+from beanproof.reading.passage import Passage
+from beanproof.reading.precedents import Precedent, Precedents, shape_of
+from beanproof.reading.weights import Weights
+
+
+def _columns(*widths: int) -> list[slice]:
+    ends = np.cumsum([0, *widths]).tolist()
+    return [slice(start, start + width) for start, width in zip(ends, widths, strict=False)]
+
+
+class NoteAnswers:
+    """Where each answer of the note network stands."""
+
+    moves, events, refusals, sizes = _columns(MOVES, len(EVENTS), len(REFUSALS), 4)
+    """`sizes` are the numbers of postings: two, three, four, more."""
+    width = sizes.stop
+
+
+class FigureAnswers:
+    """Where each answer of the figure network stands.
+
+    A figure *is* the amount of a move, or *feeds* it through a formula. Those answers assume that
+    the entry has the move, and come again by root alone, which rare moves can lean on.
+    """
+
+    is_move, feeds_move, is_root, feeds_root, roles, formulas, used, total = _columns(
+        MOVES, MOVES, 2 * len(ROOTS), 2 * len(ROOTS), len(ROLES), len(FORMULAS), 1, 1
+    )
+    width = total.stop
+
+
+@dataclass(frozen=True)
+class History:
+    """What the booked entries say for each account (rows) and side (columns)."""
+
+    precedents: tuple[Precedent, ...]
+    by_payee: Floats
+    by_words: Floats
+    usage: Floats
+    size: int
+
+
+def recall(passage: Passage, chart: Chart, precedents: Precedents) -> History:
+    day = passage.facts.date
+    found = precedents.like(passage.text, day)
+    by_payee, by_words = np.zeros((2, len(chart.accounts), 2))
+    for precedent in found:
+        for account, sign in shape_of(precedent.entry):
+            if account in chart.index:
+                at = chart.index[account], SIGNS.index(sign)
+                by_payee[at] += precedent.named * precedent.share
+                by_words[at] = max(by_words[at], precedent.similarity)
+    usage = [[precedents.usage(account.name, sign, day) for sign in SIGNS] for account in chart.accounts]
+    return History(tuple(found), by_payee.clip(max=1), by_words, np.array(usage), len(precedents.entries))
+
+
+@dataclass(frozen=True)
+class Clues:
+    """The evidence from which entries are put together."""
+
+    passage: Passage
+    chart: Chart
+    mentions: Mentions
+    history: History
+    note: Floats
+    """See `NoteAnswers`."""
+    sides: Floats
+    """For each account that is mentioned, the chance of each side; -1 for the others."""
+    figures: Floats
+    """A row for each figure; see `FigureAnswers`."""
+
+    @property
+    def moves(self) -> Floats:
+        """The chance of each kind of account (rows) on each side."""
+        return self.note[NoteAnswers.moves].reshape(len(KINDS), 2)
+
+    @property
+    def refusals(self) -> dict[str, float]:
+        return dict(zip(REFUSALS, self.note[NoteAnswers.refusals].tolist(), strict=True))
+
+
+def _sides(passage: Passage, chart: Chart, mentions: Mentions, network: Network) -> Floats:
+    accounts = mentioned(mentions)
+    sides = np.full((len(chart.accounts), 2), -1.0)
+    sides[accounts] = network.predict([mention_cues(passage, chart, mentions, at) for at in accounts])
+    return sides
+
+
+def gather(passage: Passage, chart: Chart, precedents: Precedents, weights: Weights) -> Clues:
+    mentions = chart.mentions(passage)
+    (note,) = weights.notes.predict([note_cues(passage, chart, mentions)])
+    moves = note[NoteAnswers.moves]
+    figures = [figure_cues(passage, chart, mentions, at, moves) for at in range(len(passage.figures))]
+    return Clues(
+        passage=passage,
+        chart=chart,
+        mentions=mentions,
+        history=recall(passage, chart, precedents),
+        note=note,
+        sides=_sides(passage, chart, mentions, weights.mentions),
+        figures=weights.figures.predict(figures),
+    )

@@ -1,0 +1,102 @@
+"""Why a note is not booked, or why its best entry needs a look."""
+
+from collections.abc import Iterator, Sequence
+
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.reading.candidates import Candidate
+from beanproof.reading.catalogue import CREDIT, KINDS
+from beanproof.reading.clues import Clues
+from beanproof.reading.note import Proposal
+from beanproof.reading.passage import Passage
+
+_REFUSALS = {
+    "question": ("not-a-transaction", "a question"),
+    "plan": ("not-a-transaction", "a plan, not something that has happened"),
+    "failed": ("not-a-transaction", "a payment that did not go through"),
+    "chatter": ("not-a-transaction", "a remark in which no money moves"),
+    "vague": ("unclear-note", "a note with a part missing"),
+    "several": ("several-events", "more than one event; give each a note of its own"),
+}
+_DOUBTED, _REFUSED = 0.4, 0.93
+_PAYING = ("cash", "card")
+
+
+def _doubt(code: str, message: str, hint: str = "") -> Finding:
+    return Finding(code, message, Severity.REVIEW, hint)
+
+
+def refusal(clues: Clues) -> Finding | None:
+    """Return why the note may be no single event. Only a clear non-event is refused outright."""
+    reason, chance = max(clues.refusals.items(), key=lambda pair: pair[1])
+    code, words = _REFUSALS[reason]
+    if code == "not-a-transaction":
+        chance = sum(p for name, p in clues.refusals.items() if _REFUSALS[name][0] == code)
+        if chance >= _REFUSED:
+            return Finding(code, f"This reads as {words}.", hint="Book nothing.")
+    return _doubt(code, f"This may be {words}.") if chance >= _DOUBTED else None
+
+
+def about_dates(passage: Passage) -> Iterator[Finding]:
+    facts = passage.facts
+    for text in facts.unreadable:
+        yield _doubt("unclear-date", f'"{text}" is not a day of the calendar.')
+    if facts.date_alternative:
+        yield _doubt("unclear-date", f"The date could be {facts.date} or {facts.date_alternative}.")
+    elif facts.date_vague:
+        yield _doubt("unclear-date", f"The note names no day, so {facts.date} is a guess.")
+    if facts.date > passage.today:
+        yield _doubt("future-date", f"The note is dated {facts.date}, which is still to come.")
+
+
+def about_amounts(clues: Clues, best: Candidate) -> Iterator[Finding]:
+    passage = clues.passage
+    if not passage.whole:
+        yield _doubt("unclear-note", "The note is too long to be read whole.")
+    used = [passage.figures[at] for at in sorted(best.figures_used(clues))]
+    for figure in used:
+        if figure.alternative is not None:
+            written = passage.text[figure.start : figure.end]
+            yield _doubt("unclear-amount", f'"{written}" could be {figure.value} or {figure.alternative}.')
+    if len(named := {figure.currency for figure in passage.figures if figure.currency}) > 1:
+        yield _doubt("unclear-currency", f"The note has amounts in {' and '.join(sorted(named))}.")
+
+
+def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
+    """Where people pay in several ways, a note that names none must have a habit or a default to go by."""
+    chart, history = clues.chart, clues.history
+    paying = [leg for leg in best.legs if KINDS[leg.move // 2] in _PAYING]
+    if len(paying) != 1 or paying[0].side != CREDIT:
+        return
+    at = paying[0].account
+    told = max(clues.mentions.strength[at], history.by_payee[at, CREDIT], history.by_words[at, CREDIT])
+    if told >= 0.3 or chart.accounts[at].default:
+        return
+    others = [
+        other for other in range(len(chart.accounts)) if other != at and chart.kind_of(other) in _PAYING
+    ]
+    if history.size:
+        in_doubt = history.usage[others, CREDIT].sum() > 0.15 * history.usage[at, CREDIT]
+    else:
+        in_doubt = any(chart.kind_of(other) == "card" for other in others)
+    if in_doubt:
+        name = chart.accounts[at].name
+        hint = "Name the account in the note, or put `default: TRUE` on the open line of the one that usually pays."
+        yield _doubt("payer-guessed", f"The note doesn't say how this was paid, so {name} is a guess.", hint)
+
+
+def about_rivals(proposals: Sequence[Proposal]) -> Finding:
+    """Say what sets the runner-up apart from a best entry that is not sure enough."""
+    best, *others = proposals
+    if best.event == "usual entry":
+        return _doubt("unsure", "The amounts are those of the last such entry, and may have changed.")
+    if not others or others[0].confidence < 0.03:
+        return _doubt("unsure", "No entry fits the note well; an account for it may be missing.")
+    own, rival = ({posting.account for posting in p.entry.postings} for p in (best, others[0]))
+    first, second = (" and ".join(sorted(names)) for names in (own - rival, rival - own))
+    if first and second:
+        return _doubt("unsure", f"This could belong to {second} instead of {first}.")
+    if first or second:
+        return _doubt("unsure", f"It isn't clear whether {first or second} has a part in this.")
+    signs = [{(leg.account, leg.number > 0) for leg in p.entry.postings} for p in (best, others[0])]
+    what = "the amounts work out" if signs[0] == signs[1] else "the money moves"
+    return _doubt("unsure", f"It isn't clear how {what}.")

@@ -1,0 +1,151 @@
+"""Which accounts a note moves, and to which side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from beanproof.reading.catalogue import EVENTS, KINDS, MOVES, ROOTS, move
+from beanproof.reading.clues import Clues, NoteAnswers
+from beanproof.reading.forest import Forest, Table
+from beanproof.reading.network import Floats
+from beanproof.reading.senses import PURSES
+
+_PAYING = [KINDS.index("cash"), KINDS.index("card")]
+# How much each event (rows) calls for each move: a role with few choices calls for each of them more.
+_CALLS = np.array(
+    [
+        [
+            max((len(role) ** -0.5 for role in e.required if at in role), default=0.1 * (at in e.allowed))
+            for at in range(MOVES)
+        ]
+        for e in EVENTS
+    ]
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Leg:
+    """An account on one side, not yet with an amount."""
+
+    account: int
+    side: int
+    move: int
+    chance: float
+
+
+def _lead(scores: Floats, groups: np.ndarray) -> Floats:
+    """How far each row is ahead of the best other row of its group, or behind it."""
+    order = np.argsort(groups, kind="stable")
+    _, starts, member = np.unique(groups[order], return_index=True, return_inverse=True)
+    grouped, rival = scores[order].clip(0), np.empty(scores.shape)
+    best = np.maximum.reduceat(grouped, starts)[member]
+    leads = (grouped == best) & (np.add.reduceat((grouped == best).astype(int), starts)[member] == 1)
+    rival[order] = np.where(leads, np.maximum.reduceat(grouped * ~leads, starts)[member], best)
+    return scores - rival
+
+
+def _share_of_place(clues: Clues) -> Floats:
+    """One word can point at several accounts. This is each account's claim against the strongest one."""
+    mentions = clues.mentions
+    claim = mentions.phrase + mentions.leaf_cover + 0.5 * mentions.rarity + mentions.topic
+    pointing = (mentions.spelled > 0) | (mentions.topical > 0.3)
+    best = (pointing * claim[:, None]).max(axis=0)
+    share: Floats = np.where(claim > 0, claim - best[mentions.place], -3.0)
+    return share
+
+
+def leg_table(clues: Clues) -> Table:
+    """Return two rows for each account: as a debit, then as a credit."""
+    chart, mentions, history = clues.chart, clues.mentions, clues.history
+    expected = chart.kinds @ clues.moves
+    paying = chart.kinds[:, _PAYING].sum(axis=1)
+    # Cash and cards compete to be the account that pays.
+    rivals = np.where(paying > 0.5, -1, chart.kind)
+    default = np.array([account.default for account in chart.accounts], float)
+    nearest = mentions.alike.max(axis=1)
+    within_kind: dict[str, Floats] = {
+        "leaf named": mentions.leaf_cover,
+        "path named": mentions.path_cover,
+        "rare words named": mentions.rarity,
+        "named as a phrase": mentions.phrase,
+        "topic": mentions.topic,
+        "like the note": mentions.likeness,
+        "like a word": nearest,
+        "usually pays": chart.usual,
+        "default": default,
+    }
+    by_side: dict[str, Floats] = {
+        "mention's side": clues.sides,
+        "payee's habit": history.by_payee,
+        "like a precedent": history.by_words,
+        "usage": history.usage,
+        "kind expected": expected,
+        "event calls for it": chart.kinds @ (clues.note[NoteAnswers.events] @ _CALLS).reshape(-1, 2),
+    }
+    both_sides = {name: np.repeat(column[:, None], 2, axis=1) for name, column in within_kind.items()}
+    names, scores = [*both_sides, *by_side], np.stack([*both_sides.values(), *by_side.values()], axis=1)
+    leads, leads_in_root = _lead(scores, rivals), _lead(scores, chart.roots)
+    columns: dict[str, ArrayLike] = {}
+    for at, name in enumerate(names):
+        columns |= {f"{name}+": scores[:, at], f"{name}, lead+": leads[:, at]}
+        if name in ("mention's side", "leaf named", "topic", "payee's habit"):
+            columns[f"{name}, best rival"] = scores[:, at] - leads[:, at]
+        if name in ("like the note", "like a word", "mention's side", "kind expected", "topic", "leaf named"):
+            columns[f"{name}, lead in root+"] = leads_in_root[:, at]
+    for name, purse in zip(PURSES, chart.purses.T * (paying > 0.5), strict=True):
+        columns |= {
+            f"{name} purse": purse[:, None],
+            f"other {name} purses": (purse.sum() - purse)[:, None] * (rivals[:, None] < 0),
+        }
+    by_root = np.array([expected[chart.roots == root].max(axis=0, initial=0) for root in range(len(ROOTS))])
+    return Table.of(
+        columns
+        | {
+            "side": [0, 1],
+            "root": chart.roots[:, None],
+            "pays": paying[:, None],
+            "kind is clear": chart.kinds.max(axis=1, keepdims=True),
+            "root expected": by_root[chart.roots],
+            "this side rather than the other+": expected / (expected.sum(axis=1, keepdims=True) + 1e-9),
+            "best named in root": (mentions.strength - _lead(mentions.strength, chart.roots))[:, None],
+            "other side expected-": expected[:, ::-1],
+            "mention's other side": clues.sides[:, ::-1],
+            "payee's habit, other side": history.by_payee[:, ::-1],
+            "paying expected": clues.moves[_PAYING].sum(axis=0),
+            "best expected on the side": expected.max(axis=0),
+            "claim on its word+": _share_of_place(clues)[:, None],
+            "rivals": (rivals[:, None] == rivals).sum(axis=1, keepdims=True),
+            "two postings expected": clues.note[NoteAnswers.sizes][0],
+            "figures": len(clues.passage.figures),
+            "words": len(clues.passage.stems),
+            "history": min(history.size, 30),
+            "payee known": history.by_payee.max(),
+        }
+    )
+
+
+def weigh_legs(clues: Clues, forest: Forest) -> Floats:
+    """Return the chance that the entry has each account (rows) on each side."""
+    chances = forest.predict(leg_table(clues).values).reshape(-1, 2)
+    day = clues.passage.facts.date
+    weighed: Floats = chances * np.array(
+        [[a.closed is None or day <= a.closed] for a in clues.chart.accounts]
+    )
+    return weighed
+
+
+def leg_of(clues: Clues, chances: Floats, account: int, side: int) -> Leg:
+    """An account whose name allows several kinds is taken as the one that the note calls for."""
+    kind = int((clues.chart.kinds[account] * np.sqrt(clues.moves[:, side] + 0.01)).argmax())
+    return Leg(account, side, move(kind, side), float(chances[account, side]))
+
+
+def likeliest_legs(clues: Clues, chances: Floats, most: int = 10) -> list[Leg]:
+    """Return the best legs, with at least two from each side."""
+    kept = {(int(at), side) for side in (0, 1) for at in np.argsort(-chances[:, side], kind="stable")[:2]}
+    for at in np.argsort(-chances.ravel(), kind="stable")[:most]:
+        if len(kept) < most and chances.flat[at] > 0.002:
+            kept.add(divmod(int(at), 2))
+    legs = [leg_of(clues, chances, *pair) for pair in sorted(kept) if chances[pair] > 0]
+    return sorted(legs, key=lambda leg: -leg.chance)

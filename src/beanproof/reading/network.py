@@ -1,0 +1,64 @@
+"""A network with one hidden layer over named cues and dense vectors."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+
+
+class Cues(NamedTuple):
+    """One input: hashes of the cues that are present, and a vector."""
+
+    hashes: NDArray[np.uint32]
+    vector: Floats
+
+    @classmethod
+    def of(cls, names: Iterable[str], *vectors: Floats) -> "Cues":
+        hashes = {zlib.crc32(name.encode("utf-8", "replace")) for name in names}
+        return cls(np.array(sorted(hashes), np.uint32), np.concatenate(vectors).astype(np.float32))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    chances: Floats = 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    return chances
+
+
+def logit(chances: Floats) -> Floats:
+    clipped = np.clip(chances, 1e-6, 1 - 1e-6)
+    logits: Floats = np.log(clipped / (1 - clipped))
+    return logits
+
+
+@dataclass(frozen=True)
+class Network:
+    """Answers several yes-or-no questions about each input."""
+
+    vocabulary: NDArray[np.uint32]
+    """Sorted hashes; row i of `cue_weights` belongs to hash i."""
+    cue_weights: NDArray[np.int8]
+    cue_scales: Floats
+    vector_weights: Floats
+    hidden_bias: Floats
+    output_weights: Floats
+    output_bias: Floats
+
+    def rows(self, cues: Cues) -> NDArray[np.intp]:
+        """The rows of the cues that training has seen."""
+        at = np.searchsorted(self.vocabulary, cues.hashes).clip(max=len(self.vocabulary) - 1)
+        known: NDArray[np.intp] = at[self.vocabulary[at] == cues.hashes]
+        return known
+
+    def predict(self, inputs: Sequence[Cues]) -> Floats:
+        """Return the chance of a yes for each input and question."""
+        if not inputs:
+            return np.zeros((0, len(self.output_bias)))
+        hidden = np.stack([cues.vector for cues in inputs]) @ self.vector_weights + self.hidden_bias
+        for index, cues in enumerate(inputs):
+            rows = self.rows(cues)
+            hidden[index] += self.cue_scales[rows] @ self.cue_weights[rows] / np.sqrt(max(len(rows), 1))
+        return sigmoid(np.maximum(hidden, 0) @ self.output_weights + self.output_bias)

@@ -1,0 +1,283 @@
+"""Trains the note reader, stage by stage.
+
+Each stage learns from what the earlier ones say about charts that they were not trained on. So the last
+stage's chances hold for a stranger's books, and the figures printed here are all on held-out charts.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from beanproof.ledger.records import Account, Root
+from beanproof.models.encoder import Encoder
+from beanproof.reading.candidates import Candidate, assemble, candidate_table
+from beanproof.reading.catalogue import KINDS
+from beanproof.reading.chart import Chart, name_cues
+from beanproof.reading.clues import Clues, NoteAnswers, recall
+from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
+from beanproof.reading.forest import Forest, Table
+from beanproof.reading.formulas import STATED, Amount
+from beanproof.reading.legs import Leg, leg_of, leg_table, likeliest_legs
+from beanproof.reading.network import Cues, Floats, Network
+from beanproof.reading.passage import read_passage
+from beanproof.reading.portions import likely_amounts, portion_table
+from beanproof.reading.precedents import Precedents
+from beanproof.reading.weights import SHIPPED, Weights
+from training import corpus
+from training.answers import figure_answers, note_answers, side_of, trace
+from training.fitting import UNASKED, Regimen, fit_forest, fit_network
+from training.lessons import TODAY, Lesson, lessons_of
+
+_FOLDS = 4
+_NAMES = Path(__file__).parent / "account-names.txt"
+_NOTHING = np.zeros(0)
+
+
+@dataclass
+class Pupil:
+    """A lesson with what the stages so far have made of it."""
+
+    lesson: Lesson
+    fold: int
+    clues: Clues
+    traced: dict[Decimal, Amount]
+    chances: Floats = field(default_factory=lambda: _NOTHING)
+    legs: list[Leg] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    ranks: Floats = field(default_factory=lambda: _NOTHING)
+
+    @property
+    def teaches(self) -> bool:
+        return bool(self.lesson.example.postings) and not self.lesson.made_up
+
+    @property
+    def right_legs(self) -> dict[tuple[int, int], Decimal]:
+        index, postings = self.clues.chart.index, self.lesson.example.postings
+        return {(index[p.account], side_of(p)): abs(p.number) for p in postings if p.account in index}
+
+    def is_right(self, candidate: Candidate) -> bool:
+        return candidate.numbers(self.clues) == {p.account: p.number for p in self.lesson.example.postings}
+
+
+def _say(message: str) -> None:
+    print(f"{time.strftime('%H:%M:%S')} {message}", file=sys.stderr, flush=True)
+
+
+def _train_kinds(charts: Sequence[corpus.Chart], encoder: Encoder) -> Network:
+    named = [(a, chart.kinds[a.name], float(a.default)) for chart in charts for a in chart.accounts.values()]
+    for line in _NAMES.read_text("utf-8").splitlines():
+        kind, _, names = line.partition(": ")
+        if kind in KINDS:
+            named += [
+                (Account(name, Root(name.split(":")[0].lower())), kind, UNASKED) for name in names.split()
+            ]
+    answers = np.array([[*(kind == other for other in KINDS), usual] for _, kind, usual in named])
+    return fit_network(name_cues([account for account, *_ in named], encoder), answers, Regimen(64, 14, 2))
+
+
+def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
+    pupils = []
+    for fold in range(_FOLDS):
+        kinds = _train_kinds([chart for at, chart in enumerate(charts) if at % _FOLDS != fold], encoder)
+        books = None
+        for lesson in (lesson for source in charts[fold::_FOLDS] for lesson in lessons_of(source)):
+            if lesson.books is not books:
+                books = lesson.books
+                chart = Chart(list(books.accounts.values()), encoder, kinds)
+            passage = read_passage(lesson.example.text, TODAY, books, encoder)
+            history = recall(passage, chart, Precedents(lesson.history))
+            clues = Clues(passage, chart, chart.mentions(passage), history, _NOTHING, _NOTHING, _NOTHING)
+            pupils.append(
+                Pupil(lesson, fold, clues, trace(lesson, passage) if lesson.example.postings else {})
+            )
+    return pupils
+
+
+def _network_stage(
+    pupils: Sequence[Pupil],
+    inputs_of: Callable[[Clues], list[Cues]],
+    answers_of: Callable[[Pupil], Floats | None],
+    regimen: Regimen,
+) -> tuple[Network, list[Floats]]:
+    """Return the network of all pupils, and for each pupil the prediction of one that never saw its chart."""
+    inputs, answers = [inputs_of(pupil.clues) for pupil in pupils], [answers_of(pupil) for pupil in pupils]
+
+    def fit(without: int | None) -> Network:
+        kept = [at for at, pupil in enumerate(pupils) if pupil.fold != without and answers[at] is not None]
+        rows = np.concatenate([answers[at] for at in kept if inputs[at]])
+        return fit_network([cues for at in kept for cues in inputs[at]], rows, regimen)
+
+    networks = [fit(fold) for fold in range(_FOLDS)]
+    return fit(None), [networks[pupil.fold].predict(own) for pupil, own in zip(pupils, inputs, strict=True)]
+
+
+def _train_notes(pupils: Sequence[Pupil]) -> Network:
+    network, guesses = _network_stage(
+        pupils,
+        lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
+        lambda pupil: None if pupil.lesson.made_up else note_answers(pupil.lesson)[None],
+        Regimen(192, 16, least_count=3),
+    )
+    for pupil, guess in zip(pupils, guesses, strict=True):
+        pupil.clues = replace(pupil.clues, note=guess[0])
+    return network
+
+
+def _train_mentions(pupils: Sequence[Pupil]) -> Network:
+    def answers(pupil: Pupil) -> Floats | None:
+        right = pupil.right_legs
+        rows = [[(at, side) in right for side in (0, 1)] for at in mentioned(pupil.clues.mentions)]
+        return np.array(rows, float) if pupil.teaches else None
+
+    network, guesses = _network_stage(
+        pupils,
+        lambda c: [mention_cues(c.passage, c.chart, c.mentions, at) for at in mentioned(c.mentions)],
+        answers,
+        Regimen(32, 4, least_count=5, rate=4e-3),
+    )
+    for pupil, guess in zip(pupils, guesses, strict=True):
+        sides = np.full((len(pupil.clues.chart.accounts), 2), -1.0)
+        sides[mentioned(pupil.clues.mentions)] = guess
+        pupil.clues = replace(pupil.clues, sides=sides)
+    return network
+
+
+def _train_figures(pupils: Sequence[Pupil]) -> Network:
+    def inputs(clues: Clues) -> list[Cues]:
+        moves, count = clues.note[NoteAnswers.moves], len(clues.passage.figures)
+        return [figure_cues(clues.passage, clues.chart, clues.mentions, at, moves) for at in range(count)]
+
+    network, guesses = _network_stage(
+        pupils,
+        inputs,
+        lambda pupil: (
+            figure_answers(pupil.lesson, pupil.clues.passage, pupil.traced) if pupil.teaches else None
+        ),
+        Regimen(96, 12, least_count=3),
+    )
+    for pupil, guess in zip(pupils, guesses, strict=True):
+        pupil.clues = replace(pupil.clues, figures=guess)
+    return network
+
+
+class _Sheet(NamedTuple):
+    """One pupil's rows for a forest, with their answers and the number of rows that each stands for."""
+
+    fold: int
+    table: Table
+    answers: np.ndarray
+    counts: Floats
+
+
+def _thinned(pupil: Pupil, table: Table, answers: np.ndarray, easy: np.ndarray, one_in: int) -> _Sheet:
+    """Most rows are plain noes. A sample of them teaches as much as all would, in less time."""
+    easy = easy & ~answers
+    drawn = np.random.default_rng(pupil.clues.passage.starts).integers(one_in, size=len(easy)) == 0
+    kept = ~easy | drawn
+    return _Sheet(
+        pupil.fold, Table(table.names, table.values[kept]), answers[kept], np.where(easy, one_in, 1)[kept]
+    )
+
+
+def _forest_stage(
+    sheets: Sequence[_Sheet], trees: int, depth: int, halves: int = 2
+) -> tuple[Forest, list[Forest]]:
+    """Return the forest of all sheets, and for each fold one that never saw it."""
+
+    def fit(without: int | None) -> Forest:
+        _, tables, answers, counts = zip(*(s for s in sheets if s.fold % halves != without), strict=True)
+        table = Table(tables[0].names, np.concatenate([table.values for table in tables]))
+        return fit_forest(table, np.concatenate(answers), np.concatenate(counts), trees, depth)
+
+    forests = [fit(half) for half in range(halves)]
+    return fit(None), [forests[fold % halves] for fold in range(_FOLDS)]
+
+
+def _train_legs(pupils: Sequence[Pupil]) -> Forest:
+    tables, sheets = [leg_table(pupil.clues) for pupil in pupils], []
+    for pupil, table in zip(pupils, tables, strict=True):
+        if pupil.lesson.example.postings:
+            right = np.zeros((len(pupil.clues.chart.accounts), 2), bool)
+            for leg in pupil.right_legs:
+                right[leg] = True
+            clues = pupil.clues
+            hints = clues.chart.kinds @ clues.moves * 10 + clues.history.by_words + clues.sides.clip(0) * 10
+            sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.4, one_in=15))
+    forest, held_out = _forest_stage(sheets, trees=130, depth=7)
+    for pupil, table in zip(pupils, tables, strict=True):
+        pupil.chances = held_out[pupil.fold].predict(table.values).reshape(-1, 2)
+        pupil.legs = likeliest_legs(pupil.clues, pupil.chances)
+    return forest
+
+
+def _train_portions(pupils: Sequence[Pupil]) -> Forest:
+    pools, sheets = [likely_amounts(pupil.clues, 2) for pupil in pupils], []
+    for pupil, amounts in zip(pupils, pools, strict=True):
+        if amounts and (right := pupil.right_legs):
+            legs = [leg_of(pupil.clues, pupil.chances, *leg) for leg in right]
+            stated = {amount.value for amount in amounts if amount.formula is STATED}
+            answers = [
+                [*(amount.value == value for amount in amounts), len(legs) > 2 and value not in stated]
+                for value in right.values()
+            ]
+            table = portion_table(pupil.clues, legs, amounts)
+            unlikely = np.abs(table.values[:, table.names.index("formula fits+")]) < 0.005
+            sheets.append(_thinned(pupil, table, np.ravel(answers), unlikely, one_in=8))
+    forest, held_out = _forest_stage(sheets, trees=130, depth=7)
+    for pupil, amounts in zip(pupils, pools, strict=True):
+        pupil.candidates = assemble(pupil.clues, pupil.legs, amounts, held_out[pupil.fold])
+    return forest
+
+
+def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
+    ranked = [pupil for pupil in pupils if pupil.candidates]
+    tables, sheets = [candidate_table(p.clues, p.legs, p.candidates) for p in ranked], []
+    for pupil, table in zip(ranked, tables, strict=True):
+        right = np.array([pupil.is_right(candidate) for candidate in pupil.candidates])
+        sheets.append(_thinned(pupil, table, right, np.arange(len(right)) >= 6, one_in=4))
+    forest, held_out = _forest_stage(sheets, trees=150, depth=5, halves=_FOLDS)
+    for pupil, table in zip(ranked, tables, strict=True):
+        chances = held_out[pupil.fold].predict(table.values)
+        pupil.ranks = chances / max(chances.sum(), 1)
+    return forest
+
+
+def train(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[Weights, list[Pupil]]:
+    _say(f"reading {sum(len(chart.examples) for chart in charts)} notes over {len(charts)} charts")
+    pupils, models = _enrol(charts, encoder), []
+    for stage in (_train_notes, _train_mentions, _train_figures, _train_legs, _train_portions, _train_ranker):
+        _say(stage.__name__.strip("_").replace("train_", "training "))
+        models.append(stage(pupils))
+    return Weights(_train_kinds(charts, encoder), *models), pupils
+
+
+def report(pupils: Sequence[Pupil]) -> None:
+    """Print how often the held-out answer is right, and how far its confidence can be believed."""
+    written = [pupil for pupil in pupils if not pupil.lesson.made_up]
+    answerable = np.array([len(p.right_legs) == len(p.lesson.example.postings) > 0 for p in written])
+    right = np.array([bool(p.candidates) and p.is_right(p.candidates[p.ranks.argmax()]) for p in written])
+    confidence = np.array([pupil.ranks.max(initial=0) for pupil in written])
+    print(
+        f"{right.sum()} of {answerable.sum()} answerable notes right ({right.sum() / answerable.sum():.1%})"
+    )
+    for threshold in (0.5, 0.7, 0.8, 0.85, 0.9, 0.95):
+        sure = confidence >= threshold
+        print(
+            f"confidence >= {threshold}: {sure.mean():.1%} of all notes, {1 - right[sure].mean():.1%} wrong"
+        )
+
+
+def main() -> None:
+    weights, pupils = train(list(corpus.all_charts()), Encoder.load(progress=True))
+    weights.save(SHIPPED)
+    report(pupils)
+
+
+if __name__ == "__main__":
+    main()
