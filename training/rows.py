@@ -95,9 +95,10 @@ def report(ranker: RowRanker, features: Array, present: Array, right: Array) -> 
     weighed = [ranker.weigh(rows[exists > 0]) for rows, exists in zip(features, present, strict=True)]
     is_right = np.array([answer[each.argmax()] for each, answer in zip(weighed, right, strict=True)])
     sure = np.array([each.max() >= 0.9 for each in weighed])
+    wrong = (1 - is_right[sure]).sum() / max(1, sure.sum())
     return (
         f"{len(sure)} rows of held-out made-up ledgers: {is_right.mean():.1%} right, "
-        f"{sure.mean():.1%} at 0.9 or more, {(1 - is_right[sure]).sum() / max(1, sure.sum()):.1%} of those wrong"
+        f"{sure.mean():.1%} at 0.9 or more, {wrong:.1%} of those wrong"
     )
 
 

@@ -55,6 +55,13 @@ def worded(marked, debit=FOOD, credit=VISA, history=HISTORY):
         ("SQ *BLUE DOOR CAFE #12 AUSTIN TX", FOOD, VISA, "Blue Door Cafe", "Groceries"),
         ("POS DEBIT 0317 TRADER JOE S #552", FOOD, VISA, "Trader Joe's", "Groceries"),
         ("[12,50 €] bei Rewe für Brot", FOOD, BANK, "Rewe", "Brot"),
+        ("taxi to Heathrow [60], paid by card", FOOD, VISA, "", "Taxi to Heathrow"),
+        ("Zelle payment to Ann Lee 12345678", FOOD, BANK, "Ann Lee", "Zelle payment"),
+        ("Shopping [40], of which [10] was wine", FOOD, BANK, "", "Shopping 40, of which 10 was wine"),
+        ("RENT FOR MARCH [900]", FOOD, BANK, "", "RENT FOR MARCH"),
+        ("7-ELEVEN 3412 DALLAS TX", FOOD, BANK, "7-Eleven", "Groceries"),
+        ("ORIG CO NAME:ACME POWER ORIG ID:123456", REPAIRS, BANK, "Acme Power", "Home repairs"),
+        ("Etsy.com*K2M9PQ4 NY 07/22 Door handle", REPAIRS, BANK, "Etsy", "Door handle"),
         ("", FOOD, VISA, "", "Groceries"),
     ],
 )

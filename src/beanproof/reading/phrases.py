@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from beanproof.reading.terms import WORDS
 
 _MARKS = ".,;:!?()[]\"'“”„«»—–-，。、：；！"
 _PIECE = re.compile(r"\0+|[^\s\0，。、；]+[，。、；]?")
-_REFERENCE = re.compile(r"\*|#\s?\d|\d{4}|\.COM\b")
+_REFERENCE = re.compile(r"#\s?\d|\d{4}|\.COM\b|[A-Z]:")
+_STARRED = re.compile(r"[A-Za-z] ?\*[A-Z\d]{3}|[A-Z]\* ")
 _LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"] + WORDS["before_any_payee"]) | {""}
 
 
@@ -71,7 +73,7 @@ def remainder(row: Sequence[Word]) -> str:
             if kept or (word.key not in _LOOSE_ENDS and word.key not in WORDS["empty"]):
                 kept.append(word)
             continue
-        while kept and kept[-1].key in _LOOSE_ENDS and not _is_particle(kept):
+        while kept and _is_loose(kept):
             kept.pop()
     text = re.sub(r" (?=[,;:.!?)])|(?<=[，。、；]) ", "", " ".join(word.text for word in kept))
     if text.count("(") != text.count(")"):
@@ -79,19 +81,25 @@ def remainder(row: Sequence[Word]) -> str:
     return text.strip(" ,;:.-，。、；")
 
 
-def _is_particle(kept: Sequence[Word]) -> bool:
-    return len(kept) > 1 and kept[-1].key in ("off", "out")
+def _is_loose(kept: Sequence[Word]) -> bool:
+    """Whether the last word needs what was struck after it. The "out" of "dinner out" does not."""
+    if len(kept) > 1 and kept[-1].key in ("off", "out"):
+        return False
+    return kept[-1].key in _LOOSE_ENDS or kept[-1].key in WORDS["empty"]
 
 
-def is_bank_text(text: str) -> bool:
+def is_bank_text(text: str, has_amounts: bool) -> bool:
     """Whether a text looks like a statement's: in capitals, or with a processor's star or a shop number."""
     capitals, small = sum(map(str.isupper, text)), sum(map(str.islower, text))
-    return capitals > 3 * small + 3 or (capitals > small and bool(_REFERENCE.search(text)))
+    if _STARRED.search(text) or (capitals > small and _REFERENCE.search(text)):
+        return True
+    return capitals > 3 * small + 3 and not has_amounts
 
 
 def merchant(text: str) -> str:
     """Return the name in a statement's text: `SQ *BLUE DOOR CAFE #12 AUSTIN TX` gives Blue Door Cafe."""
     name: list[str] = []
+    text = re.sub(r"(?i)^(?:[a-z]+ ){0,2}name:", "", text)
     pieces = re.sub(r"(?i)\.com\b\S*|\bwww\.", " 000 ", text).replace("*", " ").split()
     for word in map(Word, pieces):
         is_reference = sum(map(str.isdigit, word.text)) > 1 or word.text.startswith("#")
@@ -101,7 +109,22 @@ def merchant(text: str) -> str:
             break
         if name or not (is_reference or is_noise or word.key in WORDS["joining"] or not word.key):
             name.append(word.text)
-    return " ".join(piece.capitalize() if _is_shouted(piece) else piece for piece in name).strip(_MARKS + " ")
+    return " ".join(_capitalised(piece) if _is_shouted(piece) else piece for piece in name).strip(
+        _MARKS + " "
+    )
+
+
+def memo(text: str) -> str:
+    """Return what a person added to a statement's text: the plain words after its last reference."""
+    pieces = text.split()
+    plain = list(
+        takewhile(lambda piece: Word(piece).bare.isalpha() and not piece.isupper(), reversed(pieces))
+    )
+    return " ".join(reversed(plain)) if any(map(str.islower, plain)) else ""
+
+
+def _capitalised(word: str) -> str:
+    return "-".join(part.capitalize() for part in word.split("-"))
 
 
 def _is_shouted(word: str) -> bool:

@@ -55,7 +55,9 @@ class ChartNames:
         found = telling(terms(text))
         # Word by word, since one telling word is lost in the vector of a statement's whole line.
         plain = [word for word in _WORD.findall(text[:300].lower()) if set(terms(word)) <= set(found)]
-        meanings = self._encoder.embed(list(dict.fromkeys(plain))[-_MOST_WORDS:]) @ self._meanings.T
+        vectors = self._encoder.embed(list(dict.fromkeys(plain))[-_MOST_WORDS:])
+        # A matrix product this small would spend longer on waking BLAS's threads than on the sums.
+        meanings = np.einsum("wd,ad->wa", vectors, self._meanings)
         nearest, overall = meanings.max(axis=0, initial=0), meanings.sum(axis=0) / max(1, len(meanings))
         _, leaf = self._leaves.overlap(self._leaves.respell(found))
         asked, path = self._paths.overlap(self._paths.respell(found))

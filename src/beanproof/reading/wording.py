@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -35,8 +36,12 @@ def word(
     """Return the payee and narration for a note, whose amounts and dates stand at the `consumed` spans."""
     text = phrases.printable(text[:2000])
     row = phrases.split(text, consumed)
-    from_bank = phrases.is_bank_text(" ".join(each.text for each in row))
-    is_long = sum(not each.struck for each in row) > _SENTENCE_WORDS and not from_bank
+    from_bank = phrases.is_bank_text(" ".join(each.text for each in row), bool(consumed))
+    # In "40, of which 10 was wine" an amount is a subject, and can't be cut out either.
+    is_long = sum(not each.struck for each in row) > _SENTENCE_WORDS or any(
+        first.struck and second.key in ("was", "were", "is") for first, second in pairwise(row)
+    )
+    phrases.strike([each for each in row if each.key.isdigit() and len(each.key) > 6])
     paying = _paying_phrases(row, postings, books)
     free = [each for each in row if not each.struck and each not in paying]
     known = _known(" ".join(each.text for each in free), postings, precedents, day)
@@ -48,7 +53,8 @@ def word(
     payee = known.entry.payee if known else ""
     if from_bank:
         name = payee or phrases.merchant(" ".join(each.text or "000" for each in row))
-        payee, rest = (name, "") if uses_payees else ("", name)
+        memo = phrases.memo(text)
+        payee, rest = (name, memo) if uses_payees else ("", f"{name} {memo}".strip())
     else:
         named = _spelling(free, payee) if payee else _new_name(row, paying, postings, books)
         if uses_payees:
@@ -138,6 +144,8 @@ def _new_name(row: list[Word], paying: list[Word], postings: Sequence[Posting], 
     leaves = {_leaf_terms(name) for name in books.accounts if not _is_personal(name)}
     for lead in WORDS["before_payee"]:
         for at in (at for at, each in enumerate(row) if each.key == lead and each not in paying):
+            if lead == "to" and at and not (row[at - 1].struck or row[at - 1].key in WORDS["before_to"]):
+                continue
             start = phrases.run_of(row, at + 1, WORDS["articles"])
             name = _name_at(row, start, any_case=lead in WORDS["before_any_payee"] and start == at + 1)
             spelled = terms(" ".join(each.text for each in name))
