@@ -2,7 +2,7 @@
 
 import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from beanproof.ledger.books import Books
 from beanproof.ledger.findings import Finding, Severity
@@ -35,6 +35,8 @@ class Reader:
         self.books = books
         self.encoder = encoder
         self.precedents = Precedents(books.entries)
+        # The guard asks about the same note again, once for each check.
+        self.analyse = lru_cache(maxsize=32)(self._analyse)
 
     @cached_property
     def chart(self) -> Chart:
@@ -47,8 +49,9 @@ class Reader:
     def learn(self, entry: Entry) -> None:
         """Take a newly written entry as a precedent."""
         self.precedents.add(entry)
+        self.analyse.cache_clear()
 
-    def analyse(self, text: str, today: datetime.date) -> Analysis:
+    def _analyse(self, text: str, today: datetime.date) -> Analysis:
         passage = read_passage(text, today, self.books, self.encoder)
         clues = gather(passage, self.chart, self.precedents, load_weights())
         return analyse(clues, self.books.places.get(self._currency(clues), 2), load_weights())
