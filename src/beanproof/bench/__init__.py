@@ -1,0 +1,1 @@
+"""The LLMFinLiteracy benchmark: tasks, grading and reports."""

@@ -1,0 +1,42 @@
+"""A conversation as it took place. Items are extracted from it, so they can be extracted again."""
+
+from dataclasses import dataclass
+
+from beanproof.bench.items import Fault, Key
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A prompt and the model's raw reply."""
+
+    prompt: str
+    reply: str
+    fault: Fault | None = None
+    error: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    """One model's conversation about one company and ratio, or about one keyed scenario."""
+
+    id: str
+    model: str
+    company: str
+    ratio: str
+    pairs: int
+    """How many were asked for."""
+    turns: tuple[Turn, ...] = ()
+    one_turn: bool = False
+    """Whether one reply holds both tasks. Otherwise the last two replies hold one each."""
+    scenario: str = ""
+    """On the keyed track, the scenario that the model was given."""
+    key: Key | None = None
+    number: int = 1
+    """On the keyed track, the scenario's place among its company's."""
+
+    @property
+    def failed(self) -> bool:
+        """Whether the server broke it off, so that running it again may finish it."""
+        return any(turn.fault is Fault.SERVER_FAILURE for turn in self.turns)
