@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from beanproof.cli import add, bench, undo
+from beanproof.cli import add, bench, ratios, undo
 from beanproof.cli.options import FAILED
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 app.command()(add.add)
 app.command()(undo.undo)
+app.command()(ratios.ratios)
 app.add_typer(bench.app)
 
 
