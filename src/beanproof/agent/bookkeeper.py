@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from beanproof.agent.admission import plain
+from beanproof.agent.checking import check
 from beanproof.agent.journal import Event, Journal
 from beanproof.agent.opening import with_opens
 from beanproof.agent.proposers import Builtin, Proposer, choose
@@ -58,6 +59,16 @@ class Bookkeeper:
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
         return settle(plain(note), self._proposers, self._ledger, self._builtin)
+
+    def check(self, entry: str, note: str | Note = "") -> Verdict:
+        """Judge Beancount text that anyone wrote, with the words that it should record or without them.
+
+        Nothing is written, not even to the journal.
+        """
+        if isinstance(note, str):
+            note = Note(note, datetime.date.today())
+        self._ledger.refresh()
+        return check(entry, plain(note), self._ledger, self._builtin)
 
     def add(self, note: str | Note) -> Verdict:
         """Propose, then commit."""

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from beanproof.cli import add, bench, ratios, undo
+from beanproof.cli import add, bench, check, ratios, undo
 from beanproof.cli.options import FAILED
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
@@ -22,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(add.add)
+app.command()(check.check)
 app.command()(undo.undo)
 app.command()(ratios.ratios)
 app.add_typer(bench.app)

@@ -26,6 +26,8 @@ class Row:
 
     id: str | int
     note: Note | Finding
+    entry: str = ""
+    """The Beancount text to be checked, in a batch of entries."""
 
 
 def read_text(source: Path) -> str:
@@ -48,7 +50,7 @@ def read_text(source: Path) -> str:
         raise BeanproofError(f"{name} is damaged {encoding.upper()} text. Save it as UTF-8.") from error
 
 
-def read_rows(source: Path, today: datetime.date) -> list[Row]:
+def read_rows(source: Path, today: datetime.date, with_entries: bool = False) -> list[Row]:
     """Return a row for each line that is not blank."""
     # Not `splitlines`, which also breaks at characters that a JSON string may hold.
     pieces = re.split(r"\r\n|\r|\n", read_text(source))
@@ -57,10 +59,10 @@ def read_rows(source: Path, today: datetime.date) -> list[Row]:
     ]
     if len(lines) > MOST_ROWS:
         raise BeanproofError(f"The batch has more than {MOST_ROWS:,} rows. Split it.")
-    return [_row(number, line, today) for number, line in lines]
+    return [_row(number, line, today, with_entries) for number, line in lines]
 
 
-def _row(number: int, line: str, today: datetime.date) -> Row:
+def _row(number: int, line: str, today: datetime.date, with_entry: bool) -> Row:
     name: str | int = str(number)
     try:
         fields = _fields(line)
@@ -68,7 +70,11 @@ def _row(number: int, line: str, today: datetime.date) -> Row:
             name = given if type(given) is int else str(given)
         if re.search(r"[\ud800-\udfff]", line):
             raise ValueError("it is not UTF-8 text; save the batch as UTF-8")
-        return Row(name, _note(fields, today))
+        if not with_entry:
+            return Row(name, _note(fields, today))
+        if not isinstance(entry := fields.get("entry"), str):
+            raise ValueError('it has no "entry" with Beancount text')
+        return Row(name, _note({**fields, "text": _text(fields, "text")}, today), entry)
     except ValueError as error:
         return Row(name, Finding("bad-row", f"Line {number} of the batch can't be used: {error}."))
 

@@ -2,14 +2,17 @@
 
 import datetime
 from dataclasses import dataclass
+from functools import cached_property
 
+from beanproof.guard.collation import Collation
+from beanproof.ledger.findings import Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
 from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Case:
     """An entry that compiles, and all that it can be compared with."""
 
@@ -20,3 +23,21 @@ class Case:
     ledger: Ledger
     """The books as they are without the entry."""
     reader: Reader
+    binding: bool = False
+    """Whether the words have the last say. They don't where a person edits the entry for their own
+    note, since the mistake may be in the note."""
+    others: tuple[Entry, ...] = ()
+    """The other transactions that were written for the same words."""
+
+    @property
+    def contradiction(self) -> Severity:
+        """What it costs the entry to say the opposite of the words."""
+        return Severity.REJECT if self.binding else Severity.REVIEW
+
+    @cached_property
+    def collation(self) -> Collation | None:
+        """The entry beside its words. A bank's text is no sentence, so a row has none."""
+        if self.note is None or self.note.row is not None or not self.note.text.strip():
+            return None
+        analysis = self.reader.analyse(self.note.text, self.note.today)
+        return Collation(analysis, self.entry, self.others)

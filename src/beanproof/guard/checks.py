@@ -1,20 +1,35 @@
-"""The checks that stand before every write. A new check is a function, and a line in this list."""
+"""The checks that stand before every write. A new check is a function, and a line in one of these lists."""
 
 from collections.abc import Callable, Iterable
 
+from beanproof.guard.accounts import postings_fit
+from beanproof.guard.amounts import amounts_fit
 from beanproof.guard.case import Case
 from beanproof.guard.dates import implausible_date
 from beanproof.guard.duplicates import duplicate
+from beanproof.guard.particulars import currency_fits, date_fits, is_event
+from beanproof.guard.rows import row_fits
 from beanproof.ledger.findings import Finding
 
 Check = Callable[[Case], Iterable[Finding]]
 
+WORD_CHECKS: tuple[Check, ...] = (
+    is_event,
+    postings_fit,
+    amounts_fit,
+    date_fits,
+    currency_fits,
+    row_fits,
+)
+"""Does the entry record its note? They are silent where there is no note."""
+
 CHECKS: tuple[Check, ...] = (
+    *WORD_CHECKS,
     duplicate,
     implausible_date,
 )
 
 
-def examine(case: Case) -> list[Finding]:
-    """Return what all the checks have to say about a case."""
-    return [finding for check in CHECKS for finding in check(case)]
+def examine(case: Case, checks: Iterable[Check] = CHECKS) -> list[Finding]:
+    """Return what the checks have to say about a case."""
+    return [finding for check in checks for finding in check(case)]

@@ -1,0 +1,89 @@
+"""`beanproof check`: judge an entry that anyone wrote, or a batch of them."""
+
+import datetime
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from beanproof.agent.verdict import Decision, Draft, Verdict
+from beanproof.cli.batch import Row, read_rows, read_text
+from beanproof.cli.options import STATUS, AsJson, LedgerFile, Today, required
+from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.ledger.findings import Finding
+from beanproof.reading.note import Note
+
+if TYPE_CHECKING:
+    from beanproof.agent.bookkeeper import Bookkeeper
+
+
+def check(
+    entry: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="ENTRY_FILE", readable=False, help="Beancount text. Without it, or for -, standard input."
+        ),
+    ] = None,
+    ledger: LedgerFile = None,
+    text: Annotated[
+        str | None, typer.Option("--text", metavar="TEXT", help="The words that the entry should record.")
+    ] = None,
+    today: Today = None,
+    batch: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", readable=False, help="JSON Lines of id, entry and text; - is standard input."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge an entry against the ledger, and against its words. Nothing is written.
+
+    \b
+    beanproof check -f books.beancount entry.beancount --text "31.80 at Aldi on the Visa"
+    beanproof check --batch entries.jsonl --json
+
+    Exit status: 0 accept, 1 reject, 3 review, 2 wrong usage or a failure. A batch exits 0 once every
+    row has its answer.
+    """
+    if batch is not None and (entry is not None or text is not None):
+        raise typer.BadParameter("each row of a batch has its own entry and text; give --batch alone.")
+    if batch is None and entry is None and sys.stdin is not None and sys.stdin.isatty():
+        raise typer.BadParameter("name a file with the entry, or pipe one in.")
+    from beanproof.agent.bookkeeper import Bookkeeper
+
+    today, screen = today or datetime.date.today(), Screen.beside(as_json)
+    keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
+    Screen(sys.stderr).problems(keeper.problems)
+    if batch is None:
+        row = Row("1", Note(text or "", today), read_text(entry or Path("-")))
+        _report(row, verdict := _judge(keeper, row), screen, as_json)
+        raise typer.Exit(STATUS[verdict.decision])
+    rows = read_rows(batch, today, with_entries=True)
+    tally: Counter[Decision] = Counter()
+    verdicts = with_progress(lambda row: _judge(keeper, row), rows, "Checking entries")
+    for verdict, row in zip(verdicts, rows, strict=True):
+        if not as_json:
+            screen.say(f"{row.id}: {verdict.note.text}".rstrip(), "bold")
+        _report(row, verdict, screen, as_json)
+        tally[verdict.decision] += 1
+    counts = ", ".join(f"{tally[decision]:,} {decision}" for decision in Decision)
+    Screen(sys.stderr).say(f"Rows: {len(rows):,} ({counts}).")
+
+
+def _judge(keeper: "Bookkeeper", row: Row) -> Verdict:
+    if isinstance(row.note, Finding):
+        return Verdict(Note("", datetime.date.today()), Draft(), findings=(row.note,))
+    return keeper.check(row.entry, row.note)
+
+
+def _report(row: Row, verdict: Verdict, screen: Screen, as_json: bool) -> None:
+    if as_json:
+        print_json({"id": row.id, **verdict.to_json()})
+        return
+    screen.verdict(verdict)
+    if verdict.decision is Decision.ACCEPT:
+        compared = verdict.note.row or verdict.note.text.strip()
+        screen.say("No objection." if compared else "No objection, with no words to compare it to.", "green")

@@ -1,0 +1,111 @@
+"""Is each amount stated or worked out from stated ones, on the right account, with nothing left out?"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from beanproof.guard.case import Case
+from beanproof.guard.collation import Collation, Line
+from beanproof.guard.tracing import MONEY, Trace, trace
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.reading.catalogue import SIGNS
+from beanproof.reading.clues import FigureAnswers
+from beanproof.reading.passage import Passage
+from beanproof.reading.portions import portion_table
+from beanproof.reading.weights import load_weights
+
+RIVAL_ODDS = 30.0
+"""How many times likelier another amount must be for an account before its own is doubted."""
+MATTERS = 0.9
+"""The reader's chance from which a figure must have a part in the entry."""
+
+
+def amounts_fit(case: Case) -> Iterator[Finding]:
+    """Doubt an amount that the words don't give, or give for something else, and a figure that is ignored."""
+    if not (collation := case.collation) or collation.is_evident:
+        return
+    traces = trace(collation, list(_balances_cleared(case, collation)))
+    if untraced := [line for line in collation.lines if line not in traces]:
+        yield _untraced(case, collation, untraced)
+    else:
+        yield from [*dropped(collation, traces)] or misplaced(collation, traces)
+
+
+def _balances_cleared(case: Case, collation: Collation) -> Iterator[Decimal]:
+    """ "Paid off the Visa" takes its amount from the books."""
+    if not any(figure.unit in MONEY for figure in collation.analysis.clues.passage.figures):
+        for line in collation.lines:
+            if (
+                case.ledger.balance(line.account, case.entry.date).get(line.currency)
+                == -SIGNS[line.side] * line.value
+            ):
+                yield line.value
+
+
+def _untraced(case: Case, collation: Collation, lines: list[Line]) -> Finding:
+    passage = collation.analysis.clues.passage
+    booked = " and ".join(dict.fromkeys(f"{line.value:,f} {line.currency}" for line in lines))
+    stated = [at for at, figure in enumerate(passage.figures) if figure.unit in MONEY]
+    if not stated:
+        return Finding(
+            "amount-unstated",
+            f"The words give no amount, so {booked} can't be checked.",
+            Severity.REVIEW,
+            hint="Never guess an amount: ask for it.",
+        )
+    said = ", ".join(dict.fromkeys(_quote(passage, at) for at in stated))
+    return Finding(
+        "wrong-amount",
+        f"The entry has {booked}, which the words neither state nor lead to. They have {said}.",
+        case.contradiction if len(passage.figures) == 1 else Severity.REVIEW,
+        hint="Use the stated amounts, or sums and shares of them.",
+    )
+
+
+def dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding]:
+    """Doubt an entry that makes no use of a figure that seems to matter."""
+    clues, lines = collation.analysis.clues, collation.all_lines
+    values = {value for line in lines for value in (line.value, *line.parts)}
+    values |= {one.value + two.value for at, one in enumerate(lines) for two in lines[:at]}
+    values.add(sum((line.value for line in lines if line.side), Decimal()))
+    used = {at for found in traces.values() for at in found.figures}
+    values |= {clues.passage.figures[at].value for at in used}
+    for at, figure in enumerate(clues.passage.figures):
+        if figure.value not in values and clues.figures[at, FigureAnswers.used.start] >= MATTERS:
+            quoted = _quote(clues.passage, at)
+            yield Finding(
+                "amount-dropped",
+                f"The words have {quoted}, which has no part in the entry.",
+                Severity.REVIEW,
+                hint=f"Give {quoted} a posting of its own, or work it into an amount.",
+            )
+
+
+def misplaced(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding]:
+    """Doubt an amount that the words do have, where they have a far likelier one for that account."""
+    analysis = collation.analysis
+    lines = [(line, line.leg) for line in collation.lines if line.leg and len(line.parts) == 1]
+    amounts = list(dict.fromkeys([*analysis.amounts, *(t.amount for t in traces.values() if t.amount)]))
+    if not lines or not analysis.amounts:
+        return
+    table = portion_table(analysis.clues, [leg for _, leg in lines], amounts)
+    chances = load_weights().portions.predict(table.values).reshape(len(lines), -1)
+    for (line, _), (*row, remains) in zip(lines, chances.tolist(), strict=True):
+        own = [
+            p
+            for p, amount in zip(row, amounts, strict=True)
+            if amount == traces[line].amount or amount.value == line.value
+        ]
+        best = max(range(len(row)), key=row.__getitem__)
+        if own and row[best] > max(0.5, RIVAL_ODDS * max(*own, remains * (len(lines) > 2))):
+            yield Finding(
+                "amount-misplaced",
+                f"For {line.account} the words suggest {amounts[best].value:,f}, not {line.value:,f}.",
+                Severity.REVIEW,
+                hint="Check which amount belongs to which account.",
+            )
+            return
+
+
+def _quote(passage: Passage, at: int) -> str:
+    figure = passage.figures[at]
+    return f'"{passage.text[figure.start : figure.end]}"'

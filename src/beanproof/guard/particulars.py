@@ -1,0 +1,62 @@
+"""Do the words tell of something that happened, on the entry's day and in its currency?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from beanproof.guard.case import Case
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.reading.doubts import refusal
+
+
+def is_event(case: Case) -> Iterator[Finding]:
+    """A question, a plan or a failed payment supports no entry, and words half read support none either."""
+    if not (collation := case.collation) or collation.is_usual:
+        return
+    clues = collation.analysis.clues
+    if (doubt := refusal(clues)) and doubt.code == "not-a-transaction":
+        yield replace(doubt, severity=case.contradiction) if doubt.severity is Severity.REJECT else doubt
+    if not clues.passage.whole:
+        yield Finding(
+            "unverified",
+            "The words are too long to be read whole, so the entry was checked against a part only.",
+            Severity.REVIEW,
+            hint="Give only the words for this entry.",
+        )
+
+
+def date_fits(case: Case) -> Iterator[Finding]:
+    """Doubt a date other than the one that the words give."""
+    if not (collation := case.collation):
+        return
+    facts, date = collation.analysis.clues.passage.facts, case.entry.date
+    named = {day for mention in facts.dates for day in (mention.date, mention.alternative)}
+    if not facts.date_stated or date in named:
+        return
+    if facts.date_vague and abs((date - facts.date).days) <= 31:
+        return
+    yield Finding(
+        "wrong-date",
+        f"The entry is dated {date}, but the words point to {facts.date}.",
+        Severity.REVIEW,
+        hint=f"Date it {facts.date}.",
+    )
+
+
+def currency_fits(case: Case) -> Iterator[Finding]:
+    """Object to an amount that the words give in another currency."""
+    if not (collation := case.collation):
+        return
+    figures = collation.analysis.clues.passage.figures
+    named = {figure.currency for figure in figures if figure.currency}
+    for posting in case.entry.postings:
+        same = {figure.currency for figure in figures if figure.value == abs(posting.number)}
+        said = same or named
+        converted = any(other.valuation for other in case.entry.postings) and not same
+        if said and not said & {"", posting.currency} and not converted:
+            yield Finding(
+                "wrong-currency",
+                f"The entry is in {posting.currency}, but the words speak of {' and '.join(sorted(said))}.",
+                Severity.REVIEW,
+                hint=f"Post it in {min(said)}, or give the exchange with @@.",
+            )
+            return

@@ -1,0 +1,119 @@
+"""Where each amount of an entry comes from."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+import numpy as np
+
+from beanproof.guard.collation import Collation, Line
+from beanproof.reading.clues import FigureAnswers
+from beanproof.reading.figure import Figure, Unit
+from beanproof.reading.formulas import Amount, all_amounts
+from beanproof.reading.precedents import shape_of, total_of
+
+MONEY = (Unit.MONEY, Unit.NUMBER)
+_SEARCHED_FIGURES = 7
+"""The search takes the fourth power of this in steps."""
+_NAMED = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """How a line's amount follows from the words."""
+
+    figures: frozenset[int] = frozenset()
+    """The figures that it draws on; none for a remainder, or an amount from the books."""
+    amount: Amount | None = None
+    """Its formula, where one formula gives it."""
+
+
+def trace(collation: Collation, known: Sequence[Decimal] = ()) -> dict[Line, Trace]:
+    """Return the lines whose amounts can be accounted for. `known` are amounts that the books supply."""
+    lines, habitual = collation.all_lines, {*known, *_usual_amounts(collation)}
+    found: dict[Line, Trace] = {}
+    for line in lines:
+        if whole := _from_figures(collation, line.value):
+            found[line] = whole
+        elif line.value in habitual:
+            found[line] = Trace()
+        elif len(line.parts) > 1:
+            parts = [part for value in line.parts if (part := _from_figures(collation, value))]
+            if len(parts) == len(line.parts):
+                found[line] = Trace(frozenset().union(*(part.figures for part in parts)))
+    figures = collation.analysis.clues.passage.figures
+    while step := next(_next_steps(figures, lines, found), None):
+        found[step[0]] = step[1]
+    rest = [line for line in lines if line not in found]
+    if len(rest) == 1 and len(lines) > 2:
+        found[rest[0]] = Trace()
+    return found
+
+
+def _from_figures(collation: Collation, value: Decimal) -> Trace | None:
+    clues = collation.analysis.clues
+    figures = clues.passage.figures
+    for amount in collation.analysis.amounts:
+        if _rounds_to(amount.value, value, exactly=len(amount.operands) == 1 and not amount.formula.index):
+            return Trace(frozenset(amount.operands), amount)
+    for at, figure in enumerate(figures):
+        if figure.alternative == value:
+            return Trace(frozenset([at]))
+    matters = clues.figures[:, FigureAnswers.used.start]
+    searched = sorted(np.argsort(-matters, kind="stable")[:_SEARCHED_FIGURES].tolist())
+    if found := _worked_out(tuple(figures[at] for at in searched)).get(value):
+        operands = tuple(searched[at] for at in found.operands)
+        return Trace(frozenset(operands), Amount(value, found.formula, operands))
+    return None
+
+
+def _rounds_to(worked: Decimal, value: Decimal, exactly: bool = False) -> bool:
+    """A share may take the odd cent, and a large result may be rounded to whole units."""
+    if exactly or worked % 1 == 0:
+        return worked == value
+    return abs(worked - value) <= Decimal("0.01") or (value >= 100 and value == round(worked))
+
+
+@lru_cache(maxsize=8)
+def _worked_out(figures: tuple[Figure, ...]) -> dict[Decimal, Amount]:
+    found: dict[Decimal, Amount] = {}
+    for amount in all_amounts(figures, 2):
+        found.setdefault(amount.value, amount)
+    return found
+
+
+def _next_steps(
+    figures: Sequence[Figure], lines: Sequence[Line], found: dict[Line, Trace]
+) -> Iterator[tuple[Line, Trace]]:
+    """Yield the lines that are one step from a traced line: its tax, its half, or it less a stated sum."""
+    for line, source in itertools.product(lines, list(found)):
+        if line in found:
+            continue
+        for at, figure in enumerate(figures):
+            if figure.unit in MONEY:
+                results = [source.value + figure.value, abs(source.value - figure.value)]
+            elif figure.unit in (Unit.PERCENT, Unit.FRACTION):
+                results = [source.value * figure.value]
+            else:
+                continue
+            if any(_rounds_to(result, line.value, figure.unit in MONEY) for result in results):
+                yield line, Trace(found[source].figures | {at})
+
+
+def _usual_amounts(collation: Collation) -> Iterator[Decimal]:
+    """A payee's earlier amounts stand in for those that the words leave out, not for those that they give."""
+    clues = collation.analysis.clues
+    stated = {figure.value for figure in clues.passage.figures if figure.unit in MONEY}
+    for precedent in clues.history.precedents:
+        entry = precedent.entry
+        if max(precedent.named, precedent.similarity) < _NAMED or shape_of(entry) != shape_of(
+            collation.entry
+        ):
+            continue
+        amounts = {abs(posting.number) for posting in entry.postings}
+        if not stated:
+            yield from (*amounts, *precedent.amounts)
+        elif len(entry.postings) > 2 and stated <= {*amounts, total_of(entry)}:
+            yield from amounts
