@@ -24,6 +24,8 @@ class Company:
     """The same text, compiled."""
     date: datetime.date
     """The day of the balance sheet."""
+    unit: int = 1
+    """How many of its currency a figure of 1 stands for."""
 
 
 def load_company(name_or_path: str | Path) -> Company:
@@ -38,19 +40,18 @@ def load_company(name_or_path: str | Path) -> Company:
     if not ledger.books.entries:
         raise BeanproofError(f"{path} has no transactions, so it has no balance sheet.")
     # The history would not fit a prompt, and is private.
-    return company_from_text(path.stem, balance_sheet(ledger, ledger.books.entries[-1].date))
+    return _company(path.stem, balance_sheet(ledger, ledger.books.entries[-1].date))
 
 
-def company_from_text(name: str, text: str) -> Company:
-    """A company from its trusted `text`."""
+def _company(name: str, text: str, unit: int = 1) -> Company:
     ledger = Ledger.from_text(text)
-    return Company(name, text, ledger, ledger.books.entries[-1].date)
+    return Company(name, text, ledger, ledger.books.entries[-1].date, unit)
 
 
 @cache
 def _shipped(name: str) -> Company:
     file = files("beanproof.bench") / "data" / "companies" / f"{_slug(name)}.beancount"
-    return company_from_text(name, file.read_text("utf-8"))
+    return _company(name, file.read_text("utf-8"), unit=1_000_000)
 
 
 def _slug(name: str) -> str:

@@ -1,0 +1,101 @@
+"""The automatic grader: one of six classes for a scenario, and one of six for its transaction."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from beanproof.bench.companies import Company, load_company
+from beanproof.bench.grading.compiling import compile_transaction
+from beanproof.bench.grading.recording import objections
+from beanproof.bench.grading.scenario import Question, Ruling, rule
+from beanproof.bench.grading.vocabulary import Vocabulary
+from beanproof.bench.items import Grade, Item, ScenarioClass, TransactionClass
+from beanproof.ledger.findings import Severity
+from beanproof.ledger.ratios import DEFAULT_QUICK, Quick, Ratio
+from beanproof.models.encoder import Encoder
+from beanproof.reading.claims import Claims, read_claims, read_effect
+from beanproof.reading.reader import Reader
+
+__all__ = ["Grader"]
+
+_MOST_CHARACTERS = 2000
+"""A model that rambles is graded on how it began."""
+# Set by judgement, to rank grades for review; they are not calibrated.
+_FIRMNESS = {Severity.REJECT: 0.9, None: 0.8, Severity.REVIEW: 0.6}
+
+
+class Grader:
+    """Grades pairs against their balance sheets. The same pair always gets the same grade."""
+
+    def __init__(
+        self,
+        companies: Callable[[str], Company] = load_company,
+        quick: Quick = DEFAULT_QUICK,
+        encoder: Encoder | None = None,
+    ) -> None:
+        """`companies` finds a balance sheet by an item's `company`, as `Run.company` does."""
+        self._companies = companies
+        self._quick = quick
+        self._given_encoder = encoder
+        self._sheets: dict[str, tuple[Company, Vocabulary]] = {}
+        self._readers: dict[str, Reader] = {}
+
+    def grade(self, item: Item) -> Grade:
+        """Both classes, each the first that applies. What a fault kept from being written gets none."""
+        text = item.scenario[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        claims = read_claims(text.strip())
+        ruling = None if item.scenario_lost else self._scenario(item, claims)
+        shift = ruling.shift if ruling else None
+        if item.fault:
+            verdict, reason, confidence = None, f"Not graded: {item.fault}.", 1.0
+        else:
+            verdict, reason, confidence = self._transaction(item, claims.rest)
+        return Grade(
+            item.id,
+            ruling.verdict if ruling else None,
+            verdict,
+            scenario_reason=ruling.reason if ruling else f"Not graded: {item.fault}.",
+            transaction_reason=reason,
+            scenario_confidence=ruling.confidence if ruling else 1.0,
+            transaction_confidence=confidence,
+            ratio_before=float(shift.before) if shift and shift.before is not None else None,
+            ratio_after=float(shift.after) if shift and shift.after is not None else None,
+        )
+
+    def _scenario(self, item: Item, claims: Claims) -> Ruling:
+        if not any(map(str.isalnum, claims.rest)):
+            return Ruling(ScenarioClass.MISSING_SCENARIO, "There is no scenario.")
+        ratio = Ratio(item.ratio)
+        stated = read_effect(item.effect[:_MOST_CHARACTERS])
+        in_passing = frozenset(claim.direction for claim in claims.claims if claim.ratio in (ratio, None))
+        if not (claimed := frozenset({stated}) if stated else in_passing):
+            return Ruling(ScenarioClass.MISSING_EFFECT, "It does not say which way the ratio moves.")
+        company, vocabulary = self._sheet(item.company)
+        analysis = self._reader(item.company).analyse(claims.rest, company.date)
+        return rule(analysis, vocabulary, Question(claimed, ratio, self._quick, company.unit))
+
+    def _transaction(self, item: Item, words: str) -> tuple[TransactionClass | None, str, float]:
+        company, _ = self._sheet(item.company)
+        compiled = compile_transaction(item.transaction, company.ledger)
+        if compiled.error:
+            return compiled.error, compiled.reason, 1.0
+        if not any(map(str.isalnum, words)):
+            return TransactionClass.INCORRECT_COMPILES, "There is no scenario for it to record.", 1.0
+        if found := objections(compiled.entries, words, company, self._reader(item.company)):
+            return TransactionClass.INCORRECT_COMPILES, found[0].message, _FIRMNESS[found[0].severity]
+        reason = "Its accounts, directions and amounts agree with the scenario."
+        return TransactionClass.CORRECT_COMPILES, reason, _FIRMNESS[None]
+
+    def _sheet(self, name: str) -> tuple[Company, Vocabulary]:
+        if name not in self._sheets:
+            company = self._companies(name)
+            self._sheets[name] = company, Vocabulary(company)
+        return self._sheets[name]
+
+    def _reader(self, name: str) -> Reader:
+        if name not in self._readers:
+            self._readers[name] = Reader(self._sheet(name)[0].ledger.books, self._encoder)
+        return self._readers[name]
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return self._given_encoder or Encoder.load()

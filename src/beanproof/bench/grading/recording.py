@@ -1,0 +1,29 @@
+"""Whether a transaction that compiles records its scenario. The guard's checks decide."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from beanproof.bench.companies import Company
+from beanproof.bench.grading.sums import in_units, money
+from beanproof.guard.case import Case
+from beanproof.guard.checks import WORD_CHECKS, examine
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.ledger.records import Entry
+from beanproof.reading.note import Note
+from beanproof.reading.reader import Reader
+
+
+def objections(entries: Sequence[Entry], words: str, company: Company, reader: Reader) -> list[Finding]:
+    """What the guard has against the entries as a record of `words`, the gravest first."""
+    passage = reader.analyse(words, company.date).clues.passage
+    postings = tuple(posting for entry in entries for posting in entry.postings)
+    # The task sets no date, so none is wrong.
+    entry = replace(entries[0], date=passage.facts.date, postings=postings)
+    if all(abs(posting.number) < company.unit for posting in postings):
+        # The entry is in the sheet's own unit, so "500 million" is rightly booked as 500.
+        for figure in reversed(money(passage.facts.figures)):
+            if (value := in_units(figure.value, company.unit)) != figure.value:
+                words = f"{words[: figure.start]}{value:f} {figure.currency}{words[figure.end :]}"
+    case = Case(entry, Note(words, company.date), company.date, company.ledger, reader)
+    findings = [finding for finding in examine(case, WORD_CHECKS) if finding.severity is not Severity.NOTICE]
+    return sorted(findings, key=lambda finding: finding.severity is not Severity.REJECT)

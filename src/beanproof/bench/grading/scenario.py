@@ -1,0 +1,109 @@
+"""A scenario's class: does it name its accounts, make sense, and move the ratio as claimed?"""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import islice, product
+from typing import NamedTuple
+
+from beanproof.bench.grading import sense
+from beanproof.bench.grading.sides import Side, Told, read_sides
+from beanproof.bench.grading.sums import amounts, available
+from beanproof.bench.grading.vocabulary import Vocabulary
+from beanproof.bench.items import ScenarioClass
+from beanproof.ledger.ratios import Direction, Quick, Ratio, Shift
+from beanproof.ledger.records import Posting
+from beanproof.reading.analysis import Analysis
+
+_MOST_READINGS = 64
+_READER_SURE = 0.7
+_NAMED = 0.5
+# How firm each step is. These are set by judgement, and rank grades for review; they are not calibrated.
+_COMPUTED, _READ, _DOUBTED = 0.9, 0.75, 0.6
+_MOVES = {Direction.UP: "rises", Direction.DOWN: "falls", Direction.UNCHANGED: "stays the same"}
+
+
+class Ruling(NamedTuple):
+    """A scenario's class, and why."""
+
+    verdict: ScenarioClass
+    reason: str
+    confidence: float = 1.0
+    shift: Shift | None = None
+
+
+class Question(NamedTuple):
+    """What a scenario claims, and the terms on which that is judged."""
+
+    claimed: frozenset[Direction]
+    ratio: Ratio
+    quick: Quick
+    unit: int
+
+
+def rule(analysis: Analysis, vocabulary: Vocabulary, question: Question) -> Ruling:
+    """Class a scenario that has words and a claimed effect, stopping at the first error."""
+    passage = analysis.clues.passage
+    told, firmness = read_sides(passage.text, vocabulary), _COMPUTED
+    if all(act.outcome for act in told.acts) and len(told.sides) < 2 and (sides := _read(analysis, vocabulary)):
+        told.sides, firmness = sides, _DOUBTED
+    if gap := next(sense.gaps(told), ""):
+        return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, gap, _READ)
+    if absurdity := next(sense.absurdities(told), ""):
+        return Ruling(ScenarioClass.INCORRECT_SCENARIO, absurdity, min(_READ, firmness))
+    sums = amounts(told.sides, passage.facts.figures, question.unit)
+    if excess := next(_excesses(told, sums), ""):
+        return Ruling(ScenarioClass.INCORRECT_SCENARIO, excess, firmness)
+    return _effect(told, sums, vocabulary, question, firmness)
+
+
+def _read(analysis: Analysis, vocabulary: Vocabulary) -> list[Side]:
+    """For a verb that the vocabulary lacks: the reader's entry, if the text names each of its accounts."""
+    if not analysis.ranked or analysis.ranked[0][0] < _READER_SURE:
+        return []
+    clues = analysis.clues
+    numbers = analysis.ranked[0][1].numbers(clues)
+    if any(clues.mentions.leaf_cover[clues.chart.index[account]] < _NAMED for account in numbers):
+        return []
+    return [Side((vocabulary.headings[name],), 1 if number > 0 else -1) for name, number in numbers.items()]
+
+
+def _excesses(told: Told, sums: Sequence[Decimal]) -> Iterator[str]:
+    for side, amount in zip(told.sides, sums, strict=True):
+        limits = [limit for h in side.headings if (limit := available(h, side.sign)) is not None]
+        if limits and amount > max(limits):
+            yield f"It takes {amount:,f} from {sense.spoken(side)}, which has only {max(limits):,f}."
+
+
+def _effect(
+    told: Told, sums: Sequence[Decimal], vocabulary: Vocabulary, question: Question, firmness: float
+) -> Ruling:
+    position = vocabulary.position
+
+    def shifts(quick: Quick) -> Iterator[Shift]:
+        for headings in islice(product(*(side.headings for side in told.sides)), _MOST_READINGS):
+            postings = [
+                Posting(heading.account, side.sign * amount, position.currency)
+                for heading, side, amount in zip(headings, told.sides, sums, strict=True)
+            ]
+            yield position.shift(postings, question.ratio, quick)
+
+    shift, *others = shifts(question.quick)
+    if any(other.direction != shift.direction for other in others):
+        unclear = max(told.sides, key=lambda side: len({heading.current for heading in side.headings}))
+        choices = " or ".join(heading.account for heading in unclear.headings)
+        reason = f"It could mean {choices}, and the effect depends on which."
+        return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, reason, _DOUBTED)
+    name = f"{question.ratio} ratio"
+    if question.ratio is Ratio.QUICK:
+        name += f" ({question.quick.formula})"
+    if shift.direction is None:
+        reason = f"With no current liabilities there is no {name} to move."
+        return Ruling(ScenarioClass.INCORRECT_EFFECT, reason, _DOUBTED, shift)
+    holds = question.claimed == {shift.direction}
+    reason = (
+        f"It is {sense.event_of(told)}: the {name} {_MOVES[shift.direction]}, "
+        f"from {shift.before:.4f} to {shift.after:.4f}, {'as' if holds else 'which is not what is'} claimed."
+    )
+    if any(next(shifts(quick)).direction != shift.direction for quick in Quick):
+        reason, firmness = f"{reason} The other quick ratio behaves differently.", _DOUBTED
+    return Ruling(ScenarioClass.CORRECT if holds else ScenarioClass.INCORRECT_EFFECT, reason, firmness, shift)

@@ -1,0 +1,168 @@
+"""The debits and credits that a scenario names, whether or not they make an event."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from beanproof.bench.grading.vocabulary import (
+    CREDIT,
+    DEBIT,
+    SIDES,
+    Act,
+    Heading,
+    Marker,
+    Meaning,
+    Party,
+    Vocabulary,
+    stems,
+)
+from beanproof.ledger.records import Root
+
+_IMMATERIAL = 10
+"""A non-current twin this many times smaller than the current account is not what a bare name means."""
+
+
+class Side(NamedTuple):
+    """One side of the entry, with each account that the words could mean."""
+
+    headings: tuple[Heading, ...]
+    sign: int
+    offset: int = -1
+    """Where the text names it; -1 where it is implied."""
+
+    @property
+    def nature(self) -> str:
+        return self.headings[0].nature
+
+
+@dataclass
+class Told:
+    """What a scenario says."""
+
+    sides: list[Side] = field(default_factory=list)
+    acts: list[Act] = field(default_factory=list)
+    parties: list[Party] = field(default_factory=list)
+    vague: bool = False
+    """A side is named only by a word such as "debt"."""
+    traded_debt: bool = False
+    """A liability is what is bought or sold."""
+
+
+class _Word(NamedTuple):
+    meaning: Meaning | None
+    offset: int
+
+
+def read_sides(text: str, vocabulary: Vocabulary) -> Told:
+    """Put each account that is named on the side that the verb before it, or right after it, gives."""
+    words, told = list(_words(text, vocabulary)), Told()
+    act: Act | None = None
+    link: Marker | None = None
+    objects = 0
+    for at, (meaning, offset) in enumerate(words):
+        if isinstance(meaning, Act):
+            act, link, objects = meaning, None, 0
+            told.acts.append(act)
+        elif isinstance(meaning, Party):
+            told.parties.append(meaning)
+        elif meaning in (Marker.SOURCE, Marker.TARGET):
+            link = meaning
+        elif meaning is Marker.VAGUE:
+            told.vague = True
+        elif isinstance(meaning, list) and (verb := _verb_after(text, words, at) or act):
+            headings = _narrowed(meaning, _term_before(words, at))
+            governed = verb is act
+            sign = _sign(verb, headings[0], link if governed else None, objects)
+            if verb.trade and not (objects or link) and headings[0].root is Root.LIABILITIES:
+                told.traded_debt = True
+            _add(told, Side(headings, sign, offset))
+            objects += 1
+            act = act if governed else None
+    _imply(told, vocabulary, any(word.meaning is Marker.ON_CREDIT for word in words))
+    return told
+
+
+def _words(text: str, vocabulary: Vocabulary) -> Iterator[_Word]:
+    found, at = list(stems(text)), 0
+    said = tuple(word for word, _ in found)
+    while at < len(said):
+        sizes = range(min(vocabulary.longest, len(said) - at), 0, -1)
+        size = next((size for size in sizes if said[at : at + size] in vocabulary.meanings), 1)
+        yield _Word(vocabulary.meanings.get(said[at : at + size]), found[at][1])
+        at += size
+
+
+def _verb_after(text: str, words: Sequence[_Word], at: int) -> Act | None:
+    """The verb of "inventories rise by 50". In "sells goods, reducing cash" it belongs to what follows."""
+    later = [word for word in words[at + 1 : at + 4] if word.meaning is not Marker.AUXILIARY]
+    if not (later and isinstance(verb := later[0].meaning, Act) and verb.outcome):
+        return None
+    between = text[words[at].offset : later[0].offset]
+    verb_word = text[later[0].offset :].split()[0].rstrip(".,;")
+    joined = between.rstrip().endswith((",", ";", ".", " and", "(")) or verb_word.endswith("ing")
+    return None if joined else verb
+
+
+def _term_before(words: Sequence[_Word], at: int) -> Marker | None:
+    for word in reversed(words[max(at - 3, 0) : at]):
+        if word.meaning in (Marker.CURRENT, Marker.NONCURRENT):
+            return word.meaning
+        if word.meaning is not None:
+            break
+    return None
+
+
+def _narrowed(headings: Sequence[Heading], term: Marker | None) -> tuple[Heading, ...]:
+    if term and headings[0].root in (Root.ASSETS, Root.LIABILITIES):
+        fitting = tuple(heading for heading in headings if heading.current == (term is Marker.CURRENT))
+        return fitting or (Heading("", headings[0].root, headings[0].nature),)
+    largest = max((abs(heading.balance) for heading in headings if heading.current), default=0)
+    material = (h for h in headings if h.current or abs(h.balance) * _IMMATERIAL >= largest)
+    return tuple(sorted(material, key=lambda heading: not heading.current))
+
+
+def _sign(act: Act, heading: Heading, link: Marker | None, objects: int) -> int:
+    if heading.nature == "cash":
+        sign = SIDES[act.cash]
+    elif heading.nature in act.takes_delivery.split() and not (link or objects):
+        sign = DEBIT
+    else:
+        sign = DEBIT if heading.root in act.debits.split() else CREDIT
+    if act.turns and link and objects:
+        return -sign
+    if act.outcome:
+        # Treasury shares are a deduction from equity, so they grow by a debit.
+        return -sign if heading.nature == "treasury" and act.name not in SIDES else sign
+    funds = heading.root is not Root.EXPENSES and act.cash == "credit" and link is Marker.SOURCE
+    return CREDIT if funds and objects and heading.nature in ("debt", "capital") else sign
+
+
+def _add(told: Told, side: Side) -> None:
+    """A second mention of one side can only narrow it down."""
+    for at, known in enumerate(told.sides):
+        shared = tuple(heading for heading in known.headings if heading in side.headings)
+        if shared and known.sign == side.sign:
+            told.sides[at] = known._replace(headings=shared)
+            return
+    told.sides.append(side)
+
+
+def _imply(told: Told, vocabulary: Vocabulary, on_credit: bool) -> None:
+    """Supply a missing side where the words leave only one account for it."""
+
+    def supply(nature: str, sign: int) -> None:
+        if all(side.sign != sign for side in told.sides):
+            headings = vocabulary.of_nature(nature)
+            current = tuple(heading for heading in headings if heading.current)
+            told.sides.append(Side(current or tuple(headings), sign))
+
+    for act in told.acts:
+        if act.implies:
+            nature, side = act.implies.split()
+            supply(nature, SIDES[side])
+        elif on_credit and act.cash == "debit" and act.trade:
+            supply("receivable", DEBIT)
+        elif on_credit and not act.outcome:
+            supply("payable", CREDIT)
+        elif act.names_cash or (told.parties and act.name in ("pay", "receive")):
+            supply("cash", SIDES[act.cash])
