@@ -40,10 +40,11 @@ def load_company(name_or_path: str | Path) -> Company:
     if not ledger.books.entries:
         raise BeanproofError(f"{path} has no transactions, so it has no balance sheet.")
     # The history would not fit a prompt, and is private.
-    return _company(path.stem, balance_sheet(ledger, ledger.books.entries[-1].date))
+    return company_from_text(path.stem, balance_sheet(ledger, ledger.books.entries[-1].date))
 
 
-def _company(name: str, text: str, unit: int = 1) -> Company:
+def company_from_text(name: str, text: str, unit: int = 1) -> Company:
+    """A company from the `text` of another, which must be trusted, as its plugins would run."""
     ledger = Ledger.from_text(text)
     return Company(name, text, ledger, ledger.books.entries[-1].date, unit)
 
@@ -51,7 +52,7 @@ def _company(name: str, text: str, unit: int = 1) -> Company:
 @cache
 def _shipped(name: str) -> Company:
     file = files("beanproof.bench") / "data" / "companies" / f"{_slug(name)}.beancount"
-    return _company(name, file.read_text("utf-8"), unit=1_000_000)
+    return company_from_text(name, file.read_text("utf-8"), unit=1_000_000)
 
 
 def _slug(name: str) -> str:
