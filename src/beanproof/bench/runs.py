@@ -5,6 +5,7 @@ the pairs taken from them, and `grades.jsonl` and `labels.jsonl` their classes.
 """
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class Run:
 
     path: Path
     settings: dict[str, Any]
-    """What it was run with. `track` is `study` or `keyed`; `ledgers` maps a user's company to its file."""
+    """What it was run with. `track` is `study` or `keyed`; `tokens` and `copying` are by model."""
 
     @classmethod
     def create(cls, path: Path, settings: Mapping[str, Any] | None = None) -> Self:
@@ -69,10 +70,19 @@ class Run:
 
     def company(self, name: str) -> "Company":
         """Load the balance sheet that an item names."""
-        from beanproof.bench.companies import load_company
+        from beanproof.bench.companies import company_from_text, load_company
 
-        file = self.settings.get("ledgers", {}).get(name)
-        return load_company(str(self.path / file) if file else name)
+        if name not in self.ledgers():
+            return load_company(name)
+        text = self.ledgers()[name]
+        # A run may come from anyone, and these directives would run code or read files.
+        if re.search(r"^\s*(plugin|include)\b", text, re.MULTILINE):
+            raise BeanproofError(f"{self.path}: the balance sheet of {name} has a plugin or an include.")
+        return company_from_text(name, text)
+
+    def ledgers(self) -> dict[str, str]:
+        """Return the balance sheets that came from a user's ledgers, by company."""
+        return dict(self.settings.get("ledgers", {}))
 
     def chats(self) -> list[Chat]:
         """Return the raw conversations. An imported table has none."""

@@ -2,9 +2,15 @@
 
 import typer
 
+from beanproof.cli.bench import exchange, run
+
 app = typer.Typer(
     name="bench",
     help="Measure how far a language model can be trusted with bookkeeping.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
+app.command()(run.run)
+app.command("import")(exchange.import_)
+app.command()(exchange.merge)
+app.command()(exchange.export)

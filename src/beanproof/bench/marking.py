@@ -1,0 +1,66 @@
+"""From raw replies to a run's items, grades and totals. It calls no model, so it can be done again."""
+
+import platform
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+
+from beanproof.bench.chats import Chat
+from beanproof.bench.companies import Company
+from beanproof.bench.copying import copying
+from beanproof.bench.extraction import extract
+from beanproof.bench.grading import Grader
+from beanproof.bench.items import Grade, Item
+from beanproof.bench.runs import Run
+
+Track = Callable[[Sequence[Item]], Iterable[Item]]
+
+
+class Marker:
+    """Grades each item once, though both Inspect's scorer and the run ask for it."""
+
+    def __init__(self, company: Callable[[str], Company]) -> None:
+        self._grader = Grader(company)
+        self._grades: dict[Item, Grade] = {}
+
+    def grade(self, item: Item) -> Grade:
+        if item not in self._grades:
+            self._grades[item] = self._grader.grade(item)
+        return self._grades[item]
+
+
+def mark_chats(run: Run, chats: Iterable[Chat], marker: Marker | None = None, track: Track = iter) -> None:
+    """Store chats in the plan's order, with all that follows from them."""
+    places = {name: place for place, name in enumerate(run.settings.get("planned", []))}
+    ordered = sorted(chats, key=lambda chat: places.get(chat.id, len(places)))
+    run.write_chats(ordered)
+    items = [item for chat in ordered for item in extract(chat)]
+    run.update(tokens=_tokens(ordered), copying=copying(ordered, items))
+    mark_items(run, items, marker, track)
+
+
+def mark_items(run: Run, items: Sequence[Item], marker: Marker | None = None, track: Track = iter) -> None:
+    """Store items and their grades. `track` may wrap the items in a progress bar."""
+    marker = marker or Marker(cache(run.company))
+    run.write_items(items)
+    run.write_grades([marker.grade(item) for item in track(items)])
+    run.update(graded_with=versions())
+
+
+def versions() -> dict[str, str]:
+    """Return the versions of whatever can change a reply or a grade."""
+    found = {"python": platform.python_version()}
+    for package in "beanproof", "beancount", "inspect-ai", "openai", "xllamacpp", "onnxruntime":
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
+def _tokens(chats: Iterable[Chat]) -> dict[str, dict[str, int]]:
+    totals: dict[str, dict[str, int]] = {}
+    for chat in chats:
+        total = totals.setdefault(chat.model, {"input": 0, "output": 0})
+        total["input"] += sum(turn.input_tokens for turn in chat.turns)
+        total["output"] += sum(turn.output_tokens for turn in chat.turns)
+    return {model: total for model, total in totals.items() if any(total.values())}

@@ -1,0 +1,6 @@
+"""Inspect's entry point: importing this registers the tasks and the `local/` provider."""
+
+from beanproof.bench.provider import local
+from beanproof.bench.tasks import study
+
+__all__ = ["local", "study"]

@@ -1,0 +1,135 @@
+"""Hold a plan's chats through Inspect, keeping every reply as it arrives."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import inspect_ai
+from filelock import FileLock, Timeout
+from inspect_ai.model import Model
+
+from beanproof.bench.calls import Calls
+from beanproof.bench.companies import COMPANIES, Company
+from beanproof.bench.marking import Marker, mark_chats, versions
+from beanproof.bench.plans import Plan, Script, scripts
+from beanproof.bench.provider import LocalAPI
+from beanproof.bench.runs import Run
+from beanproof.bench.servers import connect
+from beanproof.bench.tasks import assemble
+from beanproof.errors import BeanproofError
+
+CONCURRENCY = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Serving:
+    """How the models are reached. None of it shapes a reply, so it may change when a run is resumed."""
+
+    base_url: str | None
+    concurrency: int | None
+    retries: int
+    timeout: int
+
+
+def run_plan(
+    path: Path,
+    plan: Plan,
+    models: Sequence[str],
+    companies: Mapping[str, Company],
+    serving: Serving,
+    shard: tuple[int, int] = (1, 1),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Run:
+    """Start a run, or resume the one at `path`. Progress is counted in turns."""
+    # Inspect would read keys and addresses from a .env file in any folder above this one.
+    os.environ["PYTHON_DOTENV_DISABLED"] = "1"
+    everything = [script for model in models for script in scripts(plan, model, companies)]
+    mine = everything[shard[0] - 1 :: shard[1]]
+    ledgers = {name: company.text for name, company in companies.items() if name not in COMPANIES}
+    settings = asdict(plan) | {"models": models, "companies": list(companies), "shard": shard}
+    settings["ledgers"] = ledgers
+    run = _resumed(path, settings)
+    finished = {chat.id for chat in run.chats() if not chat.failed} if run else set()
+    waiting = {script.chat.model for script in mine if script.chat.id not in finished}
+    clients = {model: connect(model, serving.base_url) for model in models if model in waiting}
+    if run is None:
+        planned = [script.chat.id for script in everything]
+        run = Run.create(path, settings | {"versions": versions(), "planned": planned})
+    total = sum(len(script.prompts) for script in mine)
+    done = sum(len(script.prompts) for script in mine if script.chat.model not in waiting)
+
+    def on_turn() -> None:
+        nonlocal done
+        done += 1
+        progress(done, total)
+
+    marker = Marker(companies.__getitem__)
+    with _alone(run):
+        progress(done, total)
+        for model, client in clients.items():
+            # Finished chats are played again from their kept replies, so that the newest log is whole.
+            chats = [script for script in mine if script.chat.model == model]
+            _evaluate(run, plan, chats, client, serving, marker, on_turn)
+        mark_chats(run, run.chats(), marker)
+    return run
+
+
+def _resumed(path: Path, settings: Mapping[str, object]) -> Run | None:
+    if not (path / "run.json").exists():
+        return None
+    run = Run.open(path)
+    wanted = json.loads(json.dumps(settings))
+    changed = [name for name, value in wanted.items() if run.settings.get(name) != value]
+    if changed:
+        raise BeanproofError(
+            f"{path} holds a run with other settings ({', '.join(changed)}). "
+            "Repeat its command to resume it, or name a new folder."
+        )
+    return run
+
+
+@contextmanager
+def _alone(run: Run) -> Iterator[None]:
+    try:
+        lock = FileLock(run.path / ".lock", timeout=0).acquire()
+    except Timeout as error:
+        raise BeanproofError(f"Another process is running {run.path}.") from error
+    with lock:
+        yield
+
+
+def _evaluate(
+    run: Run,
+    plan: Plan,
+    chats: Sequence[Script],
+    client: Model,
+    serving: Serving,
+    marker: Marker,
+    on_turn: Callable[[], None],
+) -> None:
+    calls = Calls(run.path / "calls.jsonl")
+    # An embedded model has only so many slots, and more chats would evict each other's prefixes.
+    embedded = isinstance(client.api, LocalAPI)
+    concurrency = serving.concurrency or (client.api.max_connections() if embedded else CONCURRENCY)
+    logs = inspect_ai.eval(
+        assemble(plan, chats, marker, run.ledgers(), calls, on_turn, run.add_chat),
+        model=client,
+        log_dir=str(run.path / "logs"),
+        display="none",
+        ctl_server=False,
+        log_realtime=False,
+        log_model_api=False,
+        max_samples=concurrency,
+        max_connections=concurrency,
+        max_retries=serving.retries,
+        attempt_timeout=serving.timeout,
+    )
+    if not logs or logs[0].status == "cancelled":
+        raise KeyboardInterrupt
+    if logs[0].error:
+        raise BeanproofError(f"Inspect failed: {logs[0].error.message}")
+    if lost := {script.chat.id for script in chats} - {chat.id for chat in run.chats()}:
+        raise BeanproofError(f"{len(lost)} chat(s) could not be kept. {logs[0].location} has the cause.")

@@ -1,0 +1,65 @@
+"""`beanproof bench import`, `merge` and `export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from beanproof.bench.runs import Run
+from beanproof.bench.stored import store
+from beanproof.cli.bench.outcome import Out, grading, summarise
+from beanproof.cli.screen import Screen, print_json
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(help="The study's table or transcripts, a run, or an Inspect log.")],
+    out: Out,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="People's labels, which override the grader's.")
+    ] = None,
+) -> None:
+    """Grade replies that exist already. No model is called.
+
+    \b
+    beanproof bench import outputs.csv --labels labels.csv --out runs/study
+    """
+    from beanproof.bench.importing import import_run
+
+    run, strangers = import_run(path, out, labels, grading)
+    summarise(run)
+    if strangers:
+        message = f"{len(strangers):,} label(s) are for ids that {path} lacks, such as {strangers[0][:60]!r}."
+        Screen(sys.stderr).say(message, "yellow")
+
+
+def merge(shards: Annotated[list[Path], typer.Argument(help="Every shard's folder.")], out: Out) -> None:
+    """Join the shards of `bench run --shard I/N` into one run."""
+    from beanproof.bench.importing import merge_runs
+
+    summarise(merge_runs(shards, out, grading))
+
+
+def export(run: Annotated[Path, typer.Argument(help="The run's folder.")]) -> None:
+    """Print each pair and its classes as JSON Lines. A person's label overrides the grader's."""
+    for result in Run.open(run).results():
+        item, grade = result.item, result.grade
+        print_json(
+            {
+                "id": item.id,
+                "scenario_class": result.scenario_class,
+                "transaction_class": result.transaction_class,
+                "scenario_by": result.scenario_by,
+                "transaction_by": result.transaction_by,
+                "fault": item.fault,
+                "model": item.model,
+                "company": item.company,
+                "ratio": item.ratio,
+                "scenario": item.scenario,
+                "effect": item.effect,
+                "transaction": item.transaction,
+                "grader": {name: value for name, value in store(grade).items() if name != "id"}
+                if grade
+                else None,
+            }
+        )

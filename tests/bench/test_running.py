@@ -1,0 +1,180 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import inspect_ai
+import pytest
+from typer.testing import CliRunner
+
+from beanproof.bench.runs import Run
+from beanproof.cli import app
+from beanproof.errors import BeanproofError
+from tests.bench.scripted_server import completion, diligent, serving
+
+SLICE = "--company", "SAP", "--ratio", "cash", "--pairs", "3"
+
+
+def bench(*arguments):
+    return CliRunner().invoke(app, ["bench", *map(str, arguments)], catch_exceptions=False)
+
+
+def command(server, out, *more):
+    return "run", "--model", "vllm/m", "--base-url", server.url, "--out", str(out), *more
+
+
+def exported(run):
+    return [json.loads(line) for line in bench("export", run).stdout.splitlines()]
+
+
+def test_nine_turns_are_held_graded_and_recorded(tmp_path):
+    with serving() as server:
+        assert bench(*command(server, tmp_path, *SLICE, "--seed", 7)).exit_code == 0
+        assert bench(*command(server, tmp_path, *SLICE, "--seed", 7)).exit_code == 0
+        with pytest.raises(BeanproofError, match=r"other settings \(seed\)"):
+            bench(*command(server, tmp_path, *SLICE))
+    assert [len(request["messages"]) for request in server.requests] == list(range(1, 18, 2))
+    assert {(request["temperature"], request["seed"]) for request in server.requests} == {(0, 7)}
+    assert [(row["scenario_class"], row["transaction_class"]) for row in exported(tmp_path)] == [
+        ("correct", "correct-compiles")
+    ] * 3
+    settings = Run.open(tmp_path).settings
+    assert settings["tokens"] == {"vllm/m": {"input": 90, "output": 27}}
+    assert settings["versions"]["inspect-ai"] == inspect_ai.__version__
+    assert server.requests[0]["messages"][0]["content"].startswith(settings["prompts"]["role"])
+
+
+def test_sixteen_requests_are_in_flight(tmp_path):
+    everyone = threading.Barrier(16, timeout=30)
+
+    def patient(request):
+        everyone.wait()
+        return diligent(request)
+
+    ledger = tmp_path / "bakery.beancount"
+    ledger.write_text(
+        "2024-01-01 open Assets:Cash\n2024-01-01 open Equity:Capital\n"
+        '2024-01-02 * "A private narration"\n  Assets:Cash 500 EUR\n  Equity:Capital\n',
+        encoding="utf-8",
+    )
+    options = "--company", "all", "--company", ledger, "--one-turn", "--pairs", 1
+    with serving(lambda request: patient(request) if next(arrivals) < 16 else diligent(request)) as server:
+        arrivals = iter(range(18))
+        assert bench(*command(server, tmp_path / "run", *options, "--retries", 0)).exit_code == 0
+    said = json.dumps(server.requests)
+    assert "Assets:Cash 500" in said and "private" not in said
+    ledger.unlink()
+    assert "Assets:Cash" in Run.open(tmp_path / "run").company("bakery").text
+
+
+def test_two_shards_merged_equal_one_run(tmp_path):
+    options = "--company", "Bayer", "--pairs", 2, "--one-turn"
+    with serving() as server:
+        for name, shard in ("whole", "1/1"), ("a", "1/2"), ("b", "2/2"):
+            bench(*command(server, tmp_path / name, *options, "--shard", shard))
+    assert len(server.requests) == 6
+    for names, cause in ("a", "No shard holds 1"), ("aab", "so does an earlier shard"):
+        with pytest.raises(BeanproofError, match=cause):
+            bench("merge", *(tmp_path / name for name in names), "--out", tmp_path / "merged")
+    bench("merge", tmp_path / "b", tmp_path / "a", "--out", tmp_path / "merged")
+    for file in "run.json", "chats.jsonl", "items.jsonl", "grades.jsonl":
+        assert (tmp_path / "merged" / file).read_bytes() == (tmp_path / "whole" / file).read_bytes()
+
+
+def test_a_run_killed_within_a_chat_repeats_no_answered_call(tmp_path):
+    def fatal(request):
+        if len(server.requests) == 5:
+            process.kill()
+            process.wait()
+        return diligent(request)
+
+    with serving(fatal) as server:
+        arguments = command(server, tmp_path, *SLICE)
+        with subprocess.Popen([sys.executable, "-m", "beanproof", "bench", *arguments]) as process:
+            assert process.wait(120) != 0
+        with (tmp_path / "calls.jsonl").open("ab") as calls:
+            calls.write(b'{"key": "half writ')
+        assert bench(*arguments).exit_code == 0
+    assert [len(request["messages"]) for request in server.requests] == [1, 3, 5, 7, 9, 9, 11, 13, 15, 17]
+    assert len(exported(tmp_path)) == 3
+
+
+def test_a_failing_server_is_no_error_of_the_model(tmp_path):
+    def failing(request):
+        return (
+            (500, {"error": {"message": "out of memory"}}) if len(server.requests) == 9 else diligent(request)
+        )
+
+    with serving(failing) as server:
+        with pytest.raises(BeanproofError, match="out of memory"):
+            bench(*command(server, tmp_path, *SLICE, "--retries", 0))
+        assert {
+            (row["scenario_class"], row["transaction_class"], row["fault"]) for row in exported(tmp_path)
+        } == {("correct", None, "server-failure")}
+        assert bench(*command(server, tmp_path, *SLICE)).exit_code == 0
+    assert len(server.requests) == 10
+    assert {row["fault"] for row in exported(tmp_path)} == {None}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (200, completion("SCENARIO 1\nDescription: The company", "length")),
+        (
+            400,
+            {"error": {"code": "context_length_exceeded", "message": "maximum context length is 9 tokens"}},
+        ),
+    ],
+)
+def test_a_reply_without_room_is_cut_off(tmp_path, answer):
+    with serving(lambda request: answer) as server:
+        bench(*command(server, tmp_path, *SLICE, "--one-turn"))
+    assert {
+        (row["scenario_class"], row["transaction_class"], row["fault"]) for row in exported(tmp_path)
+    } == {(None, None, "cut-off")}
+
+
+def test_a_dead_server_is_given_up(tmp_path):
+    options = "--one-turn", "--retries", 0, "--concurrency", 1, "--pairs", 1
+    with serving(lambda request: (503, {})) as server, pytest.raises(BeanproofError, match="15 chat"):
+        bench(*command(server, tmp_path, *options))
+    assert len(server.requests) == 8
+
+
+def test_no_dotenv_is_read_from_a_folder_above(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("BEANPROOF_PLANTED=1\n", encoding="utf-8")
+    (tmp_path / "below").mkdir()
+    monkeypatch.chdir(tmp_path / "below")
+    monkeypatch.delenv("PYTHON_DOTENV_DISABLED", raising=False)
+    with serving() as server:
+        bench(*command(server, "run", *SLICE, "--one-turn"))
+    assert "BEANPROOF_PLANTED" not in os.environ
+
+
+@pytest.mark.parametrize("provider", ["vllm", "vllm-completions", "sglang"])
+def test_no_server_is_started(tmp_path, monkeypatch, provider):
+    monkeypatch.delenv("VLLM_BASE_URL", raising=False)
+    monkeypatch.delenv("SGLANG_BASE_URL", raising=False)
+    with pytest.raises(BeanproofError, match="needs a running server"):
+        bench("run", "--model", f"{provider}/m", "--out", tmp_path / "run", *SLICE)
+    assert not (tmp_path / "run").exists()
+
+
+def test_inspect_finds_the_task_and_its_log_imports(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHON_DOTENV_DISABLED", "1")
+    with serving() as server:
+        (log,) = inspect_ai.eval(
+            "beanproof/study",
+            model="ollama/m",
+            model_base_url=server.url,
+            task_args={"company": "SAP", "ratio": "cash", "pairs": 2, "one_turn": True},
+            log_dir=str(tmp_path),
+            display="none",
+            ctl_server=False,
+        )
+    assert log.plan.config.max_retries == 3
+    assert {score.name: score.metrics["mean"].value for score in log.results.scores}["correct-compiles"] == 1
+    bench("import", log.location, "--out", tmp_path / "run")
+    bench("import", tmp_path / "run", "--out", tmp_path / "again")
+    assert [row["id"] for row in exported(tmp_path / "again")] == ["ollama/m-CaR-SAP01", "ollama/m-CaR-SAP02"]
