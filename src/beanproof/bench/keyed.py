@@ -57,7 +57,7 @@ def answer_books(company: Company) -> Ledger:
 
 
 def grade_keyed(item: Item, company: Company) -> Grade:
-    """Right means the key's net amount on each of its accounts and on no other, or no entry where it has none.
+    """Right means the key's net amounts on the key's accounts, or no entry where the key has none.
 
     The scenario is given, so it has no class.
     """

@@ -21,7 +21,7 @@ _MOST_DIGITS = 20
 
 
 def read_cases(path: Path, ledger_file: Path | None = None) -> Paper:
-    """Read a cases file, or the `cases.jsonl` of a folder. The ledger defaults to `ledger.beancount` beside it.
+    """Read a cases file, or a folder's `cases.jsonl`, by default over the `ledger.beancount` beside it.
 
     A key that no entry could match is refused here, since it would count against the model.
     """
