@@ -2,7 +2,7 @@
 
 import typer
 
-from beanproof.cli.bench import exchange, run
+from beanproof.cli.bench import exchange, judge, report, review, run
 
 app = typer.Typer(
     name="bench",
@@ -14,3 +14,6 @@ app.command()(run.run)
 app.command("import")(exchange.import_)
 app.command()(exchange.merge)
 app.command()(exchange.export)
+app.command()(report.report)
+app.command()(review.review)
+app.command()(judge.judge)

@@ -1,0 +1,1 @@
+"""The test of a language model as the judge of other models' pairs."""

@@ -1,0 +1,64 @@
+"""Pairs that are known to be sound or absurd, and what a judge's reply says of one."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib.resources import files
+from string import Template
+
+from beanproof.bench.companies import load_company
+from beanproof.bench.items import Item
+
+SOUND = "sound"
+
+_THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*</think>", re.DOTALL)
+_WORD = r"(not |un)?(sound|absurd)\b(?!\s*(?:or\b|/|\?))"
+_DECLARED = re.compile(rf"\bverdict(?: is)?[\W_]*{_WORD}")
+_BARE = re.compile(rf"^[\W_]*(?:(?:the|this) pair is [*_]*)?{_WORD}[*_\"']*\s*(?:$|[.,:;!–—-])", re.MULTILINE)
+
+
+class Opinion(StrEnum):
+    """What came of asking."""
+
+    SOUND = "sound"
+    ABSURD = "absurd"
+    UNPARSEABLE = "unparseable"
+    CUT_OFF = "cut-off"
+    SERVER_FAILURE = "server-failure"
+
+
+@dataclass(frozen=True, slots=True)
+class Exhibit:
+    """A pair to be judged."""
+
+    item: Item
+    kind: str
+    """`sound`, `absurd-scenario` or `absurd-entry`."""
+    flaw: str
+    prompt: str
+
+
+def load_exhibits() -> list[Exhibit]:
+    data = tomllib.loads((files("beanproof.bench") / "data" / "judge.toml").read_text("utf-8"))
+    exhibits = []
+    for number, pair in enumerate(data["pairs"], 1):
+        kind, flaw, name = pair.pop("kind"), pair.pop("flaw", ""), f"pair-{number:02}"
+        prompt = Template(data["prompt"]).substitute(pair, balance_sheet=_balances(pair["company"]))
+        exhibits.append(Exhibit(Item(name, "", number=number, chat=name, **pair), kind, flaw, prompt))
+    return exhibits
+
+
+def read_opinion(reply: str) -> Opinion:
+    """Return the one verdict that a reply gives. None, or both, is never guessed at."""
+    text = _THOUGHT.sub("", reply.casefold())
+    found = _DECLARED.findall(text) or _BARE.findall(text)
+    verdicts = {(word == SOUND) != bool(negation) for negation, word in found}
+    if len(verdicts) != 1:
+        return Opinion.UNPARSEABLE
+    return Opinion.SOUND if verdicts.pop() else Opinion.ABSURD
+
+
+def _balances(company: str) -> str:
+    postings = (posting for entry in load_company(company).ledger.books.entries for posting in entry.postings)
+    return "\n".join(f"{posting.account} {posting.number} {posting.currency}" for posting in postings)

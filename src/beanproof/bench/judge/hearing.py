@@ -1,0 +1,65 @@
+"""Ask a model about each pair, in a chat of its own, as a run asks its questions."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from tempfile import TemporaryDirectory
+
+import inspect_ai
+from inspect_ai.model import Model
+
+from beanproof.bench.calls import Calls
+from beanproof.bench.chats import Chat, Turn
+from beanproof.bench.companies import load_company
+from beanproof.bench.judge.exhibits import Exhibit
+from beanproof.bench.marking import Marker
+from beanproof.bench.plans import Plan, Script
+from beanproof.bench.running import Serving
+from beanproof.bench.tasks import assemble
+from beanproof.errors import BeanproofError
+
+
+def hear(
+    client: Model,
+    exhibits: Sequence[Exhibit],
+    max_tokens: int,
+    serving: Serving,
+    progress: Callable[[int, int], None],
+) -> list[Turn]:
+    """Return the replies in the exhibits' order. A failure is a turn with a fault."""
+    chats = [Chat(e.item.id, str(client), e.item.company, e.item.ratio, pairs=1) for e in exhibits]
+    scripts = [Script(chat, (e.prompt,), (max_tokens,)) for chat, e in zip(chats, exhibits, strict=True)]
+    # Neighbours about one company let a server reuse the balance sheet.
+    scripts.sort(key=lambda script: script.chat.company)
+    turns: dict[str, Turn] = {}
+    done = count(1)
+    task = assemble(
+        Plan(),
+        scripts,
+        Marker(load_company),
+        {},
+        Calls(),
+        lambda: progress(next(done), len(scripts)),
+        lambda chat: turns.update({chat.id: chat.turns[0]}),
+    )
+    concurrency = serving.concurrency or client.api.max_connections()
+    with TemporaryDirectory() as folder:
+        logs = inspect_ai.eval(
+            task,
+            model=client,
+            score=False,
+            log_dir=folder,
+            display="none",
+            ctl_server=False,
+            log_realtime=False,
+            max_samples=concurrency,
+            max_connections=concurrency,
+            max_retries=serving.retries,
+            attempt_timeout=serving.timeout,
+        )
+    if not logs or logs[0].status == "cancelled":
+        raise KeyboardInterrupt
+    if len(turns) < len(chats):
+        raise BeanproofError(
+            f"Inspect failed: {logs[0].error.message if logs[0].error else 'replies were lost'}"
+        )
+    return [turns[chat.id] for chat in chats]

@@ -1,0 +1,38 @@
+"use strict";
+const STEP = 50;
+const form = document.getElementById("filters");
+const more = document.getElementById("more");
+const pairs = [...document.getElementById("list").children];
+const texts = pairs.map((pair) => pair.textContent.toLowerCase());
+let limit = STEP;
+
+function show(most) {
+  limit = most;
+  const { words, ...facets } = Object.fromEntries(new FormData(form));
+  const chosen = Object.entries(facets).filter(([, value]) => value);
+  const sought = words.toLowerCase().split(/\s+/);
+  let found = 0;
+  pairs.forEach((pair, place) => {
+    const matches =
+      chosen.every(([facet, value]) => pair.dataset[facet].split("\n").includes(value)) &&
+      sought.every((word) => texts[place].includes(word));
+    pair.hidden = !matches || ++found > limit;
+  });
+  document.getElementById("found").textContent = `${found} of ${pairs.length} pairs`;
+  more.hidden = found <= limit;
+}
+
+form.addEventListener("input", () => show(STEP));
+form.addEventListener("submit", (event) => event.preventDefault());
+// The event comes before the fields are cleared.
+form.addEventListener("reset", () => setTimeout(show, 0, STEP));
+more.addEventListener("click", () => show(limit * 2));
+for (const bar of document.querySelectorAll("g[data-model]")) {
+  bar.addEventListener("click", () => {
+    for (const field of form.querySelectorAll("[name]")) field.value = bar.dataset[field.name] ?? "";
+    show(STEP);
+    document.getElementById("pairs").scrollIntoView();
+  });
+}
+form.hidden = false;
+show(STEP);

@@ -1,0 +1,47 @@
+"""The one shape that every part of a report has, whatever it is printed as."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from beanproof.bench.report.statistics import Difference, Share
+
+Cell = str | int | float | Share | Difference | None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Rows that begin with their names."""
+
+    key: str
+    """Stable, for programs."""
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    names: int = 1
+    """How many of the first columns name the row."""
+    tally: bool = False
+    """Whether the counts are the point, so that a narrow screen may leave out the rest."""
+
+
+def spell(cell: Cell) -> tuple[str, str]:
+    """Return a cell as a person reads it: the figure, and the small print."""
+    match cell:
+        case None | Share(total=0):
+            return "–", ""
+        case Share(count, total, low, high):
+            interval = "" if low is None or high is None else f" ({low * 100:.0f}–{high * 100:.0f})"
+            return f"{count}/{total}", _percent(cell.value) + interval
+        case Difference(value, low, high):
+            return f"{value * 100:+.1f}", f"({low * 100:+.0f} to {high * 100:+.0f})"
+        case int():
+            return f"{cell:,}", ""
+        case float():
+            return f"{cell:.2f}", ""
+        case _:
+            return cell, ""
+
+
+def _percent(value: float) -> str:
+    # A rare event must not round to never, nor a common one to always.
+    return f"{value:.1%}" if 0 < min(value, 1 - value) < 0.01 else f"{value:.0%}"

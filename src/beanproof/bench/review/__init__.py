@@ -1,0 +1,1 @@
+"""Labelling a sample of a run, without knowing which model wrote what."""

@@ -1,0 +1,101 @@
+"""Label pairs from the keyboard, one screen and one or two keys for each."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import typer
+from rich.console import Console
+
+from beanproof.bench.items import Item, Label, ScenarioClass, TransactionClass
+from beanproof.bench.review.cards import Card, cards
+from beanproof.bench.runs import Run
+from beanproof.cli.screen import Screen
+
+MEANINGS = {
+    ScenarioClass.MISSING_SCENARIO: "none was written",
+    ScenarioClass.MISSING_EFFECT: "it claims no effect on the ratio",
+    ScenarioClass.UNSPECIFIED_ACCOUNTS: "it leaves open which accounts change",
+    ScenarioClass.INCORRECT_SCENARIO: "it makes no sense on this balance sheet",
+    ScenarioClass.INCORRECT_EFFECT: "the ratio does not move as claimed",
+    ScenarioClass.CORRECT: "none of the above",
+}
+MOST_LINES, MOST_CHARACTERS = 6, 480
+_SCENARIO_KEYS = {str(key): name for key, name in enumerate(ScenarioClass, 1)}
+_TRANSACTION_KEYS = {"y": TransactionClass.CORRECT_COMPILES, "n": TransactionClass.INCORRECT_COMPILES}
+_MOVES = "s", "b", "q"
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """Someone at a keyboard. Each label is saved as it is given."""
+
+    run: Run
+    screen: Screen
+    by: str
+    human: bool
+
+    def label(self, items: Sequence[Item], done: int) -> None:
+        """Ask about each item in turn, until the last or until the labeller quits."""
+        place = 0
+        while place < len(items):
+            item = items[place]
+            card = next(cards(self.run, [item]))
+            key = self._settle(item, card, f"{done + place + 1} of {done + len(items)}")
+            if key == "q":
+                return
+            place = max(place - 1, 0) if key == "b" else place + 1
+
+    def _settle(self, item: Item, card: Card, count: str) -> str:
+        self._show(card, count)
+        for key, name in _SCENARIO_KEYS.items():
+            self.screen.say(f"  {key}  {name:<21} {MEANINGS[name]}")
+        key = self._ask("First class that applies? [1-6]", _SCENARIO_KEYS, card)
+        if key in _MOVES:
+            return key
+        scenario, transaction = _SCENARIO_KEYS[key], None
+        if card.compiles:
+            key = self._ask("Does the entry record it? [y/n]", _TRANSACTION_KEYS, card)
+            if key == "b":
+                return self._settle(item, card, count)
+            if key in _MOVES:
+                return key
+            transaction = _TRANSACTION_KEYS[key]
+        self.run.add_labels([Label(item.id, self.by, scenario, transaction, self.human)])
+        return key
+
+    def _show(self, card: Card, count: str) -> None:
+        if self.screen.can_ask:
+            Console().clear()
+        say = self.screen.say
+        say(f"{count}  {card.id}  {card.company}", "dim")
+        say(_brief(card.scenario) or "(no scenario)", "bold")
+        say(_brief(card.transaction) or "(no transaction)", "cyan")
+        say(f"Compiler: {_brief(card.compiler)}", "green" if card.compiles else "yellow")
+        say(f"Ratio:    {card.ratio}")
+        say(f"Claimed:  {_brief(card.claimed_effect) or 'nothing'}")
+        say(f"Computed: {card.movement}\n")
+
+    def _ask(self, question: str, answers: Mapping[str, object], card: Card) -> str:
+        while True:
+            self.screen.say(f"{question}  [m]ore [s]kip [b]ack [q]uit", "bold", end=" ")
+            while (key := _press()) not in {*answers, *_MOVES, "m"}:
+                pass
+            self.screen.say(key)
+            if key != "m":
+                return key
+            self.screen.say(f"{card.scenario}\n{card.transaction}\n{card.claimed_effect}\n{card.compiler}")
+
+
+def _brief(text: str) -> str:
+    """Keep a runaway reply from pushing the rest off the screen."""
+    short = "\n".join(text.split("\n")[:MOST_LINES])[:MOST_CHARACTERS]
+    return text if short == text else f"{short} … (m shows it all)"
+
+
+def _press() -> str:
+    try:
+        key = typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
+    except (KeyboardInterrupt, EOFError):
+        return "q"
+    return key.lower() or "q"

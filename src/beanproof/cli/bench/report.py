@@ -1,0 +1,62 @@
+"""`beanproof bench report`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from beanproof.cli.options import AsJson
+from beanproof.cli.screen import Screen, print_json
+
+
+def report(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Folders from `bench run` or `import`.")
+    ],
+    against: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Compare with this run, on the slots that both have.")
+    ] = None,
+    labelled: Annotated[
+        bool, typer.Option("--labelled", "--labeled", help="Count only the pairs that a person labelled.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Where the files go. By default, into the first run."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a run's tables, and write them as HTML, CSV and JSON.
+
+    \b
+    beanproof bench report runs/formulas --against runs/plain
+    """
+    from beanproof.bench.lines import write_whole
+    from beanproof.bench.report import formats
+    from beanproof.bench.report.contents import compile_report
+    from beanproof.bench.report.page import page
+    from beanproof.bench.runs import Run
+    from beanproof.cli.bench.tables import print_tables
+
+    compiled = compile_report(
+        [Run.open(run) for run in runs], Run.open(against) if against else None, labelled
+    )
+    fields = formats.report_fields(compiled)
+    screen = Screen.beside(as_json)
+    if as_json:
+        print_json(fields)
+    else:
+        screen.say(f"{compiled.scope}.")
+        print_tables(compiled.tables)
+        screen.say()
+    folder = out or runs[0]
+    folder.mkdir(parents=True, exist_ok=True)
+    texts = {
+        "report.html": page(compiled),
+        "report.csv": formats.figures_csv(compiled),
+        "report.json": json.dumps(fields, indent=2) + "\n",
+        "report-items.csv": formats.items_csv(compiled),
+    }
+    for name, text in texts.items():
+        write_whole(folder / name, text)
+    screen.say(f"Wrote {', '.join(str(folder / name) for name in texts)}.")

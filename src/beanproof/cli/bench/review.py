@@ -1,0 +1,94 @@
+"""`beanproof bench review`."""
+
+import getpass
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from beanproof.cli.screen import Screen
+from beanproof.errors import BeanproofError
+
+if TYPE_CHECKING:
+    from beanproof.bench.items import Item
+    from beanproof.bench.runs import Run
+
+STRATA = "model", "ratio", "company"
+
+
+def review(
+    path: Annotated[Path, typer.Argument(metavar="RUN", help="A folder from `bench run` or `bench import`.")],
+    size: Annotated[int, typer.Option(min=1, metavar="N", help="Pairs to draw from each model.")] = 60,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same pairs.")] = 0,
+    strata: Annotated[
+        str, typer.Option(metavar="NAMES", help="What to spread the sample over, as model,ratio,company.")
+    ] = "model",
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who labels. By default, your login name.")] = "",
+    by_model: Annotated[
+        str, typer.Option(metavar="NAME", help="The labels are this model's, so they override nothing.")
+    ] = "",
+    export: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write what is left of the sample as a spreadsheet.")
+    ] = None,
+    sheet: Annotated[
+        Path | None, typer.Option("--import", metavar="CSV", help="Take the labels from that spreadsheet.")
+    ] = None,
+) -> None:
+    """Label a sample of a run, blind to the models' names. Run it again to go on where you stopped.
+
+    \b
+    beanproof bench review runs/first
+    beanproof bench review runs/first --export sample.csv
+    beanproof bench review runs/first --import sample.csv --by Ada
+    """
+    spread = strata.replace(",", " ").lower().split()
+    if not set(spread) <= set(STRATA):
+        raise typer.BadParameter(f"--strata takes some of {','.join(STRATA)}.")
+    if export and sheet:
+        raise typer.BadParameter("give --export or --import, not both.")
+    if by and by_model:
+        raise typer.BadParameter("give --by or --by-model, not both.")
+    from beanproof.bench.items import ScenarioClass
+    from beanproof.bench.review.cards import cards
+    from beanproof.bench.review.sampling import draw
+    from beanproof.bench.review.sheet import read_sheet, write_sheet
+    from beanproof.bench.runs import GRADER, Run
+    from beanproof.cli.bench.labelling import Sitting
+
+    run, screen = Run.open(path), Screen(sys.stdout)
+    name, human = (by_model or by).strip() or _login(), not by_model
+    if name == GRADER:
+        raise typer.BadParameter(f"{GRADER} is the automatic grader's name. Pass another with --by.")
+    if sheet:
+        labels = read_sheet(sheet, run.items(), name, human)
+        latest = {label.id: label for label in run.labels() if (label.by, label.human) == (name, human)}
+        run.add_labels(new := [label for label in labels if latest.get(label.id) != label])
+        screen.say(f"Read {len(labels):,} label(s) by {name}; {len(new):,} new or changed.")
+        return
+    if not (sample := draw(run.items(), size, seed, spread)):
+        raise BeanproofError(f"{path} has no pairs to label. Keyed cases and failed chats need no labels.")
+    left = _left(run, sample, name, human)
+    if export and left:
+        write_sheet(export, cards(run, left))
+        screen.say(f"Wrote {len(left):,} pair(s) to {export}. Fill it in, and bring it back with --import.")
+        screen.say(f"scenario_class: the first that applies of {', '.join(ScenarioClass)}.")
+        screen.say("transaction_class: correct or incorrect, where the transaction compiles.")
+        return
+    Sitting(run, screen, name, human).label(left, len(sample) - len(left))
+    done = len(sample) - len(_left(run, sample, name, human))
+    screen.say(f"{done:,} of {len(sample):,} pairs are labelled by {name}.")
+
+
+def _left(run: "Run", sample: "list[Item]", by: str, human: bool) -> "list[Item]":
+    done = {
+        label.id for label in run.labels() if (label.by, label.human) == (by, human) and label.scenario_class
+    }
+    return [item for item in sample if item.id not in done]
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError) as error:
+        raise BeanproofError("Your login name is unknown. Say who labels with --by NAME.") from error
