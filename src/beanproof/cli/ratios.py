@@ -63,10 +63,10 @@ def _warnings(ledger: "Ledger", position: "Position") -> Iterator[str]:
         if account.liquidity and not declared(account.liquidity):
             yield f'{name}: liquidity "{account.liquidity}" is ignored. Use one of {", ".join(Liquidity)}.'
     for line in position.left_out:
-        yield f"Left out, as it is not in {position.currency}: {line.amount:,f} {line.currency} in {line.account}."
+        yield f"{line.account}: {line.amount:,f} {line.currency} is left out, as no exchange rate is guessed."
     for line in position.lines:
         if line.basis is Basis.ASSUMED and line.currency == position.currency:
-            yield f"{line.account} is taken as {line.liquidity}, as its name does not tell. Set its `liquidity`."
+            yield f"{line.account} is taken as {line.liquidity}: its name does not tell. Set `liquidity`."
 
 
 def _show(screen: Screen, position: "Position", quick: "Quick") -> None:

@@ -63,8 +63,9 @@ def read_claims(text: str) -> Claims:
         if ratios or heading:
             first, last = _extent(words, at, max(stop, at + 1), at if heading else floor)
             if heading:
-                ratios, end = _ratios_at(words, last)
-                last = _extent(words, last, end, last)[1] if ratios else last
+                name = next((to for to in range(last, len(words)) if words[to] not in _PART), last)
+                ratios, end = _ratios_at(words, name)
+                last = _extent(words, name, end, name)[1] if ratios else last
             before, after = _figures(words[at:last])
             if way := _direction(words[first:at], words[at:last], before, after):
                 span = found[first].start(), found[last - 1].end()

@@ -7,7 +7,7 @@ from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
 
 _CLASSES = {
-    TransactionClass.SYNTAX_ERROR: {"syntax-error", "forbidden-directive"},
+    TransactionClass.SYNTAX_ERROR: {"syntax-error", "forbidden-directive", "no-transaction"},
     TransactionClass.UNKNOWN_ACCOUNT: {"unknown-account", "account-not-yet-open", "closed-account"},
 }
 

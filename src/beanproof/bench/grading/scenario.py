@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from beanproof.bench.grading import sense
 from beanproof.bench.grading.sides import Side, Told, read_sides
-from beanproof.bench.grading.sums import amounts, available
+from beanproof.bench.grading.sums import amounts, available, money
 from beanproof.bench.grading.vocabulary import Vocabulary
 from beanproof.bench.items import ScenarioClass
 from beanproof.ledger.ratios import Direction, Quick, Ratio, Shift
@@ -44,8 +44,14 @@ def rule(analysis: Analysis, vocabulary: Vocabulary, question: Question) -> Ruli
     """Class a scenario that has words and a claimed effect, stopping at the first error."""
     passage = analysis.clues.passage
     told, firmness = read_sides(passage.text, vocabulary), _COMPUTED
-    if all(act.outcome for act in told.acts) and len(told.sides) < 2 and (sides := _read(analysis, vocabulary)):
+    if (
+        all(act.outcome for act in told.acts)
+        and len(told.sides) < 2
+        and (sides := _read(analysis, vocabulary))
+    ):
         told.sides, firmness = sides, _DOUBTED
+    if len({figure.value for figure in money(passage.facts.figures)}) < 2:
+        told.sides = _without_purposes(told.sides)
     if gap := next(sense.gaps(told), ""):
         return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, gap, _READ)
     if absurdity := next(sense.absurdities(told), ""):
@@ -65,6 +71,12 @@ def _read(analysis: Analysis, vocabulary: Vocabulary) -> list[Side]:
     if any(clues.mentions.leaf_cover[clues.chart.index[account]] < _NAMED for account in numbers):
         return []
     return [Side((vocabulary.headings[name],), 1 if number > 0 else -1) for name, number in numbers.items()]
+
+
+def _without_purposes(sides: Sequence[Side]) -> list[Side]:
+    """In "pays its taxes, which lowers tax liabilities" one sum is named twice, and the account counts."""
+    booked = {side.sign for side in sides if side.headings[0].account and side.nature != "cash"}
+    return [s for s in sides if s.headings[0].account or not (s.headings[0].is_result and s.sign in booked)]
 
 
 def _excesses(told: Told, sums: Sequence[Decimal]) -> Iterator[str]:

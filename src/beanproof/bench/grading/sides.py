@@ -58,10 +58,13 @@ def read_sides(text: str, vocabulary: Vocabulary) -> Told:
     words, told = list(_words(text, vocabulary)), Told()
     act: Act | None = None
     link: Marker | None = None
-    objects = 0
+    objects: list[Heading] = []
+    paid = False
     for at, (meaning, offset) in enumerate(words):
-        if isinstance(meaning, Act):
-            act, link, objects = meaning, None, 0
+        if isinstance(meaning, Act) and act and not (link or objects) and _is_what_arrives(meaning, act):
+            paid = True
+        elif isinstance(meaning, Act):
+            act, link, objects = meaning, None, []
             told.acts.append(act)
         elif isinstance(meaning, Party):
             told.parties.append(meaning)
@@ -69,17 +72,29 @@ def read_sides(text: str, vocabulary: Vocabulary) -> Told:
             link = meaning
         elif meaning is Marker.VAGUE:
             told.vague = True
-        elif isinstance(meaning, list) and (verb := _verb_after(text, words, at) or act):
+        elif isinstance(meaning, list) and (
+            verb := _verb_after(text, words, at) or act or _first_verb(words)
+        ):
             headings = _narrowed(meaning, _term_before(words, at))
             governed = verb is act
-            sign = _sign(verb, headings[0], link if governed else None, objects)
+            explains = link is Marker.SOURCE and objects and objects[-1].is_result
+            if governed and explains and headings[0].nature != "cash":
+                # Interest on a loan leaves the loan as it is.
+                continue
+            sign = _sign(verb, headings[0], link if governed else None, bool(objects))
             if verb.trade and not (objects or link) and headings[0].root is Root.LIABILITIES:
                 told.traded_debt = True
             _add(told, Side(headings, sign, offset))
-            objects += 1
+            if headings[0].nature != "cash" or verb.turns:
+                objects.append(headings[0])
             act = act if governed else None
-    _imply(told, vocabulary, any(word.meaning is Marker.ON_CREDIT for word in words))
+    _imply(told, vocabulary, paid, any(word.meaning is Marker.ON_CREDIT for word in words))
     return told
+
+
+def _is_what_arrives(noun: Act, verb: Act) -> bool:
+    """In "receives a payment" or "collects a refund", the paying is someone else's."""
+    return verb.name in ("receive", "collect") and noun.name in ("pay", "repay", "advance")
 
 
 def _words(text: str, vocabulary: Vocabulary) -> Iterator[_Word]:
@@ -93,14 +108,22 @@ def _words(text: str, vocabulary: Vocabulary) -> Iterator[_Word]:
 
 
 def _verb_after(text: str, words: Sequence[_Word], at: int) -> Act | None:
-    """The verb of "inventories rise by 50". In "sells goods, reducing cash" it belongs to what follows."""
-    later = [word for word in words[at + 1 : at + 4] if word.meaning is not Marker.AUXILIARY]
-    if not (later and isinstance(verb := later[0].meaning, Act) and verb.outcome):
+    """The verb of "goods rise" or "goods are sold". In "sells goods, reducing cash" it has its own object."""
+    following = words[at + 1 : at + 4]
+    later = [word for word in following if word.meaning is not Marker.AUXILIARY]
+    if not (later and isinstance(verb := later[0].meaning, Act)):
+        return None
+    if not verb.outcome and following[0].meaning is not Marker.AUXILIARY:
         return None
     between = text[words[at].offset : later[0].offset]
     verb_word = text[later[0].offset :].split()[0].rstrip(".,;")
     joined = between.rstrip().endswith((",", ";", ".", " and", "(")) or verb_word.endswith("ing")
     return None if joined else verb
+
+
+def _first_verb(words: Sequence[_Word]) -> Act | None:
+    """The verb of an account that opens the sentence: "machinery for the mill is bought"."""
+    return next((word.meaning for word in words if isinstance(word.meaning, Act)), None)
 
 
 def _term_before(words: Sequence[_Word], at: int) -> Marker | None:
@@ -121,20 +144,20 @@ def _narrowed(headings: Sequence[Heading], term: Marker | None) -> tuple[Heading
     return tuple(sorted(material, key=lambda heading: not heading.current))
 
 
-def _sign(act: Act, heading: Heading, link: Marker | None, objects: int) -> int:
+def _sign(act: Act, heading: Heading, link: Marker | None, has_object: bool) -> int:
     if heading.nature == "cash":
         sign = SIDES[act.cash]
-    elif heading.nature in act.takes_delivery.split() and not (link or objects):
+    elif heading.nature in act.takes_delivery.split() and not (link or has_object):
         sign = DEBIT
     else:
         sign = DEBIT if heading.root in act.debits.split() else CREDIT
-    if act.turns and link and objects:
+    if act.turns and link and has_object:
         return -sign
     if act.outcome:
         # Treasury shares are a deduction from equity, so they grow by a debit.
         return -sign if heading.nature == "treasury" and act.name not in SIDES else sign
     funds = heading.root is not Root.EXPENSES and act.cash == "credit" and link is Marker.SOURCE
-    return CREDIT if funds and objects and heading.nature in ("debt", "capital") else sign
+    return CREDIT if funds and has_object and heading.nature in ("debt", "capital") else sign
 
 
 def _add(told: Told, side: Side) -> None:
@@ -147,22 +170,22 @@ def _add(told: Told, side: Side) -> None:
     told.sides.append(side)
 
 
-def _imply(told: Told, vocabulary: Vocabulary, on_credit: bool) -> None:
+def _imply(told: Told, vocabulary: Vocabulary, paid: bool, on_credit: bool) -> None:
     """Supply a missing side where the words leave only one account for it."""
 
-    def supply(nature: str, sign: int) -> None:
+    def supply(sign: int, *natures: str) -> None:
         if all(side.sign != sign for side in told.sides):
-            headings = vocabulary.of_nature(nature)
+            headings = vocabulary.of_nature(*natures)
             current = tuple(heading for heading in headings if heading.current)
             told.sides.append(Side(current or tuple(headings), sign))
 
     for act in told.acts:
         if act.implies:
-            nature, side = act.implies.split()
-            supply(nature, SIDES[side])
+            side, *natures = act.implies.split()
+            supply(SIDES[side], *natures)
         elif on_credit and act.cash == "debit" and act.trade:
-            supply("receivable", DEBIT)
+            supply(DEBIT, "receivable")
         elif on_credit and not act.outcome:
-            supply("payable", CREDIT)
-        elif act.names_cash or (told.parties and act.name in ("pay", "receive")):
-            supply("cash", SIDES[act.cash])
+            supply(CREDIT, "payable")
+        elif act.names_cash or ((paid or told.parties) and act.name in ("pay", "receive")):
+            supply(SIDES[act.cash], "cash")

@@ -32,7 +32,7 @@ def amounts(sides: Sequence[Side], figures: Sequence[Figure], unit: int) -> list
     """An amount for each side. Where debits and credits differ, the rest is a gain or a loss."""
     sums = money(figures)
     if len({figure.value for figure in sums}) > 1:
-        return [in_units(figure.value, unit) for figure in _nearest(sides, sums)]
+        return [in_units(value, unit) for value in _shared_out(sides, sums)]
     if sums:
         total = in_units(sums[0].value, unit)
     else:
@@ -41,6 +41,17 @@ def amounts(sides: Sequence[Side], figures: Sequence[Figure], unit: int) -> list
         limits = [limit for side in sides if (limit := available(side.headings[0], side.sign))]
         total = (limits[0] * shares[0] if shares else min(limits) * _TOKEN_SHARE) if limits else Decimal(1)
     return [total / sum(other.sign == side.sign for other in sides) for side in sides]
+
+
+def _shared_out(sides: Sequence[Side], sums: Sequence[Figure]) -> list[Decimal]:
+    """Where each part has its sum and the whole has none, as with principal and interest, add them up."""
+    for whole in sides:
+        parts = [side for side in sides if side.sign != whole.sign]
+        if len(parts) == len(sums) == len(sides) - 1:
+            values = iter(figure.value for figure in _nearest(parts, sums))
+            total = sum((figure.value for figure in sums), Decimal())
+            return [total if side is whole else next(values) for side in sides]
+    return [figure.value for figure in _nearest(sides, sums)]
 
 
 def _nearest(sides: Sequence[Side], sums: Sequence[Figure]) -> list[Figure]:

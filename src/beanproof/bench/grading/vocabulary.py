@@ -27,7 +27,10 @@ def stems(text: str) -> Iterator[tuple[str, int]]:
     """The words that count, each with its offset. An account's name falls into its words."""
     for token in tokens(text):
         for word in words(text[token.start : token.end]):
-            if stem(word) not in _IGNORED:
+            if word.endswith("ings"):
+                # "Borrowings" and "earnings" are accounts, where "borrowing" and "earning" are acts.
+                yield word, token.start
+            elif stem(word) not in _IGNORED:
                 # A short stem keeps its final e, which its other forms have lost: "use", "using".
                 yield stem(word).removesuffix("e"), token.start
 
@@ -96,6 +99,11 @@ class Heading(NamedTuple):
     balance: Decimal = Decimal()
     """A debit is positive."""
 
+    @property
+    def is_result(self) -> bool:
+        """Whether it is an income, an expense or a distribution."""
+        return self.nature in _natures("result")
+
 
 Meaning = Marker | Act | Party | list[Heading]
 
@@ -112,7 +120,9 @@ class Vocabulary:
 
     def __init__(self, company: Company) -> None:
         self.position = Position.of(company.ledger, company.date)
-        self.headings = {name: self._heading(name, a.root) for name, a in company.ledger.books.accounts.items()}
+        self.headings = {
+            name: self._heading(name, a.root) for name, a in company.ledger.books.accounts.items()
+        }
         self.meanings: dict[Phrase, Meaning] = {**self._by_nature(), **self._by_name(company)}
         for marker in Marker:
             self.meanings.update(dict.fromkeys(_phrases(_DATA["words"][marker.name.lower()]), marker))
@@ -124,10 +134,10 @@ class Vocabulary:
             self.meanings.update(dict.fromkeys(_phrases(fields["phrases"]), act))
         self.longest = max(map(len, self.meanings))
 
-    def of_nature(self, nature: str) -> list[Heading]:
-        """The lines of one nature, or else a stand-in with no account."""
-        own = [heading for heading in self.headings.values() if heading.nature == nature]
-        return own or [Heading("", ROOTS[nature], nature)]
+    def of_nature(self, *natures: str) -> list[Heading]:
+        """The lines of the first of these natures that has any, or else a stand-in with no account."""
+        own = ([line for line in self.headings.values() if line.nature == nature] for nature in natures)
+        return next(filter(None, own), [Heading("", ROOTS[natures[0]], natures[0])])
 
     def _heading(self, account: str, root: Root) -> Heading:
         name = _spelled(account.partition(":")[2])
@@ -146,15 +156,25 @@ class Vocabulary:
             headings = self.of_nature(nature)
             names = [_spelled(heading.account) for heading in headings]
             for phrase in phrases:
-                named = [heading for heading, name in zip(headings, names, strict=True) if _holds(name, phrase)]
+                named = [
+                    heading for heading, name in zip(headings, names, strict=True) if _holds(name, phrase)
+                ]
                 found[phrase] += named or headings
-        return {phrase: [heading for heading in headings if heading.account] or headings for phrase, headings in found.items()}
+        return {
+            phrase: [heading for heading in headings if heading.account] or headings
+            for phrase, headings in found.items()
+        }
 
     def _by_name(self, company: Company) -> dict[Phrase, list[Heading]]:
         found: dict[Phrase, list[Heading]] = defaultdict(list)
         for name, account in company.ledger.books.accounts.items():
             for spelling in {name.rpartition(":")[2], *account.aliases}:
-                found[_spelled(spelling)].append(self.headings[name])
+                heading, phrase = self.headings[name], _spelled(spelling)
+                found[phrase].append(heading)
+                # The term may stand inside a name: "other current assets".
+                terms = _phrases(_DATA["words"]["current" if heading.current else "noncurrent"])
+                for term in terms if len(phrase) > 1 else ():
+                    found[phrase[0], *term, *phrase[1:]].append(heading)
         return found
 
 
