@@ -79,6 +79,10 @@ def entry(*postings):
         ("It buys equipment for 300 EUR with a short-term loan.", "cash", "negative"),
         ("Inventories rise by 50 EUR and cash falls by 50 EUR.", "quick", "negative"),
         ("It spends 25 EUR of cash on other current assets.", "cash", "negative"),
+        ("A client settles 60 EUR of trade receivables.", "cash", "positive"),
+        ("It issues a 10-year bond of 400 EUR.", "current", "positive"),
+        ("It takes out a loan of 400 EUR for 90 days.", "current", "negative"),
+        ("It recognises 30 EUR of deferred income as revenue.", "quick", "positive"),
         (f"Debit {PAYABLES} and credit {CASH} with 10 EUR.", "current", "positive"),
     ],
 )

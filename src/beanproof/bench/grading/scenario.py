@@ -13,8 +13,10 @@ from beanproof.bench.items import ScenarioClass
 from beanproof.ledger.ratios import Direction, Quick, Ratio, Shift
 from beanproof.ledger.records import Posting
 from beanproof.reading.analysis import Analysis
+from beanproof.reading.figure import Figure, Unit
 
 _MOST_READINGS = 64
+_IN_A_YEAR = {Unit.DAYS: 366, Unit.WEEKS: 52, Unit.MONTHS: 12, Unit.YEARS: 1}
 _READER_SURE = 0.7
 _NAMED = 0.5
 # How firm each step is. These are set by judgement, and rank grades for review; they are not calibrated.
@@ -52,6 +54,7 @@ def rule(analysis: Analysis, vocabulary: Vocabulary, question: Question) -> Ruli
         told.sides, firmness = sides, _DOUBTED
     if len({figure.value for figure in money(passage.facts.figures)}) < 2:
         told.sides = _without_purposes(told.sides)
+    told.sides = [_by_tenor(side, passage.facts.figures) for side in told.sides]
     if gap := next(sense.gaps(told), ""):
         return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, gap, _READ)
     if absurdity := next(sense.absurdities(told), ""):
@@ -77,6 +80,13 @@ def _without_purposes(sides: Sequence[Side]) -> list[Side]:
     """In "pays its taxes, which lowers tax liabilities" one sum is named twice, and the account counts."""
     booked = {side.sign for side in sides if side.headings[0].account and side.nature != "cash"}
     return [s for s in sides if s.headings[0].account or not (s.headings[0].is_result and s.sign in booked)]
+
+
+def _by_tenor(side: Side, figures: Sequence[Figure]) -> Side:
+    """A ten-year bond is non-current, and a loan for 90 days is current."""
+    terms = {figure.value <= _IN_A_YEAR[figure.unit] for figure in figures if figure.unit in _IN_A_YEAR}
+    fitting = tuple(heading for heading in side.headings if {heading.current} == terms)
+    return side._replace(headings=fitting or side.headings)
 
 
 def _excesses(told: Told, sums: Sequence[Decimal]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from beanproof.bench.grading.vocabulary import (
+    ACTS,
     CREDIT,
     DEBIT,
     SIDES,
@@ -55,7 +56,7 @@ class _Word(NamedTuple):
 
 def read_sides(text: str, vocabulary: Vocabulary) -> Told:
     """Put each account that is named on the side that the verb before it, or right after it, gives."""
-    words, told = list(_words(text, vocabulary)), Told()
+    words, told = _from_our_side(list(_words(text, vocabulary))), Told()
     act: Act | None = None
     link: Marker | None = None
     objects: list[Heading] = []
@@ -105,6 +106,17 @@ def _words(text: str, vocabulary: Vocabulary) -> Iterator[_Word]:
         size = next((size for size in sizes if said[at : at + size] in vocabulary.meanings), 1)
         yield _Word(vocabulary.meanings.get(said[at : at + size]), found[at][1])
         at += size
+
+
+def _from_our_side(words: list[_Word]) -> list[_Word]:
+    """Where a customer is the subject, what the customer pays is what the company collects."""
+    subject = next((word.meaning for word in words if word.meaning is not None), None)
+    if not (isinstance(subject, Party) and subject.name == "customer"):
+        return words
+    return [
+        _Word(ACTS[meaning.mirror] if isinstance(meaning, Act) and meaning.mirror else meaning, offset)
+        for meaning, offset in words
+    ]
 
 
 def _verb_after(text: str, words: Sequence[_Word], at: int) -> Act | None:
@@ -179,6 +191,9 @@ def _imply(told: Told, vocabulary: Vocabulary, paid: bool, on_credit: bool) -> N
             current = tuple(heading for heading in headings if heading.current)
             told.sides.append(Side(current or tuple(headings), sign))
 
+    if [(side.nature, side.sign) for side in told.sides] == [("unearned", CREDIT), ("revenue", CREDIT)]:
+        # An advance that is recognised as revenue is no longer owed.
+        told.sides[0] = told.sides[0]._replace(sign=DEBIT)
     for act in told.acts:
         if act.implies:
             side, *natures = act.implies.split()

@@ -68,6 +68,7 @@ class Act:
     trade: bool = False
     takes_delivery: str = ""
     implies: str = ""
+    mirror: str = ""
     turns: bool = False
     outcome: bool = False
 
@@ -112,6 +113,10 @@ EVENTS = tuple(
     Event(name, _natures(event["debit"]), _natures(event["credit"]), frozenset(event.get("acts", "").split()))
     for name, event in _DATA["events"].items()
 )
+ACTS = {
+    name: Act(name, **{key: value for key, value in fields.items() if key != "phrases"})
+    for name, fields in _DATA["acts"].items()
+}
 _NAMES = {nature: _phrases(_DATA["natures"][root][nature]) for nature, root in ROOTS.items()}
 
 
@@ -129,9 +134,8 @@ class Vocabulary:
         for name, party in _DATA["parties"].items():
             meaning = Party(name, _natures(party["natures"]))
             self.meanings.update(dict.fromkeys(_phrases(party["phrases"]), meaning))
-        for name, fields in _DATA["acts"].items():
-            act = Act(name, **{key: value for key, value in fields.items() if key != "phrases"})
-            self.meanings.update(dict.fromkeys(_phrases(fields["phrases"]), act))
+        for name, act in ACTS.items():
+            self.meanings.update(dict.fromkeys(_phrases(_DATA["acts"][name]["phrases"]), act))
         self.longest = max(map(len, self.meanings))
 
     def of_nature(self, *natures: str) -> list[Heading]:
