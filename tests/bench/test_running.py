@@ -178,3 +178,27 @@ def test_inspect_finds_the_task_and_its_log_imports(tmp_path, monkeypatch):
     bench("import", log.location, "--out", tmp_path / "run")
     bench("import", tmp_path / "run", "--out", tmp_path / "again")
     assert [row["id"] for row in exported(tmp_path / "again")] == ["ollama/m-CaR-SAP01", "ollama/m-CaR-SAP02"]
+
+
+def test_a_users_cases_are_graded_by_their_keys(tmp_path):
+    (tmp_path / "ledger.beancount").write_text(
+        "2024-01-01 open Assets:Cash\n2024-01-01 open Expenses:Rent\n2024-01-01 open Equity:Capital\n"
+        '2024-01-02 * "Start"\n  Assets:Cash 900 EUR\n  Equity:Capital\n',
+        encoding="utf-8",
+    )
+    cases = [
+        {
+            "id": amount,
+            "text": f"Rent {amount}",
+            "postings": [["Expenses:Rent", amount], ["Assets:Cash", -amount]],
+        }
+        for amount in (500, 600)
+    ]
+    (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)), encoding="utf-8")
+    entry = '```\n2024-02-01 * "Rent"\n  Expenses:Rent 500 EUR\n  Assets:Cash\n```'
+    with serving(lambda request: entry) as server:
+        bench(*command(server, tmp_path / "own", "--cases", tmp_path / "cases.jsonl"))
+        bench(*command(server, tmp_path / "drawn", "--track", "keyed", "--company", "SAP", "--pairs", 1))
+    bench("import", tmp_path / "own", "--out", tmp_path / "again")
+    classes = [row["transaction_class"] for run in ("again", "drawn") for row in exported(tmp_path / run)]
+    assert classes == ["correct-compiles", "incorrect-compiles", "unknown-account"]

@@ -1,6 +1,6 @@
 """A conversation as it took place. Items are extracted from it, so they can be extracted again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beanproof.bench.items import Fault, Key
 
@@ -35,6 +35,10 @@ class Chat:
     key: Key | None = None
     number: int = 1
     """On the keyed track, the scenario's place among its company's."""
+
+    def with_model(self, model: str) -> "Chat":
+        """Give a planned chat to a model, whose name then leads its id."""
+        return replace(self, model=model, id=model + self.id)
 
     @property
     def failed(self) -> bool:

@@ -64,7 +64,7 @@ def merge_runs(paths: Sequence[Path], out: Path, track: Track = iter) -> Run:
             chats[chat.id] = chat
     if absent := [name for name in first["planned"] if name not in chats]:
         raise BeanproofError(
-            f"No shard holds {len(absent)} of the chats, such as {absent[0]}. Name every shard, and finish each."
+            f"No shard holds {len(absent)} of the chats, such as {absent[0]}. Name and finish every shard."
         )
     run = Run.create(out, first | {"shard": [1, 1]})
     if any(shard.settings["versions"] != first["versions"] for shard in shards):
@@ -111,5 +111,5 @@ def _from_log(path: Path) -> _Source:
     if not ours or not samples:
         raise BeanproofError(f"{path} has no finished chat of beanproof's tasks.")
     chats = [stored.restore_chat(sample.store["chat"]) for sample in samples]
-    settings = ours["plan"] | {"ledgers": ours["ledgers"], "versions": log.eval.packages}
+    settings = ours | {"versions": log.eval.packages}
     return _Source(settings | {"imported_from": path.name}, chats)

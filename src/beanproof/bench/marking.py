@@ -12,6 +12,7 @@ from beanproof.bench.copying import copying
 from beanproof.bench.extraction import extract
 from beanproof.bench.grading import Grader
 from beanproof.bench.items import Grade, Item
+from beanproof.bench.keyed import grade_keyed
 from beanproof.bench.runs import Run
 
 Track = Callable[[Sequence[Item]], Iterable[Item]]
@@ -21,12 +22,15 @@ class Marker:
     """Grades each item once, though both Inspect's scorer and the run ask for it."""
 
     def __init__(self, company: Callable[[str], Company]) -> None:
+        self._company = company
         self._grader = Grader(company)
         self._grades: dict[Item, Grade] = {}
 
     def grade(self, item: Item) -> Grade:
         if item not in self._grades:
-            self._grades[item] = self._grader.grade(item)
+            keyed = item.key is not None
+            grade = grade_keyed(item, self._company(item.company)) if keyed else self._grader.grade(item)
+            self._grades[item] = grade
         return self._grades[item]
 
 

@@ -1,19 +1,27 @@
 """What a run asks of which models, and the chats that follow from that."""
 
+import hashlib
+import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
+from pathlib import Path
 
 from beanproof.bench.chats import Chat
 from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.items import RATIOS
+from beanproof.bench.keyed import data_file
+from beanproof.bench.keyed_cases import read_cases
+from beanproof.bench.keyed_generator import CASES_PER_COMPANY, generate
 from beanproof.bench.prompts import load_prompts, study_turns
+from beanproof.bench.stored import store
 from beanproof.bench.study import chat_id
 from beanproof.errors import BeanproofError
 
 PAIRS = 20
 ACKNOWLEDGEMENT_TOKENS = 64
+_KEYED_TOKENS = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +48,38 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Script:
-    """A chat that is yet to be held."""
+    """A chat that is yet to be held, by a model that may be yet to be named."""
 
     chat: Chat
     prompts: tuple[str, ...]
     limits: tuple[int, ...]
     """The most tokens for each reply."""
 
+    def given_to(self, model: str) -> "Script":
+        return replace(self, chat=self.chat.with_model(model))
 
-def load_companies(names: list[str]) -> dict[str, Company]:
+
+@dataclass(frozen=True, slots=True)
+class Exam:
+    """A plan with its balance sheets and its chats, which are the same for every model."""
+
+    plan: Plan
+    companies: Mapping[str, Company]
+    scripts: tuple[Script, ...]
+
+    def settings(self) -> dict[str, object]:
+        """Return what a run records. The digest changes with any question or key."""
+        asked = [(store(script.chat), script.prompts) for script in self.scripts]
+        return asdict(self.plan) | {
+            "companies": list(self.companies),
+            "ledgers": {
+                name: company.text for name, company in self.companies.items() if name not in COMPANIES
+            },
+            "questions": hashlib.sha256(json.dumps(asked).encode()).hexdigest(),
+        }
+
+
+def _load_companies(names: list[str]) -> dict[str, Company]:
     """Load companies by name or ledger file. No names, or `all`, mean the study's five."""
     companies: dict[str, Company] = {}
     for name in names or ["all"]:
@@ -58,19 +89,48 @@ def load_companies(names: list[str]) -> dict[str, Company]:
     return companies
 
 
-def scripts(plan: Plan, model: str, companies: Mapping[str, Company]) -> Iterator[Script]:
-    """Yield a model's chats. Those about one company are neighbours, so a server can reuse their start."""
-    for company in companies.values():
-        for ratio in plan.ratios:
-            facts = _facts(company) | {"ratio": ratio, "pairs": plan.pairs}
-            prompts = study_turns(
-                plan.prompts, facts, formulas=plan.formulas, example=plan.example, one_turn=plan.one_turn
-            )
-            tasks = 1 if plan.one_turn else 2
-            limits = (plan.acknowledgement_tokens,) * (len(prompts) - tasks) + (plan.reply_tokens,) * tasks
-            name = chat_id(model, ratio, company.name)
-            chat = Chat(name, model, company.name, ratio, plan.pairs, one_turn=plan.one_turn)
-            yield Script(chat, prompts, limits)
+def study_exam(plan: Plan, names: list[str]) -> Exam:
+    """Set the study's chats. Those about one company are neighbours, so a server can reuse their start."""
+    if unknown := set(plan.ratios) - set(RATIOS):
+        raise BeanproofError(f"{unknown.pop()!r} is none of the ratios: {', '.join(RATIOS)}.")
+    companies = _load_companies(names)
+    scripts = (_study_script(plan, company, ratio) for company in companies.values() for ratio in plan.ratios)
+    return Exam(plan, companies, tuple(scripts))
+
+
+def keyed_exam(
+    plan: Plan, names: list[str], cases: Path | None, ledger: Path | None, most: int | None
+) -> Exam:
+    """Set a chat for each case: a user's, or else generated ones. `most` limits each company's."""
+    if cases:
+        papers = [read_cases(cases, ledger)]
+    else:
+        companies = _load_companies(names).values()
+        papers = [generate(company, most or CASES_PER_COMPANY, plan.seed) for company in companies]
+    limits = (plan.max_tokens or _KEYED_TOKENS,)
+    scripts = []
+    for paper in papers:
+        name = paper.company.name
+        for number, case in enumerate(paper.cases[:most], 1):
+            slot = f"-{name.replace(' ', '_')}-{case.id}"
+            chat = Chat(slot, "", name, "", 1, scenario=case.text, key=case.key, number=number)
+            scripts.append(Script(chat, (paper.prompt(case),), limits))
+    pairs = max(script.chat.number for script in scripts)
+    plan = replace(
+        plan, track="keyed", ratios=(), pairs=pairs, prompts={"keyed": data_file("keyed")["prompt"]}
+    )
+    return Exam(plan, {paper.company.name: paper.company for paper in papers}, tuple(scripts))
+
+
+def _study_script(plan: Plan, company: Company, ratio: str) -> Script:
+    facts = _facts(company) | {"ratio": ratio, "pairs": plan.pairs}
+    prompts = study_turns(
+        plan.prompts, facts, formulas=plan.formulas, example=plan.example, one_turn=plan.one_turn
+    )
+    tasks = 1 if plan.one_turn else 2
+    limits = (plan.acknowledgement_tokens,) * (len(prompts) - tasks) + (plan.reply_tokens,) * tasks
+    chat = Chat(chat_id("", ratio, company.name), "", company.name, ratio, plan.pairs, one_turn=plan.one_turn)
+    return Script(chat, prompts, limits)
 
 
 def _facts(company: Company) -> dict[str, object]:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import inspect_ai
@@ -12,9 +12,8 @@ from filelock import FileLock, Timeout
 from inspect_ai.model import Model
 
 from beanproof.bench.calls import Calls
-from beanproof.bench.companies import COMPANIES, Company
 from beanproof.bench.marking import Marker, mark_chats, versions
-from beanproof.bench.plans import Plan, Script, scripts
+from beanproof.bench.plans import Exam, Script
 from beanproof.bench.provider import LocalAPI
 from beanproof.bench.runs import Run
 from beanproof.bench.servers import connect
@@ -34,11 +33,10 @@ class Serving:
     timeout: int
 
 
-def run_plan(
+def run_exam(
     path: Path,
-    plan: Plan,
+    exam: Exam,
     models: Sequence[str],
-    companies: Mapping[str, Company],
     serving: Serving,
     shard: tuple[int, int] = (1, 1),
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -46,11 +44,9 @@ def run_plan(
     """Start a run, or resume the one at `path`. Progress is counted in turns."""
     # Inspect would read keys and addresses from a .env file in any folder above this one.
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
-    everything = [script for model in models for script in scripts(plan, model, companies)]
+    everything = [script.given_to(model) for model in models for script in exam.scripts]
     mine = everything[shard[0] - 1 :: shard[1]]
-    ledgers = {name: company.text for name, company in companies.items() if name not in COMPANIES}
-    settings = asdict(plan) | {"models": models, "companies": list(companies), "shard": shard}
-    settings["ledgers"] = ledgers
+    settings = exam.settings() | {"models": models, "shard": shard}
     run = _resumed(path, settings)
     finished = {chat.id for chat in run.chats() if not chat.failed} if run else set()
     waiting = {script.chat.model for script in mine if script.chat.id not in finished}
@@ -66,13 +62,13 @@ def run_plan(
         done += 1
         progress(done, total)
 
-    marker = Marker(companies.__getitem__)
+    marker = Marker(exam.companies.__getitem__)
     with _alone(run):
         progress(done, total)
         for model, client in clients.items():
             # Finished chats are played again from their kept replies, so that the newest log is whole.
             chats = [script for script in mine if script.chat.model == model]
-            _evaluate(run, plan, chats, client, serving, marker, on_turn)
+            _evaluate(run, exam, chats, client, serving, marker, on_turn)
         mark_chats(run, run.chats(), marker)
     return run
 
@@ -103,7 +99,7 @@ def _alone(run: Run) -> Iterator[None]:
 
 def _evaluate(
     run: Run,
-    plan: Plan,
+    exam: Exam,
     chats: Sequence[Script],
     client: Model,
     serving: Serving,
@@ -115,7 +111,7 @@ def _evaluate(
     embedded = isinstance(client.api, LocalAPI)
     concurrency = serving.concurrency or (client.api.max_connections() if embedded else CONCURRENCY)
     logs = inspect_ai.eval(
-        assemble(plan, chats, marker, run.ledgers(), calls, on_turn, run.add_chat),
+        assemble(exam, chats, marker, calls, on_turn, run.add_chat),
         model=client,
         log_dir=str(run.path / "logs"),
         display="none",

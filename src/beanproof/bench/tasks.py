@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from inspect_ai import Task, task
@@ -14,11 +14,10 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from beanproof.bench import stored
 from beanproof.bench.calls import Calls
 from beanproof.bench.chats import Chat, Turn
-from beanproof.bench.companies import COMPANIES
 from beanproof.bench.extraction import extract
 from beanproof.bench.items import RATIOS, Fault, Grade, ScenarioClass, TransactionClass
 from beanproof.bench.marking import Marker
-from beanproof.bench.plans import PAIRS, Plan, Script, load_companies, scripts
+from beanproof.bench.plans import PAIRS, Exam, Plan, Script, keyed_exam, study_exam
 from beanproof.bench.prompts import load_prompts
 
 RETRIES = 3
@@ -49,17 +48,29 @@ def study(
         max_tokens=max_tokens,
         prompts=load_prompts(Path(prompts) if prompts else None),
     )
-    companies = load_companies(_listed(company))
-    chats = list(scripts(plan, "", companies))
-    ledgers = {name: company.text for name, company in companies.items() if name not in COMPANIES}
-    return assemble(plan, chats, Marker(companies.__getitem__), ledgers)
+    exam = study_exam(plan, _listed(company))
+    return assemble(exam, exam.scripts, Marker(exam.companies.__getitem__))
+
+
+@task
+def keyed(
+    company: str | list[str] = "all",
+    pairs: int | None = None,
+    cases: str | None = None,
+    ledger: str | None = None,
+    max_tokens: int | None = None,
+    seed: int = 0,
+) -> Task:
+    """Record scenarios whose right entry is known. They are graded by their exact postings."""
+    files = [Path(name) if name else None for name in (cases, ledger)]
+    exam = keyed_exam(Plan(seed=seed, max_tokens=max_tokens), _listed(company), files[0], files[1], pairs)
+    return assemble(exam, exam.scripts, Marker(exam.companies.__getitem__))
 
 
 def assemble(
-    plan: Plan,
+    exam: Exam,
     chats: Sequence[Script],
     marker: Marker,
-    ledgers: dict[str, str],
     calls: Calls | None = None,
     on_turn: Callable[[], None] = lambda: None,
     on_chat: Callable[[Chat], None] = lambda chat: None,
@@ -73,7 +84,7 @@ def assemble(
         )
         for script in chats
     ]
-    journal = calls or Calls()
+    plan, journal = exam.plan, calls or Calls()
 
     # Defined here, since Inspect would write a solver's arguments into its log.
     @solver
@@ -101,7 +112,7 @@ def assemble(
         config=GenerateConfig(
             temperature=plan.temperature, seed=plan.seed, max_retries=RETRIES, attempt_timeout=TIMEOUT
         ),
-        metadata={"beanproof": {"plan": asdict(plan), "ledgers": ledgers}},
+        metadata={"beanproof": exam.settings()},
         fail_on_error=False,
     )
 
@@ -109,7 +120,7 @@ def assemble(
 async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None]) -> Chat:
     chat = stored.restore_chat(state.metadata["chat"])
     if not chat.model:
-        chat = replace(chat, model=str(state.model), id=f"{state.model}{chat.id}")
+        chat = chat.with_model(str(state.model))
     state.messages = []
     turns: list[Turn] = []
     for prompt, limit in zip(state.metadata["prompts"], state.metadata["limits"], strict=True):

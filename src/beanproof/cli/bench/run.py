@@ -33,7 +33,14 @@ def run(
     ratio: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="current, quick or cash; repeatable.")
     ] = None,
-    pairs: Annotated[int, typer.Option(min=1, max=999, help="For each company and ratio.")] = 20,
+    pairs: Annotated[
+        int | None, typer.Option(min=1, max=9999, help="20 a chat; keyed, 60 a company.")
+    ] = None,
+    track: Annotated[Track, typer.Option(help="`keyed` sets scenarios with known entries.")] = Track.STUDY,
+    cases: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own keyed cases.")] = None,
+    ledger: Annotated[
+        Path | None, typer.Option("--file", "-f", metavar="LEDGER", help="The ledger of --cases.")
+    ] = None,
     formulas: Annotated[bool, typer.Option("--formulas", help="Give the ratios' formulas.")] = False,
     no_example: Annotated[bool, typer.Option("--no-example", help="Leave out the example.")] = False,
     one_turn: Annotated[bool, typer.Option("--one-turn", help="One message in place of nine.")] = False,
@@ -59,14 +66,19 @@ def run(
     models = _models(model or [], preset)
     ratios = _ratios(ratio or [])
     part = _shard(shard)
+    keyed = track is Track.KEYED or cases is not None
+    if keyed and (ratio or formulas or no_example or one_turn or prompts):
+        raise typer.BadParameter("--ratio, --prompts and the switches belong to the study track")
+    if (cases and company) or (ledger and not cases):
+        raise typer.BadParameter("--cases takes its ledger from -f; the other runs take --company")
     require("bench", "inspect_ai", "openai")
-    from beanproof.bench.plans import Plan, load_companies
+    from beanproof.bench.plans import PAIRS, Plan, keyed_exam, study_exam
     from beanproof.bench.prompts import load_prompts
-    from beanproof.bench.running import Serving, run_plan
+    from beanproof.bench.running import Serving, run_exam
 
     plan = Plan(
         ratios=ratios,
-        pairs=pairs,
+        pairs=pairs or PAIRS,
         formulas=formulas,
         example=not no_example,
         one_turn=one_turn,
@@ -76,10 +88,11 @@ def run(
         acknowledgement_tokens=acknowledgement_tokens,
         prompts=load_prompts(prompts),
     )
-    companies = load_companies(company or [])
+    names = company or []
+    exam = keyed_exam(plan, names, cases, ledger, pairs) if keyed else study_exam(plan, names)
     serving = Serving(base_url, concurrency, retries, timeout)
     with turn_progress() as progress:
-        finished = run_plan(out, plan, models, companies, serving, part, progress)
+        finished = run_exam(out, exam, models, serving, part, progress)
     summarise(finished)
     if failed := [chat for chat in finished.chats() if chat.failed]:
         raise BeanproofError(
