@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
+# A spreadsheet that expects semicolons or tabs begins a cell after one, and after a line break.
+_FORMULA = re.compile(r'(?:^|(?<=[;\t]))(?=[ "]*[-=+@＝＋－＠])', re.MULTILINE)
 
 
 def visible(text: str) -> str:
@@ -18,15 +19,9 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     """Return rows as CSV. The byte-order mark is how Excel recognises UTF-8."""
     text = io.StringIO("\ufeff")
     text.seek(1)
-    # All text is quoted, or a spreadsheet that splits on semicolons would find a formula after one.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-        map(_inert, row) for row in rows
-    )
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 
 def _inert(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    text = visible(cell)
-    return f"'{text}" if _FORMULA.match(text) else text
+    return _FORMULA.sub("'", visible(cell)) if isinstance(cell, str) else cell

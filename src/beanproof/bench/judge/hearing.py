@@ -12,7 +12,7 @@ from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.companies import load_company
 from beanproof.bench.judge.exhibits import Exhibit
 from beanproof.bench.marking import Marker
-from beanproof.bench.plans import Plan, Script
+from beanproof.bench.plans import Plan, Script, study_exam
 from beanproof.bench.running import Serving
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
@@ -33,10 +33,9 @@ def hear(
     turns: dict[str, Turn] = {}
     done = count(1)
     task = assemble(
-        Plan(),
+        study_exam(Plan(), []),
         scripts,
         Marker(load_company),
-        {},
         Calls(),
         lambda: progress(next(done), len(scripts)),
         lambda chat: turns.update({chat.id: chat.turns[0]}),

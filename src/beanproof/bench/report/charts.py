@@ -49,11 +49,9 @@ def interval_chart(share: Share) -> Markup:
 
 
 def _bars(names: Sequence[str], table: Table, aspect: str | None) -> Iterator[Markup]:
-    rows = {row[0]: row for row in table.rows}
     for column, model in enumerate(table.columns[1:], 1):
-        shares = {
-            name: cell for name in names if isinstance(cell := rows[name][column], Share) and cell.count
-        }
+        rows = {row[0]: row[column] for row in table.rows}
+        shares = {name: cell for name in names if isinstance(cell := rows.get(name), Share) and cell.count}
         starts = accumulate((share.value for share in shares.values()), initial=0.0)
         marks, spoken = [], []
         for (name, share), start in zip(shares.items(), starts, strict=False):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from beanproof.bench.report import provenance, scores
 from beanproof.bench.report.entrants import Entrant, gather
 from beanproof.bench.report.table import Table
-from beanproof.bench.runs import Run
+from beanproof.bench.runs import GRADER, Run
 from beanproof.errors import BeanproofError
 
 
@@ -25,6 +25,16 @@ class Report:
         pairs = sum(len(entrant.results) for entrant in self.entrants)
         which = "pairs that a person labelled" if self.labelled else "pairs"
         return f"{pairs:,} {which}, from {', '.join(run.name for run in self.runs)}"
+
+    @property
+    def authority(self) -> str:
+        """Whose word the figures rest on."""
+        results = [result for entrant in self.entrants for result in entrant.results]
+        if count := sum({result.scenario_by, result.transaction_by} != {GRADER} for result in results):
+            return f"A person labelled {count:,}; any other class is the automatic grader's."
+        if all(entrant.keyed for entrant in self.entrants):
+            return "They are graded against known answers."
+        return "The classes are the automatic grader's, and no person has checked them."
 
 
 def compile_report(runs: Sequence[Run], against: Run | None = None, labelled: bool = False) -> Report:

@@ -14,7 +14,7 @@ from beanproof.bench.report.pairs import pairs_section
 from beanproof.bench.report.statistics import Share
 from beanproof.bench.report.table import Cell, Table, spell
 
-_FOLDED = {"classes", "labelled", "published", "ratio", "company"}
+_FOLDED = {"labelled", "published", "ratio", "company"}
 
 
 def page(report: Report) -> str:
@@ -32,7 +32,13 @@ def page(report: Report) -> str:
     header = tag(
         "header",
         tag("h1", "Can the model keep books?"),
-        tag("p", f"beanproof benchmark: {report.scope}. ", tag("a", "Go to the pairs", href="#pairs")),
+        tag(
+            "p",
+            f"beanproof benchmark: {report.scope}. ",
+            report.authority,
+            " ",
+            tag("a", "Go to the pairs", href="#pairs"),
+        ),
     )
     main = tag("main", header, _sections(report), _settings(report), pairs_section(report.entrants))
     return "<!doctype html>\n" + tag(
@@ -54,7 +60,7 @@ def _sections(report: Report) -> Iterator[Markup]:
                 "section",
                 tag("h2", "Where it goes wrong"),
                 tag("div", charts, class_="charts"),
-                tag("p", " The study: ".join(filter(None, notes)), class_="note"),
+                tag("p", " ".join(filter(None, notes)), class_="note"),
             )
         body = [_grid(table), tag("p", table.note, class_="note") if table.note else ""]
         if table.key in _FOLDED:

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 
 from beanproof.bench.items import Item, Result, ScenarioClass, TransactionClass
@@ -17,6 +18,7 @@ from beanproof.bench.report.entrants import (
 from beanproof.bench.report.statistics import Share, difference
 from beanproof.bench.report.table import Cell, Table
 from beanproof.errors import BeanproofError
+from beanproof.ledger.ratios import DEFAULT_QUICK
 
 CLASSES: tuple[ScenarioClass | TransactionClass, ...] = (*ScenarioClass, *TransactionClass)
 
@@ -38,7 +40,7 @@ def classes(entrants: Sequence[Entrant], key: str = "classes", title: str = "Cla
     ]
     note = "A scenario and a transaction each take the first class that applies."
     columns = ["class", *(entrant.name for entrant in entrants)]
-    return Table(key, title, columns, rows if entrants else [], note, tally=True)
+    return Table(key, title, columns, [row for row in rows if set(row[1:]) - {Share(0, 0)}], note, tally=True)
 
 
 def published() -> Table:
@@ -47,14 +49,15 @@ def published() -> Table:
         [name, *(Share(count, study["pairs"]) for count in counts)]
         for name, counts in study["counts"].items()
     ]
-    note = f"Labelled by people, {study['pairs']} pairs a model. {study['credit']}"
+    note = f"The study's figures are people's labels on {study['pairs']} pairs a model. {study['credit']}"
     return Table(
         "published", "The study's published figures", ["class", *study["models"]], rows, note, tally=True
     )
 
 
 def by_ratio(entrants: Sequence[Entrant]) -> Table:
-    return _breakdown("ratio", entrants, MEASURES, lambda item: [item.ratio])
+    table = _breakdown("ratio", entrants, MEASURES, lambda item: [item.ratio])
+    return replace(table, note=f"The grader's quick ratio counts {DEFAULT_QUICK.formula}.")
 
 
 def by_company(entrants: Sequence[Entrant]) -> Table:
@@ -67,7 +70,7 @@ def keyed(entrants: Sequence[Entrant]) -> Table:
         "tag", entrants, KEYED_MEASURES, lambda item: ["all", *(item.key.tags if item.key else ())]
     )
     note = "Graded by exact postings. For an unanswerable case the right answer is no entry."
-    return Table("keyed", "Against known answers", table.columns, table.rows, note, names=2)
+    return replace(table, key="keyed", title="Against known answers", note=note)
 
 
 def comparison(entrants: Sequence[Entrant], baselines: Sequence[Entrant]) -> Table:

@@ -9,7 +9,7 @@ from beanproof.bench.grading.compiling import compile_transaction
 from beanproof.bench.items import Grade, Item
 from beanproof.bench.review.sampling import alias
 from beanproof.bench.runs import Run
-from beanproof.ledger.ratios import DEFAULT_QUICK, Position, Quick, Ratio
+from beanproof.ledger.ratios import DEFAULT_QUICK, Position, Ratio
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +31,17 @@ class Card:
 def cards(run: Run, items: Sequence[Item]) -> Iterator[Card]:
     """Yield a card for each item."""
     companies = {name: run.company(name) for name in {item.company for item in items}}
-    quick, grades = Quick(run.settings.get("quick", DEFAULT_QUICK)), run.grades()
+    grades = run.grades()
     for item in items:
-        yield _card(item, companies[item.company], quick, grades.get(item.id))
+        yield _card(item, companies[item.company], grades.get(item.id))
 
 
-def _card(item: Item, company: Company, quick: Quick, grade: Grade | None) -> Card:
+def _card(item: Item, company: Company, grade: Grade | None) -> Card:
     compiled = compile_transaction(item.transaction, company.ledger)
     postings = [posting for entry in compiled.entries for posting in entry.postings]
-    shift = Position.of(company.ledger, company.date).shift(postings, Ratio(item.ratio), quick)
+    position = Position.of(company.ledger, company.date)
+    before = position.ratio(Ratio(item.ratio))
+    shift = position.shift(postings, Ratio(item.ratio))
     if not compiled.error:
         movement = (
             f"{_figure(shift.before)} to {_figure(shift.after)} by the entry: {shift.direction or 'unclear'}"
@@ -52,7 +54,8 @@ def _card(item: Item, company: Company, quick: Quick, grade: Grade | None) -> Ca
         verdict = f"fault: {item.fault}"
     else:
         verdict = f"{compiled.error}: {compiled.reason}" if compiled.error else "compiles"
-    ratio = f"quick ({quick.formula})" if item.ratio == Ratio.QUICK else item.ratio
+    ratio = f"quick ({DEFAULT_QUICK.formula})" if item.ratio == Ratio.QUICK else item.ratio
+    ratio += f": {before.numerator:,} over {before.denominator:,} {position.currency}"
     texts = item.scenario.strip(), item.effect, item.transaction.strip("\n")
     return Card(
         alias(item), company.name, ratio, *texts, verdict, movement, not compiled.error and not item.fault

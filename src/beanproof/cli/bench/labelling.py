@@ -1,6 +1,8 @@
 """Label pairs from the keyboard, one screen and one or two keys for each."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -50,12 +52,12 @@ class Sitting:
         self._show(card, count)
         for key, name in _SCENARIO_KEYS.items():
             self.screen.say(f"  {key}  {name:<21} {MEANINGS[name]}")
-        key = self._ask("First class that applies? [1-6]", _SCENARIO_KEYS, card)
+        key = self._ask("First class that applies? [1-6]", _SCENARIO_KEYS, item)
         if key in _MOVES:
             return key
         scenario, transaction = _SCENARIO_KEYS[key], None
         if card.compiles:
-            key = self._ask("Does the entry record it? [y/n]", _TRANSACTION_KEYS, card)
+            key = self._ask("Does the entry record it? [y/n]", _TRANSACTION_KEYS, item)
             if key == "b":
                 return self._settle(item, card, count)
             if key in _MOVES:
@@ -67,7 +69,7 @@ class Sitting:
     def _show(self, card: Card, count: str) -> None:
         if self.screen.can_ask:
             Console().clear()
-        say = self.screen.say
+        say = self._say
         say(f"{count}  {card.id}  {card.company}", "dim")
         say(_brief(card.scenario) or "(no scenario)", "bold")
         say(_brief(card.transaction) or "(no transaction)", "cyan")
@@ -76,7 +78,14 @@ class Sitting:
         say(f"Claimed:  {_brief(card.claimed_effect) or 'nothing'}")
         say(f"Computed: {card.movement}\n")
 
-    def _ask(self, question: str, answers: Mapping[str, object], card: Card) -> str:
+    def _say(self, text: str, style: str = "") -> None:
+        width = shutil.get_terminal_size().columns
+        for line in text.split("\n"):
+            self.screen.say(
+                textwrap.fill(line, width, replace_whitespace=False, subsequent_indent="  "), style
+            )
+
+    def _ask(self, question: str, answers: Mapping[str, object], item: Item) -> str:
         while True:
             self.screen.say(f"{question}  [m]ore [s]kip [b]ack [q]uit", "bold", end=" ")
             while (key := _press()) not in {*answers, *_MOVES, "m"}:
@@ -84,7 +93,10 @@ class Sitting:
             self.screen.say(key)
             if key != "m":
                 return key
-            self.screen.say(f"{card.scenario}\n{card.transaction}\n{card.claimed_effect}\n{card.compiler}")
+            for entry in self.run.company(item.company).ledger.books.entries:
+                for posting in entry.postings:
+                    self.screen.say(f"{posting.number:>12,} {posting.currency}  {posting.account}", "dim")
+            self._say(f"{item.scenario}\n{item.transaction}\nClaimed: {item.effect}")
 
 
 def _brief(text: str) -> str:
