@@ -1,14 +1,15 @@
 """Do the accounts, and the way that each one moves, fit the words?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from beanproof.guard.case import Case
 from beanproof.guard.collation import Collation
-from beanproof.guard.fit import Fault, misfits
+from beanproof.guard.fit import Fault, Misfit, grows_on, misfits
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.records import Root
-from beanproof.reading.catalogue import DEBIT
-from beanproof.reading.legs import Leg
+from beanproof.reading.catalogue import SIGNS
+
+_SIGN_NAMES = {1: "positive", -1: "negative"}
 
 
 def postings_fit(case: Case) -> Iterator[Finding]:
@@ -17,28 +18,19 @@ def postings_fit(case: Case) -> Iterator[Finding]:
         return
     found = misfits(collation)
     if backwards := [misfit for misfit in found if misfit.fault is Fault.BACKWARDS]:
-        legs = [misfit.leg for misfit in backwards]
-        certain = all(misfit.certain for misfit in backwards)
-        signs = (
-            f"{collation.name(leg.account)} {'negative' if leg.side == DEBIT else 'positive'}" for leg in legs
-        )
-        yield Finding(
-            "wrong-direction",
-            f"The entry {' and '.join(_movement(collation, leg) for leg in legs)}, "
-            f"but the words {'say' if certain else 'suggest'} the opposite.",
-            case.contradiction if certain else Severity.REVIEW,
-            hint=f"Make {' and '.join(signs)}.",
-        )
+        yield _backwards(case, collation, backwards)
     for misfit in found:
+        name = collation.name(misfit.account)
         if misfit.rival is not None:
-            own, rival = collation.name(misfit.leg.account), collation.name(misfit.rival)
+            yield outdone(name, collation.name(misfit.rival))
+        elif misfit.fault is Fault.MISSING:
             yield Finding(
-                "wrong-account",
-                f"The words fit {rival} clearly better than {own}.",
+                "posting-missing",
+                f"The words suggest that this {_movement(collation, misfit)}, which the entry leaves out.",
                 Severity.REVIEW,
-                hint=f"Post to {rival} instead of {own}.",
+                hint=f"Post a {_SIGN_NAMES[SIGNS[misfit.side]]} amount to {name}.",
             )
-    unread = [collation.name(misfit.leg.account) for misfit in found if misfit.fault is Fault.UNSUPPORTED]
+    unread = [collation.name(misfit.account) for misfit in found if misfit.fault is Fault.UNSUPPORTED]
     unread += [line.account for line in collation.lines if line.leg is None]
     if unread:
         yield Finding(
@@ -49,8 +41,29 @@ def postings_fit(case: Case) -> Iterator[Finding]:
         )
 
 
-def _movement(collation: Collation, leg: Leg) -> str:
-    account = collation.analysis.clues.chart.accounts[leg.account]
-    grows = (leg.side == DEBIT) == (account.root in (Root.ASSETS, Root.EXPENSES))
+def outdone(account: str, rival: str) -> Finding:
+    """Word the doubt that another account fits better."""
+    return Finding(
+        "wrong-account",
+        f"The words fit {rival} clearly better than {account}.",
+        Severity.REVIEW,
+        hint=f"Post to {rival} instead of {account}.",
+    )
+
+
+def _backwards(case: Case, collation: Collation, found: Sequence[Misfit]) -> Finding:
+    certain = all(misfit.certain for misfit in found)
+    signs = (f"{collation.name(misfit.account)} {_SIGN_NAMES[-SIGNS[misfit.side]]}" for misfit in found)
+    return Finding(
+        "wrong-direction",
+        f"The entry {' and '.join(_movement(collation, misfit) for misfit in found)}, "
+        f"but the words {'say' if certain else 'suggest'} the opposite.",
+        case.contradiction if certain else Severity.REVIEW,
+        hint=f"Make {' and '.join(signs)}.",
+    )
+
+
+def _movement(collation: Collation, misfit: Misfit) -> str:
+    account = collation.analysis.clues.chart.accounts[misfit.account]
     owed = "what is owed on " if account.root is Root.LIABILITIES else ""
-    return f"{'raises' if grows else 'lowers'} {owed}{account.name}"
+    return f"{'raises' if misfit.side == grows_on(account.root) else 'lowers'} {owed}{account.name}"

@@ -5,16 +5,13 @@ from decimal import Decimal
 
 from beanproof.guard.case import Case
 from beanproof.guard.collation import Collation, Line
+from beanproof.guard.portions import Portions
 from beanproof.guard.tracing import MONEY, Trace, trace
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.reading.catalogue import SIGNS
 from beanproof.reading.clues import FigureAnswers
 from beanproof.reading.passage import Passage
-from beanproof.reading.portions import portion_table
-from beanproof.reading.weights import load_weights
 
-RIVAL_ODDS = 30.0
-"""How many times likelier another amount must be for an account before its own is doubted."""
 MATTERS = 0.9
 """The reader's chance from which a figure must have a part in the entry."""
 
@@ -26,12 +23,20 @@ def amounts_fit(case: Case) -> Iterator[Finding]:
     traces = trace(collation, list(_balances_cleared(case, collation)))
     if untraced := [line for line in collation.lines if line not in traces]:
         yield _untraced(case, collation, untraced)
-    else:
-        yield from [*dropped(collation, traces)] or misplaced(collation, traces)
+    elif ignored := list(_dropped(collation, traces)):
+        yield from ignored
+    elif rival := next(Portions(collation, traces).rivals(), None):
+        line, likelier = rival
+        yield Finding(
+            "amount-misplaced",
+            f"For {line.account} the words suggest {likelier:,f}, not {line.value:,f}.",
+            Severity.REVIEW,
+            hint="Check which amount belongs to which account.",
+        )
 
 
 def _balances_cleared(case: Case, collation: Collation) -> Iterator[Decimal]:
-    """ "Paid off the Visa" takes its amount from the books."""
+    """A note such as "paid off the Visa" takes its amount from the books."""
     if not any(figure.unit in MONEY for figure in collation.analysis.clues.passage.figures):
         for line in collation.lines:
             if (
@@ -61,13 +66,20 @@ def _untraced(case: Case, collation: Collation, lines: list[Line]) -> Finding:
     )
 
 
-def dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding]:
+def _dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding]:
     """Doubt an entry that makes no use of a figure that seems to matter."""
     clues, lines = collation.analysis.clues, collation.all_lines
     values = {value for line in lines for value in (line.value, *line.parts)}
     values |= {one.value + two.value for at, one in enumerate(lines) for two in lines[:at]}
     values.add(sum((line.value for line in lines if line.side), Decimal()))
     used = {at for found in traces.values() for at in found.figures}
+    # Words often give a total and its parts too.
+    totals = values & {figure.value for figure in clues.passage.figures}
+    for amount in collation.analysis.amounts:
+        if amount.value in totals and all(
+            clues.passage.figures[at].value < amount.value for at in amount.operands
+        ):
+            used.update(amount.operands)
     values |= {clues.passage.figures[at].value for at in used}
     for at, figure in enumerate(clues.passage.figures):
         if figure.value not in values and clues.figures[at, FigureAnswers.used.start] >= MATTERS:
@@ -78,32 +90,6 @@ def dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding
                 Severity.REVIEW,
                 hint=f"Give {quoted} a posting of its own, or work it into an amount.",
             )
-
-
-def misplaced(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding]:
-    """Doubt an amount that the words do have, where they have a far likelier one for that account."""
-    analysis = collation.analysis
-    lines = [(line, line.leg) for line in collation.lines if line.leg and len(line.parts) == 1]
-    amounts = list(dict.fromkeys([*analysis.amounts, *(t.amount for t in traces.values() if t.amount)]))
-    if not lines or not analysis.amounts:
-        return
-    table = portion_table(analysis.clues, [leg for _, leg in lines], amounts)
-    chances = load_weights().portions.predict(table.values).reshape(len(lines), -1)
-    for (line, _), (*row, remains) in zip(lines, chances.tolist(), strict=True):
-        own = [
-            p
-            for p, amount in zip(row, amounts, strict=True)
-            if amount == traces[line].amount or amount.value == line.value
-        ]
-        best = max(range(len(row)), key=row.__getitem__)
-        if own and row[best] > max(0.5, RIVAL_ODDS * max(*own, remains * (len(lines) > 2))):
-            yield Finding(
-                "amount-misplaced",
-                f"For {line.account} the words suggest {amounts[best].value:,f}, not {line.value:,f}.",
-                Severity.REVIEW,
-                hint="Check which amount belongs to which account.",
-            )
-            return
 
 
 def _quote(passage: Passage, at: int) -> str:

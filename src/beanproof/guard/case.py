@@ -8,6 +8,7 @@ from beanproof.guard.collation import Collation
 from beanproof.ledger.findings import Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
+from beanproof.reading.claims import Claims, read_claims
 from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
 
@@ -35,9 +36,14 @@ class Case:
         return Severity.REJECT if self.binding else Severity.REVIEW
 
     @cached_property
+    def claims(self) -> Claims:
+        """What the words claim about ratios, and the rest of them. A bank's text is no sentence."""
+        return read_claims(self.note.text if self.note and not self.note.row else "")
+
+    @cached_property
     def collation(self) -> Collation | None:
-        """The entry beside its words. A bank's text is no sentence, so a row has none."""
+        """The entry beside its words, if it has any."""
         if self.note is None or self.note.row is not None or not self.note.text.strip():
             return None
-        analysis = self.reader.analyse(self.note.text, self.note.today)
+        analysis = self.reader.analyse(self.claims.rest or self.note.text, self.note.today)
         return Collation(analysis, self.entry, self.others)

@@ -7,19 +7,24 @@ from beanproof.guard.amounts import amounts_fit
 from beanproof.guard.case import Case
 from beanproof.guard.dates import implausible_date
 from beanproof.guard.duplicates import duplicate
-from beanproof.guard.particulars import currency_fits, date_fits, is_event
-from beanproof.guard.rows import row_fits
+from beanproof.guard.liquidity import claims_hold, term_fits
+from beanproof.guard.particulars import currency_fits, date_fits, is_event, recorded_once
+from beanproof.guard.rows import row_fits, row_text_fits
 from beanproof.ledger.findings import Finding
 
 Check = Callable[[Case], Iterable[Finding]]
 
 WORD_CHECKS: tuple[Check, ...] = (
     is_event,
+    recorded_once,
     postings_fit,
     amounts_fit,
     date_fits,
     currency_fits,
+    term_fits,
+    claims_hold,
     row_fits,
+    row_text_fits,
 )
 """Does the entry record its note? They are silent where there is no note."""
 

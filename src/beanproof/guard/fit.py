@@ -8,19 +8,31 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import numpy as np
+
 from beanproof.guard.collation import Collation
-from beanproof.reading.catalogue import KINDS
+from beanproof.guard.vocabulary import listed, places
+from beanproof.ledger.records import Root
+from beanproof.reading.catalogue import CREDIT, DEBIT
+from beanproof.reading.clues import Clues
 from beanproof.reading.legs import Leg
 
-_FLOOR = 1e-4
-MIRROR_ODDS = 10.0
-"""How many times likelier the other side must be before a direction is doubted."""
-RIVAL_ODDS = 12.0
-"""The same for another account."""
+MIRROR_ODDS = 3.0
+"""How many times likelier the mirror image of an entry must be before its direction is doubted."""
 CERTAIN_ODDS = 1000.0
-"""From here on, a direction contradicts the words."""
-_CREDIBLE = 0.3
-_UNSUPPORTED = 0.01
+"""From these odds against each leg, the direction contradicts the words."""
+RIVAL_ODDS = 12.0
+"""How many times likelier another account, or the other side, must be for one leg."""
+CREDIBLE = 0.3
+"""The least chance of a rival that is worth naming."""
+UNSUPPORTED = 0.01
+"""Below this chance a leg is unverified."""
+EXPECTED = 0.9
+"""From this chance a leg is missed."""
+_FLOOR = 1e-4
+_HINTED = 0.3
+_ALIKE = 0.35
+_PAYING = ("cash", "card")
 
 
 class Fault(Enum):
@@ -29,54 +41,100 @@ class Fault(Enum):
     BACKWARDS = auto()
     OUTDONE = auto()
     UNSUPPORTED = auto()
+    MISSING = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Misfit:
-    """A leg in doubt."""
+    """An account on one side that is in doubt."""
 
-    leg: Leg
+    account: int
+    side: int
     fault: Fault
     rival: int | None = None
     certain: bool = False
 
 
+def grows_on(root: Root) -> int:
+    """Return the side on which such an account gets larger."""
+    return DEBIT if root in (Root.ASSETS, Root.EXPENSES) else CREDIT
+
+
 def misfits(collation: Collation) -> list[Misfit]:
-    """Return the legs that the words speak against, or say nothing for."""
+    """Return the legs that the words speak against or say nothing for, or else one that they miss."""
     if collation.is_evident or not collation.legs:
         return []
-    chances, legs = collation.analysis.chances, collation.legs
+    clues, chances, legs = collation.analysis.clues, collation.analysis.chances, collation.legs
     mirror = {leg: (chances[leg.account, 1 - leg.side] + _FLOOR) / (leg.chance + _FLOOR) for leg in legs}
-    whole = math.prod(mirror.values())
-    if whole > MIRROR_ODDS and min(mirror.values()) > 1:
+    if math.prod(mirror.values()) > MIRROR_ODDS and min(mirror.values()) > 1 / 2:
         certain = min(mirror.values()) > CERTAIN_ODDS
-        return [Misfit(leg, Fault.BACKWARDS, certain=certain) for leg in legs]
+        return [Misfit(leg.account, leg.side, Fault.BACKWARDS, certain=certain) for leg in legs]
+    taken = [line.leg for line in collation.all_lines if line.leg]
     free = chances.copy()
-    free[[line.leg.account for line in collation.all_lines if line.leg]] = 0
+    free[[leg.account for leg in taken]] = 0
     found = []
     for leg in legs:
-        if _pays_unnamed(collation, leg):
-            continue
-        rival = int(free[:, leg.side].argmax())
-        if mirror[leg] > MIRROR_ODDS and chances[leg.account, 1 - leg.side] > _CREDIBLE:
-            found.append(Misfit(leg, Fault.BACKWARDS))
-        elif free[rival, leg.side] > max(RIVAL_ODDS * leg.chance, _CREDIBLE):
-            found.append(Misfit(leg, Fault.OUTDONE, rival))
-        elif leg.chance < _UNSUPPORTED:
-            found.append(Misfit(leg, Fault.UNSUPPORTED))
+        rival, opposite = int(free[:, leg.side].argmax()), chances[leg.account, 1 - leg.side]
+        if _side_stated(clues, leg.account) == 1 - leg.side or opposite > _bar(leg):
+            found.append(Misfit(leg.account, leg.side, Fault.BACKWARDS))
+        elif _pays_unnamed(collation, leg):
+            free[_paying(clues), leg.side] = 0
+        elif free[rival, leg.side] > _bar(leg):
+            found.append(Misfit(leg.account, leg.side, Fault.OUTDONE, rival))
+        elif leg.chance < UNSUPPORTED or _is_a_guess(clues, leg):
+            found.append(Misfit(leg.account, leg.side, Fault.UNSUPPORTED))
+    if not found and free.max() > EXPECTED and len(taken) == len(collation.all_lines):
+        return [Misfit(*divmod(int(free.argmax()), 2), Fault.MISSING)]
     return found
 
 
+def _bar(leg: Leg) -> float:
+    return max(RIVAL_ODDS * leg.chance, CREDIBLE)
+
+
+def _paying(clues: Clues) -> list[int]:
+    return [at for at in range(len(clues.chart.accounts)) if clues.chart.kind_of(at) in _PAYING]
+
+
 def _pays_unnamed(collation: Collation, leg: Leg) -> bool:
-    """Where neither the words nor a habit tell how something was paid, one way is as good as another."""
-    clues = collation.analysis.clues
-    paying = [at for at in range(len(clues.chart.accounts)) if clues.chart.kind_of(at) in ("cash", "card")]
-    told = max(clues.mentions.strength[paying].max(initial=0), clues.history.by_payee[paying].max(initial=0))
-    expected = collation.analysis.chances[paying, leg.side].sum()
-    return (
-        leg.account in paying
-        and KINDS[leg.move // 2] in ("cash", "card")
-        and told < 0.3
-        and expected > 0.5
-        and leg.side == 1
-    )
+    """Where no word, habit or default tells how something was paid, one way is as good as another."""
+    clues, paying = collation.analysis.clues, _paying(collation.analysis.clues)
+    if (
+        leg.side != CREDIT
+        or leg.account not in paying
+        or any(clues.chart.accounts[at].default for at in paying)
+    ):
+        return False
+    told = max(clues.mentions.strength[paying].max(), clues.history.by_payee[paying].max())
+    return bool(told < _HINTED and collation.analysis.chances[paying, CREDIT].sum() > 0.5)
+
+
+def _is_a_guess(clues: Clues, leg: Leg) -> bool:
+    """Whether the leg is one of several kinds of spending, and no word or precedent points to it."""
+    chart, history, at = clues.chart, clues.history, leg.account
+    if chart.kind_of(at) != "expense" or np.count_nonzero(chart.kind == chart.kind[at]) < 2:
+        return False
+    hints = clues.mentions.strength[at], history.by_payee[at].max(), history.by_words[at].max()
+    return bool(max(hints) < _HINTED and clues.mentions.alike[at].max() < _ALIKE)
+
+
+def _side_stated(clues: Clues, account: int) -> int | None:
+    """The side that a verb gives to the account named right after it: "reducing its trade payables"."""
+    root, mentions, stems = clues.chart.accounts[account].root, clues.mentions, clues.passage.stems
+    if mentions.leaf_cover[account] < 0.9 or clues.chart.kind_of(account) in listed("movement", "contra"):
+        return None
+    if root in (Root.INCOME, Root.EXPENSES):
+        return None
+    between, named = set(places("movement", "between", stems)), mentions.spelled[account] > 0
+    sides = set()
+    for way, side in ("up", grows_on(root)), ("down", 1 - grows_on(root)):
+        for verb in places("movement", way, stems):
+            end = verb + 1
+            while end < len(stems) and (end in between or named[end]):
+                end += 1
+            # In "cash falls, reducing current assets" only a part of the path follows the verb.
+            if mentions.spelled[account, verb + 1 : end].sum() >= 0.9 and any(
+                named[at] and at not in between for at in range(verb + 1, end)
+            ):
+                sides.add(side)
+    return sides.pop() if len(sides) == 1 else None

@@ -15,12 +15,39 @@ def is_event(case: Case) -> Iterator[Finding]:
     clues = collation.analysis.clues
     if (doubt := refusal(clues)) and doubt.code == "not-a-transaction":
         yield replace(doubt, severity=case.contradiction) if doubt.severity is Severity.REJECT else doubt
+    elif doubt and doubt.code == "unclear-note" and not collation.is_evident:
+        yield Finding(
+            "unverified",
+            "The words say too little about what happened to bear the entry out.",
+            Severity.REVIEW,
+            hint="Ask what it was for, and how it was paid.",
+        )
     if not clues.passage.whole:
         yield Finding(
             "unverified",
             "The words are too long to be read whole, so the entry was checked against a part only.",
             Severity.REVIEW,
             hint="Give only the words for this entry.",
+        )
+
+
+def recorded_once(case: Case) -> Iterator[Finding]:
+    """Doubt words that get no money moved, or the same transaction twice."""
+    if not (collation := case.collation):
+        return
+    if not collation.lines:
+        yield Finding(
+            "wrong-amount", "Every amount of the entry is zero.", Severity.REVIEW, "Use the stated amounts."
+        )
+    if any(
+        (other.date, set(other.postings)) == (case.entry.date, set(case.entry.postings))
+        for other in case.others
+    ):
+        yield Finding(
+            "duplicate",
+            "The same transaction stands twice for these words.",
+            Severity.REVIEW,
+            hint="Keep both only if it really happened twice.",
         )
 
 

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from beanproof.guard.accounts import outdone
 from beanproof.guard.case import Case
-from beanproof.ledger.findings import Finding
+from beanproof.guard.fit import CREDIBLE
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.reading.reader import SURE
 
 
 def row_fits(case: Case) -> Iterator[Finding]:
@@ -25,3 +28,27 @@ def row_fits(case: Case) -> Iterator[Finding]:
     if case.entry.date != row.date:
         message = f"The statement has this on {row.date}, the entry on {case.entry.date}."
         yield Finding("row-date", message, case.contradiction, f"Date it {row.date}.")
+
+
+def row_text_fits(case: Case) -> Iterator[Finding]:
+    """Doubt another account than the one that the row's text leads to.
+
+    Where the words don't bind, the entry comes from a proposer, which has weighed this already.
+    """
+    if not case.binding or case.note is None or (row := case.note.row) is None or not case.note.text.strip():
+        return
+    proposals = case.reader.read(case.note).proposals
+    read = [
+        [p.account for p in proposal.entry.postings if p.account != row.account] for proposal in proposals
+    ]
+    own = dict.fromkeys(posting.account for posting in case.entry.postings if posting.account != row.account)
+    chances = {
+        name: sum(p.confidence for p, names in zip(proposals, read, strict=True) if name in names)
+        for name in own
+    }
+    for name in (name for name in own if chances[name] < CREDIBLE):
+        if proposals and proposals[0].confidence >= SURE and read[0] and read[0][0] not in own:
+            yield outdone(name, read[0][0])
+        else:
+            message = f"Nothing that could be read in the row's text calls for {name}."
+            yield Finding("unverified", message, Severity.REVIEW, "Book it as this payee was booked before.")

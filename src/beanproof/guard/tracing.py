@@ -1,6 +1,5 @@
 """Where each amount of an entry comes from."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,10 +10,11 @@ import numpy as np
 from beanproof.guard.collation import Collation, Line
 from beanproof.reading.clues import FigureAnswers
 from beanproof.reading.figure import Figure, Unit
-from beanproof.reading.formulas import Amount, all_amounts
+from beanproof.reading.formulas import STATED, Amount, all_amounts
 from beanproof.reading.precedents import shape_of, total_of
 
 MONEY = (Unit.MONEY, Unit.NUMBER)
+CENT = Decimal("0.01")
 _SEARCHED_FIGURES = 7
 """The search takes the fourth power of this in steps."""
 _NAMED = 0.5
@@ -44,8 +44,12 @@ def trace(collation: Collation, known: Sequence[Decimal] = ()) -> dict[Line, Tra
             if len(parts) == len(line.parts):
                 found[line] = Trace(frozenset().union(*(part.figures for part in parts)))
     figures = collation.analysis.clues.passage.figures
-    while step := next(_next_steps(figures, lines, found), None):
-        found[step[0]] = step[1]
+    sources = list(found)
+    for source in sources:
+        for line in lines:
+            if line not in found and (at := _step(figures, source.value, line.value)) is not None:
+                found[line] = Trace(found[source].figures | {at})
+                sources.append(line)
     rest = [line for line in lines if line not in found]
     if len(rest) == 1 and len(lines) > 2:
         found[rest[0]] = Trace()
@@ -56,7 +60,7 @@ def _from_figures(collation: Collation, value: Decimal) -> Trace | None:
     clues = collation.analysis.clues
     figures = clues.passage.figures
     for amount in collation.analysis.amounts:
-        if _rounds_to(amount.value, value, exactly=len(amount.operands) == 1 and not amount.formula.index):
+        if _rounds_to(amount.value, value, exactly=amount.formula is STATED):
             return Trace(frozenset(amount.operands), amount)
     for at, figure in enumerate(figures):
         if figure.alternative == value:
@@ -73,7 +77,7 @@ def _rounds_to(worked: Decimal, value: Decimal, exactly: bool = False) -> bool:
     """A share may take the odd cent, and a large result may be rounded to whole units."""
     if exactly or worked % 1 == 0:
         return worked == value
-    return abs(worked - value) <= Decimal("0.01") or (value >= 100 and value == round(worked))
+    return abs(worked - value) <= CENT or (value >= 100 and value == round(worked))
 
 
 @lru_cache(maxsize=8)
@@ -84,22 +88,14 @@ def _worked_out(figures: tuple[Figure, ...]) -> dict[Decimal, Amount]:
     return found
 
 
-def _next_steps(
-    figures: Sequence[Figure], lines: Sequence[Line], found: dict[Line, Trace]
-) -> Iterator[tuple[Line, Trace]]:
-    """Yield the lines that are one step from a traced line: its tax, its half, or it less a stated sum."""
-    for line, source in itertools.product(lines, list(found)):
-        if line in found:
-            continue
-        for at, figure in enumerate(figures):
-            if figure.unit in MONEY:
-                results = [source.value + figure.value, abs(source.value - figure.value)]
-            elif figure.unit in (Unit.PERCENT, Unit.FRACTION):
-                results = [source.value * figure.value]
-            else:
-                continue
-            if any(_rounds_to(result, line.value, figure.unit in MONEY) for result in results):
-                yield line, Trace(found[source].figures | {at})
+def _step(figures: Sequence[Figure], source: Decimal, value: Decimal) -> int | None:
+    """The figure that leads from one amount to another: its tax, its half, or it less a stated sum."""
+    for at, figure in enumerate(figures):
+        if figure.unit in MONEY and figure.value in (abs(source - value), source + value):
+            return at
+        if figure.unit in (Unit.PERCENT, Unit.FRACTION) and _rounds_to(source * figure.value, value):
+            return at
+    return None
 
 
 def _usual_amounts(collation: Collation) -> Iterator[Decimal]:

@@ -1,0 +1,28 @@
+"""The words that settle a point outright."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+
+from beanproof.reading.names import stem
+
+
+@cache
+def listed(topic: str, name: str) -> tuple[str, ...]:
+    """Return one list of wording.toml."""
+    data = tomllib.loads((files("beanproof.guard") / "data" / "wording.toml").read_text("utf-8"))
+    return tuple(data[topic][name])
+
+
+@cache
+def _phrases(topic: str, name: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(map(stem, phrase.split())) for phrase in listed(topic, name))
+
+
+def places(topic: str, name: str, stems: Sequence[str]) -> Iterator[int]:
+    """Yield each place at which a phrase of the list begins."""
+    phrases = _phrases(topic, name)
+    for at in range(len(stems)):
+        if any(tuple(stems[at : at + len(phrase)]) == phrase for phrase in phrases):
+            yield at
