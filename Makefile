@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo bench-demo test lint install
 
 # The day is fixed, so that "last night" falls just after the example's last entry.
 demo: $(INSTALLED)
 	@rm -rf build/demo && mkdir -p build/demo && cp examples/household.beancount build/demo/
 	$(BIN)/beanproof add -f build/demo/household.beancount --today 2026-03-18 --yes \
 	    "31.80 at Aldi on the Visa last night"
+
+bench-demo: $(INSTALLED)
+	@rm -rf build/bench-demo
+	$(BIN)/beanproof bench run --model local/HuggingFaceTB/SmolLM2-135M-Instruct \
+	    --company SAP --ratio current --ratio cash --pairs 3 --out build/bench-demo
+	$(BIN)/beanproof bench report build/bench-demo
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest -q

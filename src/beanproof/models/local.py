@@ -150,6 +150,8 @@ def _start(name: str, file: Path, resources: Resources) -> Any:
     except OSError as error:
         raise ModelUnavailable(name, str(error)) from error
 
+    # Read once, on import. Threads that spin while they wait are several times slower on shared cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
 
     options = xllamacpp.CommonParams()
