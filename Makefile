@@ -10,11 +10,12 @@ demo: $(INSTALLED)
 	$(BIN)/beanproof add -f build/demo/household.beancount --today 2026-03-18 --yes \
 	    "31.80 at Aldi on the Visa last night"
 
+bench-demo: SMOL := --model local/HuggingFaceTB/SmolLM2-135M-Instruct --company SAP
 bench-demo: $(INSTALLED)
 	@rm -rf build/bench-demo
-	$(BIN)/beanproof bench run --model local/HuggingFaceTB/SmolLM2-135M-Instruct \
-	    --company SAP --ratio current --ratio cash --pairs 3 --out build/bench-demo
-	$(BIN)/beanproof bench report build/bench-demo
+	$(BIN)/beanproof bench run $(SMOL) --ratio cash --pairs 2 --out build/bench-demo/study
+	$(BIN)/beanproof bench run $(SMOL) --track keyed --pairs 4 --max-tokens 128 --out build/bench-demo/keyed
+	$(BIN)/beanproof bench report build/bench-demo/study build/bench-demo/keyed --out build/bench-demo
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest -q
