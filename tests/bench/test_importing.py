@@ -30,6 +30,7 @@ def saved(folder, text, name="outputs.csv", encoding="utf-8"):
         ("sep=;\n" + TABLE.replace(",", ";"), "cp1252"),
         ("Outputs,,\n\n" + TABLE.replace("ID,Scenario", '" id ",SCENARIO') + ",,\n", "utf-8"),
         (TABLE + TABLE, "utf-8"),
+        (TABLE.replace(" ", "\xa0"), "utf-8"),
     ],
 )
 def test_a_table_as_spreadsheets_save_it(tmp_path, text, encoding):
@@ -79,6 +80,20 @@ Llama-CaR-SAP01,,correct,correct,correct
     assert strangers == ["Llama-CaR-SAP01"]
     with pytest.raises(BeanproofError, match="already exists"):
         import_run(tmp_path / "outputs.csv", tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("ID,Transaction_Class\n", "no rows"),
+        ("ID,Verdict\nQwen-CaR-SAP01,good\n", "no column"),
+        ("ID,Transaction_Class\nQwen-CaR-SAP01,incorrect\n", "Transaction_Error"),
+        ("ID,Transaction_Class,Transaction_Error\nQwen-CaR-SAP01,incorrect,odd\n", "'odd' is none of"),
+    ],
+)
+def test_an_unclear_label_is_not_guessed(tmp_path, text, cause):
+    with pytest.raises(BeanproofError, match=cause):
+        import_run(saved(tmp_path, TABLE), tmp_path / "run", saved(tmp_path, text, "labels.csv"))
 
 
 def test_a_folder_of_transcripts(tmp_path):

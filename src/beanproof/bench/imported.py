@@ -22,7 +22,12 @@ _ID = re.compile(rf"(.+)-({'|'.join(RATIO_CODES)})-(\D+)(\d{{1,4}})", re.IGNOREC
 _BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "\\n"}
 # The study's table has a coarse class, which the compiler's message refines.
 _COARSE = {"missing": "missing-transaction", "correct": "correct-compiles"}
-_MESSAGES = {"unknown-account": "unknown-account", "does-not-balance": "balance-error"}
+_MESSAGES = {
+    "syntax-error": "syntax-error",
+    "invalid-token": "syntax-error",
+    "unknown-account": "unknown-account",
+    "does-not-balance": "balance-error",
+}
 
 
 def table_items(path: Path) -> list[Item]:
@@ -53,7 +58,9 @@ def transcript_chats(files: Iterable[Path]) -> list[Chat]:
 def table_labels(path: Path, ids: Collection[str]) -> tuple[list[Label], list[str]]:
     """Return the labels for some items, and the ids in the file that are none of theirs."""
     rows = read_table(path, ("id",))
-    if rows and not {"scenario_error", "scenario_class", "transaction_class"} & rows[0].cells.keys():
+    if not rows:
+        raise BeanproofError(f"{path} has no rows below its header.")
+    if not {"scenario_error", "scenario_class", "transaction_class"} & rows[0].cells.keys():
         raise BeanproofError(f"{path} has no column Scenario_Error, Scenario_Class or Transaction_Class.")
     known = {name.casefold(): name for name in ids}
     labels: dict[str, Label] = {}
@@ -71,7 +78,8 @@ def table_labels(path: Path, ids: Collection[str]) -> tuple[list[Label], list[st
 
 
 def _cell(row: Row, column: str) -> str:
-    text = row.cells.get(column, "").strip()
+    # Spreadsheets and web pages keep indentation by turning its spaces into no-break ones.
+    text = row.cells.get(column, "").replace("\xa0", " ").strip()
     return "" if text.casefold() in _BLANKS else text
 
 
@@ -138,8 +146,7 @@ def _transaction_class(row: Row) -> TransactionClass | None:
             raise BeanproofError(f"{row.place}: 'incorrect' needs the column Transaction_Error beside it.")
         message = _slug(_cell(row, "transaction_error"))
         named = (fine for words, fine in _MESSAGES.items() if words in message)
-        other = message if message in set(TransactionClass) else "syntax-error"
-        name = next(named, other) if message else "incorrect-compiles"
+        name = next(named, message) if message else "incorrect-compiles"
     return _named(TransactionClass, _COARSE.get(name, name), row)
 
 
