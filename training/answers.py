@@ -6,7 +6,8 @@ import numpy as np
 
 from beanproof.ledger.records import Posting
 from beanproof.reading.catalogue import KINDS, REFUSALS, ROOTS, fitting, move
-from beanproof.reading.clues import FigureAnswers, NoteAnswers
+from beanproof.reading.chart import name_stems
+from beanproof.reading.clues import Clues, FigureAnswers, NoteAnswers
 from beanproof.reading.formulas import STATED, Amount, all_amounts
 from beanproof.reading.network import Floats
 from beanproof.reading.passage import Passage
@@ -20,26 +21,34 @@ def side_of(posting: Posting) -> int:
     return int(posting.number < 0)
 
 
-def _move_of(posting: Posting, lesson: Lesson) -> int:
+def move_of(posting: Posting, lesson: Lesson) -> int:
     return move(KINDS.index(lesson.chart.kinds[posting.account]), side_of(posting))
 
 
-def moves_of(lesson: Lesson) -> frozenset[int]:
-    return frozenset(_move_of(posting, lesson) for posting in lesson.example.postings)
+def pattern_of(lesson: Lesson) -> tuple[int, ...]:
+    return tuple(sorted(move_of(posting, lesson) for posting in lesson.example.postings))
 
 
-def note_answers(lesson: Lesson) -> Floats:
-    """A move is asked about only where the chart has an account for it."""
-    answers, example = np.zeros(NoteAnswers.width), lesson.example
+def note_answers(lesson: Lesson, clues: Clues) -> Floats:
+    """A move, word or pattern is asked about only where the chart has accounts for it."""
+    lore, example = clues.lore, lesson.example
+    words, patterns = NoteAnswers.learned(lore)
+    answers = np.full(patterns.stop, UNASKED, np.float32)
+    answers[NoteAnswers.refusals] = [refusal == example.refusal for refusal in REFUSALS]
     if example.refusal:
-        answers[:] = UNASKED
-        answers[NoteAnswers.refusals] = [refusal == example.refusal for refusal in REFUSALS]
         return answers
-    present = set(lesson.chart.kinds.values())
-    answers[NoteAnswers.moves] = np.repeat([0 if kind in present else UNASKED for kind in KINDS], 2)
-    answers[NoteAnswers.moves][list(moves_of(lesson))] = 1
-    answers[NoteAnswers.events][list(fitting(moves_of(lesson)))] = 1
-    answers[NoteAnswers.sizes][min(len(example.postings), 5) - 2] = 1
+    kinds = set(lesson.chart.kinds.values())
+    present, pattern = np.repeat([kind in kinds for kind in KINDS], 2), pattern_of(lesson)
+    answers[NoteAnswers.moves][present] = answers[NoteAnswers.events] = answers[NoteAnswers.sizes] = 0
+    answers[NoteAnswers.moves][list(pattern)] = 1
+    answers[NoteAnswers.events][list(fitting(frozenset(pattern)))] = 1
+    answers[NoteAnswers.sizes][min(len(pattern), 5) - 2] = 1
+    answers[patterns][np.append(lore.has_move @ ~present == 0, True)] = 0
+    answers[patterns][lore.index.get(pattern, -1)] = 1
+    by_side = answers[words].reshape(-1, 2)
+    by_side[lore.find([stem for stems in clues.chart.stems for stem in stems])] = 0
+    for posting in example.postings:
+        by_side[lore.find(name_stems(posting.account.partition(":")[2])), side_of(posting)] = 1
     return answers
 
 
@@ -61,7 +70,7 @@ def figure_answers(lesson: Lesson, passage: Passage, traced: dict[Decimal, Amoun
     is_total = [figure.value == total for figure in passage.figures]
     answers[:, FigureAnswers.total.start] = answers[:, FigureAnswers.used.start] = is_total
     for posting in lesson.example.postings:
-        by_move = _move_of(posting, lesson)
+        by_move = move_of(posting, lesson)
         by_root = 2 * ROOTS.index(lesson.chart.accounts[posting.account].root) + side_of(posting)
         being = [FigureAnswers.is_move.start + by_move, FigureAnswers.is_root.start + by_root]
         feeding = [FigureAnswers.feeds_move.start + by_move, FigureAnswers.feeds_root.start + by_root]

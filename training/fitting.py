@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from beanproof.reading.forest import Forest, Table
-from beanproof.reading.network import Cues, Floats, Network, logit, sigmoid
+from beanproof.reading.network import Cues, Floats, Network, as_chances, logit
 
 UNASKED = -1.0
 """The answer to a question that does not apply to an input."""
@@ -51,7 +51,7 @@ def _bags(inputs: Sequence[Cues], vocabulary: np.ndarray) -> sparse.csr_matrix:
     return sparse.csr_matrix((values, (rows, columns)), shape=(len(inputs), len(vocabulary)))
 
 
-def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen) -> Network:
+def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen, choices: int = 0) -> Network:
     rng = np.random.default_rng(0)
     hashes, counts = np.unique(np.concatenate([cues.hashes for cues in inputs]), return_counts=True)
     vocabulary = hashes[counts >= regimen.least_count]
@@ -77,7 +77,8 @@ def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen) -> Ne
         hidden = bag @ cue.weights[rows] + dense @ vector.weights + hidden_bias.weights
         gate = (hidden > 0) * survivors(hidden.shape, regimen.dropout)
         hidden *= gate
-        error = (sigmoid(hidden @ output.weights + output_bias.weights) - yes[batch]) * asked[batch] / _BATCH
+        logits = np.where(asked[batch], hidden @ output.weights + output_bias.weights, np.float32(-30))
+        error = (as_chances(logits, choices) - yes[batch]) * asked[batch] / _BATCH
         back = error @ output.weights.T * gate
         rate = regimen.rate * min(step / 30, 1.0, 1.5 * (1 - step / len(order)) + 0.02)
         cue.step(bag.T @ back, rate * 2, step, rows)
@@ -90,7 +91,7 @@ def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen) -> Ne
     scales = np.abs(cue.weights).max(axis=1) / 7
     halves = (vector.weights.astype(np.float16), hidden_bias.weights, output.weights.astype(np.float16))
     quantised = np.round(cue.weights / scales[:, None]).astype(np.int8)
-    return Network(vocabulary, quantised, scales, *halves, output_bias.weights)
+    return Network(vocabulary, quantised, scales, *halves, output_bias.weights, np.array(choices, np.int32))
 
 
 def fit_forest(table: Table, answers: np.ndarray, counts: Floats, trees: int, depth: int) -> Forest:

@@ -1,7 +1,8 @@
-"""Puts each example into books like those that users have: with or without history, hints or a fitting account."""
+"""Puts each example into books as users have them: with or without history, hints or a fitting account."""
 
 import datetime
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -13,6 +14,7 @@ from training.corpus import Chart, Example
 
 TODAY = datetime.date(2026, 12, 31)
 _GROUPS = 5
+_CURRENCY_SIGN = re.compile(r"(?<!\w)[$£€₹](?=\d)")
 _SYLLABLES = (
     "ka lo mer tin vus bra do zel ny pra gor fi shu",
     "ка ло мер тин ву бра до зел",
@@ -124,16 +126,18 @@ def lessons_of(chart: Chart) -> Iterator[Lesson]:
     for group in range(_GROUPS):
         own = examples[group::_GROUPS]
         others = [example for example in examples if example.postings and example not in own]
-        hinted, gaps = rng.random() < 0.25, 0.08 * (rng.random() < 0.3)
+        hinted, gaps = rng.random() < 0.3, 0.08 * (rng.random() < 0.2)
         accounts = {
             name: replace(account, default=account.default and hinted)
             for name, account in chart.accounts.items()
             if account.default or rng.random() >= gaps
         }
         books = Books(accounts, currency=chart.currency, places={chart.currency: 2})
-        size = rng.choice([5, 12, 30, 80]) if rng.random() < (0.75 if household else 0.3) else 0
+        size = rng.choice([8, 15, 30, 80]) if rng.random() < (0.8 if household else 0.3) else 0
         history = [_booked(example, rng) for example in rng.sample(others, min(size, len(others)))]
         for example in own:
+            if rng.random() < 0.15:
+                example = replace(example, text=_CURRENCY_SIGN.sub("", example.text))
             known = example.payee and example.postings and size and rng.random() < 0.4
             yield Lesson(example, chart, books, (*history, *(_earlier(example, chart, rng) if known else ())))
             if size and (made := _by_habit(example, chart, rng)):

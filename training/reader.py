@@ -23,16 +23,19 @@ from beanproof.reading.clues import Clues, NoteAnswers, recall
 from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.formulas import STATED, Amount
-from beanproof.reading.legs import Leg, leg_of, leg_table, likeliest_legs
+from beanproof.reading.legs import leg_of, leg_table
+from beanproof.reading.lore import Lore
 from beanproof.reading.network import Cues, Floats, Network
 from beanproof.reading.passage import read_passage
 from beanproof.reading.portions import likely_amounts, portion_table
 from beanproof.reading.precedents import Precedents
+from beanproof.reading.shapes import likeliest_shapes
 from beanproof.reading.weights import SHIPPED, Weights
 from training import corpus
 from training.answers import figure_answers, note_answers, side_of, trace
 from training.fitting import UNASKED, Regimen, fit_forest, fit_network
 from training.lessons import TODAY, Lesson, lessons_of
+from training.lore import common_things, counted
 
 _FOLDS = 4
 _NAMES = Path(__file__).parent / "account-names.txt"
@@ -48,7 +51,6 @@ class Pupil:
     clues: Clues
     traced: dict[Decimal, Amount]
     chances: Floats = field(default_factory=lambda: _NOTHING)
-    legs: list[Leg] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
     ranks: Floats = field(default_factory=lambda: _NOTHING)
 
@@ -78,11 +80,11 @@ def _train_kinds(charts: Sequence[corpus.Chart], encoder: Encoder) -> Network:
                 (Account(name, Root(name.split(":")[0].lower())), kind, UNASKED) for name in names.split()
             ]
     answers = np.array([[*(kind == other for other in KINDS), usual] for _, kind, usual in named])
-    return fit_network(name_cues([account for account, *_ in named], encoder), answers, Regimen(64, 14, 2))
+    return fit_network(name_cues([account for account, *_ in named], encoder), answers, Regimen(64, 10, 2))
 
 
 def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
-    pupils = []
+    pupils, lore = [], common_things(charts)
     for fold in range(_FOLDS):
         kinds = _train_kinds([chart for at, chart in enumerate(charts) if at % _FOLDS != fold], encoder)
         books = None
@@ -92,11 +94,18 @@ def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
                 chart = Chart(list(books.accounts.values()), encoder, kinds)
             passage = read_passage(lesson.example.text, TODAY, books, encoder)
             history = recall(passage, chart, Precedents(lesson.history))
-            clues = Clues(passage, chart, chart.mentions(passage), history, _NOTHING, _NOTHING, _NOTHING)
+            clues = Clues(passage, chart, chart.mentions(passage), history, lore, _NOTHING, _NOTHING, _NOTHING)
             pupils.append(
                 Pupil(lesson, fold, clues, trace(lesson, passage) if lesson.example.postings else {})
             )
+    lores = [_lore_without(fold, pupils) for fold in range(_FOLDS)]
+    for pupil in pupils:
+        pupil.clues = replace(pupil.clues, lore=lores[pupil.fold])
     return pupils
+
+
+def _lore_without(fold: int | None, pupils: Sequence[Pupil]) -> Lore:
+    return counted(pupils[0].clues.lore, [(p.lesson, p.traced) for p in pupils if p.teaches and p.fold != fold])
 
 
 def _network_stage(
@@ -104,6 +113,7 @@ def _network_stage(
     inputs_of: Callable[[Clues], list[Cues]],
     answers_of: Callable[[Pupil], Floats | None],
     regimen: Regimen,
+    choices: int = 0,
 ) -> tuple[Network, list[Floats]]:
     """Return the network of all pupils, and for each pupil the prediction of one that never saw its chart."""
     inputs, answers = [inputs_of(pupil.clues) for pupil in pupils], [answers_of(pupil) for pupil in pupils]
@@ -111,7 +121,7 @@ def _network_stage(
     def fit(without: int | None) -> Network:
         kept = [at for at, pupil in enumerate(pupils) if pupil.fold != without and answers[at] is not None]
         rows = np.concatenate([answers[at] for at in kept if inputs[at]])
-        return fit_network([cues for at in kept for cues in inputs[at]], rows, regimen)
+        return fit_network([cues for at in kept for cues in inputs[at]], rows, regimen, choices)
 
     networks = [fit(fold) for fold in range(_FOLDS)]
     return fit(None), [networks[pupil.fold].predict(own) for pupil, own in zip(pupils, inputs, strict=True)]
@@ -121,8 +131,9 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
     network, guesses = _network_stage(
         pupils,
         lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
-        lambda pupil: None if pupil.lesson.made_up else note_answers(pupil.lesson)[None],
-        Regimen(192, 16, least_count=3),
+        lambda pupil: None if pupil.lesson.made_up else note_answers(pupil.lesson, pupil.clues)[None],
+        Regimen(192, 12, least_count=4),
+        choices=len(pupils[0].clues.lore.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.clues = replace(pupil.clues, note=guess[0])
@@ -159,7 +170,7 @@ def _train_figures(pupils: Sequence[Pupil]) -> Network:
         lambda pupil: (
             figure_answers(pupil.lesson, pupil.clues.passage, pupil.traced) if pupil.teaches else None
         ),
-        Regimen(96, 12, least_count=3),
+        Regimen(96, 9, least_count=4),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.clues = replace(pupil.clues, figures=guess)
@@ -212,7 +223,6 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
     forest, held_out = _forest_stage(sheets, trees=130, depth=7)
     for pupil, table in zip(pupils, tables, strict=True):
         pupil.chances = held_out[pupil.fold].predict(table.values).reshape(-1, 2)
-        pupil.legs = likeliest_legs(pupil.clues, pupil.chances)
     return forest
 
 
@@ -231,13 +241,14 @@ def _train_portions(pupils: Sequence[Pupil]) -> Forest:
             sheets.append(_thinned(pupil, table, np.ravel(answers), unlikely, one_in=8))
     forest, held_out = _forest_stage(sheets, trees=130, depth=7)
     for pupil, amounts in zip(pupils, pools, strict=True):
-        pupil.candidates = assemble(pupil.clues, pupil.legs, amounts, held_out[pupil.fold])
+        shapes = likeliest_shapes(pupil.clues, pupil.chances)
+        pupil.candidates = assemble(pupil.clues, shapes, amounts, held_out[pupil.fold])
     return forest
 
 
 def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
     ranked = [pupil for pupil in pupils if pupil.candidates]
-    tables, sheets = [candidate_table(p.clues, p.legs, p.candidates) for p in ranked], []
+    tables, sheets = [candidate_table(p.clues, p.candidates) for p in ranked], []
     for pupil, table in zip(ranked, tables, strict=True):
         right = np.array([pupil.is_right(candidate) for candidate in pupil.candidates])
         sheets.append(_thinned(pupil, table, right, np.arange(len(right)) >= 6, one_in=4))
@@ -254,7 +265,7 @@ def train(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[Weights, li
     for stage in (_train_notes, _train_mentions, _train_figures, _train_legs, _train_portions, _train_ranker):
         _say(stage.__name__.strip("_").replace("train_", "training "))
         models.append(stage(pupils))
-    return Weights(_train_kinds(charts, encoder), *models), pupils
+    return Weights(_lore_without(None, pupils), _train_kinds(charts, encoder), *models), pupils
 
 
 def report(pupils: Sequence[Pupil]) -> None:

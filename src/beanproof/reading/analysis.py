@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from beanproof.reading.candidates import Candidate, assemble, rank
 from beanproof.reading.clues import Clues
 from beanproof.reading.formulas import Amount
-from beanproof.reading.legs import likeliest_legs, weigh_legs
+from beanproof.reading.legs import weigh_legs
 from beanproof.reading.network import Floats
 from beanproof.reading.portions import likely_amounts
+from beanproof.reading.shapes import likeliest_shapes
 from beanproof.reading.weights import Weights
 
 
@@ -24,7 +25,6 @@ class Analysis:
 
 def analyse(clues: Clues, places: int, weights: Weights) -> Analysis:
     chances = weigh_legs(clues, weights.legs)
-    legs = likeliest_legs(clues, chances)
     amounts = likely_amounts(clues, places)
-    candidates = assemble(clues, legs, amounts, weights.portions)
-    return Analysis(clues, chances, amounts, rank(clues, legs, candidates, weights.ranker))
+    candidates = assemble(clues, likeliest_shapes(clues, chances), amounts, weights.portions)
+    return Analysis(clues, chances, amounts, rank(clues, candidates, weights.ranker))

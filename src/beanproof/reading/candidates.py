@@ -2,27 +2,25 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from beanproof.reading.catalogue import EVENTS, SIGNS, fitting
+from beanproof.reading.catalogue import SIGNS
 from beanproof.reading.clues import Clues, FigureAnswers, NoteAnswers
 from beanproof.reading.figure import Unit
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.formulas import STATED, Amount
 from beanproof.reading.legs import Leg
-from beanproof.reading.network import Floats, logit
+from beanproof.reading.network import Floats
 from beanproof.reading.portions import portion_table
 from beanproof.reading.precedents import shape_of
+from beanproof.reading.shapes import Shape
 
-_MOST_LEGS = 7
-_SHAPES_BY_SIZE = {2: 8, 3: 6, 4: 4, 5: 2, 6: 1, 7: 1}
-_AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 3, 6: 2, 7: 2}
+_AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 2, 6: 2, 7: 1, 8: 1}
 _MOST_CANDIDATES = 20
-_NO_EVENT = 1e-3
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +36,19 @@ class Portion:
 class Candidate:
     """A balanced entry."""
 
-    legs: tuple[Leg, ...]
+    shape: Shape
     portions: tuple[Portion, ...]
-    event: str
-    event_chance: float
+    harmony: float
     promise: float
     """The log-odds of the parts, added up, before the ranker has seen the whole."""
+
+    @property
+    def legs(self) -> tuple[Leg, ...]:
+        return self.shape.legs
+
+    @property
+    def event(self) -> str:
+        return self.shape.event
 
     def numbers(self, clues: Clues) -> dict[str, Decimal]:
         """Each account's signed amount."""
@@ -58,32 +63,6 @@ class Candidate:
         )
         used = {at for portion in self.portions if portion.amount for at in portion.amount.operands}
         return used | {at for at, figure in enumerate(clues.passage.figures) if figure.value in values}
-
-
-def best_event(clues: Clues, legs: Sequence[Leg]) -> tuple[str, float]:
-    """Return the likeliest kind of event that has these legs, if the catalogue has one."""
-    chances = clues.note[NoteAnswers.events]
-    fits = fitting(frozenset(leg.move for leg in legs))
-    best = max(fits, key=lambda index: chances[index], default=None)
-    return ("", 0.0) if best is None else (EVENTS[best].name, float(chances[best]))
-
-
-def _shapes(clues: Clues, legs: Sequence[Leg]) -> Iterator[tuple[float, tuple[int, ...]]]:
-    """Yield the likeliest sets of legs of each size, so that a compound entry is always on offer."""
-    odds = logit(np.array([leg.chance for leg in legs])).tolist()
-    for size in range(2, min(len(legs), _MOST_LEGS) + 1):
-        subsets = sorted(
-            itertools.combinations(range(len(legs)), size), key=lambda s: -sum(odds[i] for i in s)
-        )
-        scored = []
-        for subset in subsets[:30]:
-            chosen = [legs[index] for index in subset]
-            if len({leg.side for leg in chosen}) == 2 and len({leg.account for leg in chosen}) == size:
-                event = best_event(clues, chosen)[1]
-                scored.append(
-                    (sum(odds[index] for index in subset) + 0.5 * math.log(event + _NO_EVENT), subset)
-                )
-        yield from sorted(scored, reverse=True)[: _SHAPES_BY_SIZE[size]]
 
 
 def _options(amounts: Sequence[Amount], chances: Sequence[float]) -> dict[Decimal, Portion]:
@@ -116,27 +95,29 @@ def _balancings(
             key = tuple(portion.value for portion in portions)
             if key not in found or found[key][0] < score:
                 found[key] = score, portions
-    return sorted(found.values(), key=lambda pair: -pair[0])[:3]
+    return sorted(found.values(), key=lambda pair: -pair[0])[:10]
 
 
-def assemble(clues: Clues, legs: Sequence[Leg], amounts: Sequence[Amount], forest: Forest) -> list[Candidate]:
-    """Return the most promising entries that the legs and amounts allow."""
-    if not amounts or len(legs) < 2:
+def _legs_of(shapes: Iterable[Shape]) -> list[Leg]:
+    return list(dict.fromkeys(leg for shape in shapes for leg in shape.legs))
+
+
+def assemble(clues: Clues, shapes: Sequence[Shape], amounts: Sequence[Amount], forest: Forest) -> list[Candidate]:
+    """Return the most promising entries that the shapes and amounts allow."""
+    if not amounts or not shapes:
         return []
+    legs = _legs_of(shapes)
     chances = forest.predict(portion_table(clues, legs, amounts).values).reshape(len(legs), -1).tolist()
-    options = [_options(amounts, row) for row in chances]
-    shapes = list(_shapes(clues, legs))
-    floor = max((odds for odds, _ in shapes), default=0) - 11
+    options = {leg: _options(amounts, row) for leg, row in zip(legs, chances, strict=True)}
+    remains = {leg: row[-1] for leg, row in zip(legs, chances, strict=True)}
     candidates = []
-    for odds, subset in shapes:
-        if odds < floor:
-            continue
-        chosen = tuple(legs[index] for index in subset)
-        signs = [SIGNS[leg.side] for leg in chosen]
-        for score, portions in _balancings(
-            signs, [options[i] for i in subset], [chances[i][-1] for i in subset]
-        ):
-            candidates.append(Candidate(chosen, portions, *best_event(clues, chosen), odds + score))
+    for shape in shapes:
+        signs, moves = [SIGNS[leg.side] for leg in shape.legs], [leg.move for leg in shape.legs]
+        found = []
+        for score, portions in _balancings(signs, [options[leg] for leg in shape.legs], [remains[leg] for leg in shape.legs]):
+            harmony = clues.lore.harmony(moves, [portion.value for portion in portions])
+            found.append(Candidate(shape, portions, harmony, shape.odds + 0.7 * score + 0.7 * harmony))
+        candidates += sorted(found, key=lambda candidate: -candidate.promise)[:3]
     return sorted(candidates, key=lambda candidate: -candidate.promise)[:_MOST_CANDIDATES]
 
 
@@ -152,6 +133,7 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
     worked = [p.amount for p in candidate.portions if p.amount and p.amount.formula is not STATED]
     shape = {(account, 1 if number > 0 else -1) for account, number in candidate.numbers(clues).items()}
     same = [precedent for precedent in clues.history.precedents if shape_of(precedent.entry) == shape]
+    stated = [figure.value for figure in figures if figure.unit in (Unit.MONEY, Unit.NUMBER) and figure.value]
     sizes = clues.note[NoteAnswers.sizes]
     absent = [leg.account for leg in left_out if all(leg.account != kept.account for kept in candidate.legs)]
     return {
@@ -166,7 +148,14 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
         "least named": min(mentions.strength[leg.account] for leg in candidate.legs),
         "least expected move+": min(clues.moves.flat[leg.move] for leg in candidate.legs),
         "least clear kind+": min(clues.chart.kinds[leg.account, leg.move // 2] for leg in candidate.legs),
-        "event+": candidate.event_chance,
+        "event+": candidate.shape.event_chance,
+        "pattern+": candidate.shape.pattern_chance,
+        "shape+": candidate.shape.odds,
+        "harmony+": candidate.harmony,
+        "total against the largest": float(total / max(stated, default=total)),
+        "least against the total": float(min(portion.value for portion in candidate.portions) / total),
+        "most named+": max(mentions.strength[leg.account] for leg in candidate.legs),
+        "both paying": sum(clues.chart.kind_of(leg.account) in ("cash", "card") for leg in candidate.legs),
         "is an event+": bool(candidate.event),
         "weakest amount+": min(portion.chance for portion in candidate.portions),
         "all amounts+": math.prod(portion.chance for portion in candidate.portions),
@@ -190,10 +179,11 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
     }
 
 
-def candidate_table(clues: Clues, legs: Sequence[Leg], candidates: Sequence[Candidate]) -> Table:
+def candidate_table(clues: Clues, candidates: Sequence[Candidate]) -> Table:
+    legs = _legs_of(candidate.shape for candidate in candidates)
     rows = [_describe(clues, legs, candidate) for candidate in candidates]
     columns: dict[str, Floats] = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-    for name in ("promise", "all legs", "all amounts", "event"):
+    for name in ("promise", "all legs", "all amounts", "event", "pattern", "shape"):
         scores = columns[f"{name}+"]
         ordered = np.sort([*scores, scores.min() - 5 * (name == "promise")])
         columns[f"{name}, lead+"] = scores - np.where(scores >= ordered[-1], ordered[-2], ordered[-1])
@@ -205,6 +195,7 @@ def candidate_table(clues: Clues, legs: Sequence[Leg], candidates: Sequence[Cand
             "share of the promise+": weights / weights.sum(),
             "leaves out more than it must-": left_out - left_out.min(),
             "no event at all-": max(clues.refusals.values()),
+            "clearest pattern": clues.patterns.max(),
             "clearest event": clues.note[NoteAnswers.events].max(),
             "payee known": clues.history.by_payee.max(),
             "figures": len(clues.passage.figures),
@@ -214,11 +205,11 @@ def candidate_table(clues: Clues, legs: Sequence[Leg], candidates: Sequence[Cand
 
 
 def rank(
-    clues: Clues, legs: Sequence[Leg], candidates: Sequence[Candidate], forest: Forest
+    clues: Clues, candidates: Sequence[Candidate], forest: Forest
 ) -> list[tuple[float, Candidate]]:
     """Return the candidates with their chances, best first. At most one of them is right."""
     if not candidates:
         return []
-    chances = forest.predict(candidate_table(clues, legs, candidates).values)
+    chances = forest.predict(candidate_table(clues, candidates).values)
     chances /= max(chances.sum(), 1)
     return sorted(zip(chances.tolist(), candidates, strict=True), key=lambda pair: -pair[0])

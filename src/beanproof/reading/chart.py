@@ -25,7 +25,7 @@ _SHARED_PREFIX = 5
 _DIGITS = re.compile(r"\d+")
 
 
-def _stems(name: str) -> list[str]:
+def name_stems(name: str) -> list[str]:
     return [stem(word) for word in words(name) if word not in _FILLERS]
 
 
@@ -35,12 +35,18 @@ def _spoken(account: Account) -> str:
     return ", ".join(" ".join(word for word in words(part) if not word.isdigit()) for part in parts)
 
 
+def _likely(chances: Floats) -> list[tuple[int, float]]:
+    """The kinds worth considering for one account, with their shares."""
+    kept = [int(kind) for kind in np.argsort(-chances)[:2] if chances[kind] >= 0.2 * chances.max()]
+    return [(kind, float(chances[kind] / chances[kept].sum())) for kind in kept]
+
+
 def name_cues(accounts: Sequence[Account], encoder: Encoder) -> list[Cues]:
     """What the names tell about the kinds of the accounts."""
     found = []
     for account, vector in zip(accounts, encoder.embed([_spoken(a) for a in accounts]), strict=True):
         _, *parents, leaf = account.name.split(":")
-        path, last = _stems(" ".join([*parents, leaf])), _stems(leaf)
+        path, last = name_stems(" ".join([*parents, leaf])), name_stems(leaf)
         cues = ["", *path, *(f"leaf {word}" for word in last), *(word[:4] + "~" for word in path)]
         cues += [f"{one} {two}" for one, two in zip(["^", *path], [*path, "$"], strict=True)]
         roots = np.array([account.root is root for root in ROOTS], np.float32)
@@ -93,20 +99,23 @@ class Chart:
         guesses = kinds.predict(name_cues(accounts, encoder))
         self.kinds: Floats = guesses[:, :-1] / guesses[:, :-1].sum(axis=1, keepdims=True)
         self.kind = self.kinds.argmax(axis=1)
+        self.likely_kinds = [_likely(row) for row in self.kinds]
         self.usual: Floats = guesses[:, -1]
         self.purses = np.array([purse(account.name) for account in accounts], np.float32)
         self._topics = Topics(accounts, encoder)
         self._index_words()
 
     def kind_of(self, at: int) -> str:
-        return KINDS[int(self.kind[at])]
+        kind: str = KINDS[int(self.kind[at])]
+        return kind
 
     def _index_words(self) -> None:
-        paths = [_stems(account.name.partition(":")[2]) for account in self.accounts]
-        aliases = [[_stems(alias) for alias in account.aliases] for account in self.accounts]
+        paths = [name_stems(account.name.partition(":")[2]) for account in self.accounts]
+        aliases = [[name_stems(alias) for alias in account.aliases] for account in self.accounts]
         spread = Counter(
             word for path, more in zip(paths, aliases, strict=True) for word in set(path).union(*more)
         )
+        self.stems = paths
         self._words = {word: at for at, word in enumerate(spread)}
         self._rarity = np.array([1 / math.sqrt(count) for count in spread.values()], np.float32)
         self._spellings: dict[str, set[int]] = defaultdict(set)
@@ -118,7 +127,7 @@ class Chart:
         self._path = self._shares(paths)
         # An alias is as good as the last part of the name.
         names = [
-            [_stems(a.name.rpartition(":")[2]), *more] for a, more in zip(self.accounts, aliases, strict=True)
+            [name_stems(a.name.rpartition(":")[2]), *more] for a, more in zip(self.accounts, aliases, strict=True)
         ]
         self._leaf = self._shares([name for group in names for name in group])
         self._first_name = np.cumsum([0, *map(len, names)])[:-1]

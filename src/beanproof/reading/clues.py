@@ -1,6 +1,7 @@
 """What the networks and the user's history make of one note."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from beanproof.reading.catalogue import EVENTS, KINDS, MOVES, REFUSALS, ROOTS, S
 from beanproof.reading.chart import Chart, Mentions
 from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
 from beanproof.reading.formulas import FORMULAS, ROLES
+from beanproof.reading.lore import Lore
 from beanproof.reading.network import Floats, Network
 from beanproof.reading.passage import Passage
 from beanproof.reading.precedents import Precedent, Precedents, shape_of
@@ -24,7 +26,15 @@ class NoteAnswers:
 
     moves, events, refusals, sizes = _columns(MOVES, len(EVENTS), len(REFUSALS), 4)
     """`sizes` are the numbers of postings: two, three, four, more."""
-    width = sizes.stop
+
+    @classmethod
+    def learned(cls, lore: Lore) -> tuple[slice, slice]:
+        """Then whether an account with each common word is on each side, and the choice of pattern.
+
+        The last pattern is "some other".
+        """
+        _, words, patterns = _columns(cls.sizes.stop, 2 * len(lore.words), len(lore.patterns) + 1)
+        return words, patterns
 
 
 class FigureAnswers:
@@ -73,6 +83,7 @@ class Clues:
     chart: Chart
     mentions: Mentions
     history: History
+    lore: Lore
     note: Floats
     """See `NoteAnswers`."""
     sides: Floats
@@ -84,6 +95,24 @@ class Clues:
     def moves(self) -> Floats:
         """The chance of each kind of account (rows) on each side."""
         return self.note[NoteAnswers.moves].reshape(len(KINDS), 2)
+
+    @cached_property
+    def patterns(self) -> Floats:
+        """The chance of each pattern, among those that the chart has accounts for."""
+        available = np.repeat((self.chart.kinds.max(axis=0) * 2).clip(1e-3, 1), 2)
+        *chances, other = self.note[NoteAnswers.learned(self.lore)[1]]
+        possible: Floats = np.array(chances) * np.exp(self.lore.has_move @ np.log(available))
+        possible /= possible.sum() + other
+        return possible
+
+    @cached_property
+    def name_words(self) -> tuple[Floats, Floats]:
+        """For each account and side, the least and the mean chance of the common words in its name."""
+        chances = np.log(self.note[NoteAnswers.learned(self.lore)[0]].reshape(-1, 2) + 1e-6)
+        held = [self.lore.find(stems) for stems in self.chart.stems]
+        least = np.array([chances[row].min(axis=0) if row else (np.nan, np.nan) for row in held])
+        mean = np.array([chances[row].sum(axis=0) / len(row) if row else (np.nan, np.nan) for row in held])
+        return np.nan_to_num(np.exp(least), nan=-1), np.nan_to_num(np.exp(mean), nan=-1)
 
     @property
     def refusals(self) -> dict[str, float]:
@@ -107,6 +136,7 @@ def gather(passage: Passage, chart: Chart, precedents: Precedents, weights: Weig
         chart=chart,
         mentions=mentions,
         history=recall(passage, chart, precedents),
+        lore=weights.lore,
         note=note,
         sides=_sides(passage, chart, mentions, weights.mentions),
         figures=weights.figures.predict(figures),

@@ -112,11 +112,16 @@ def figure_cues(passage: Passage, chart: Chart, mentions: Mentions, at: int, mov
     cues += [f"clause {stem}" for stem in itertools.compress(passage.stems, clause)]
     cues += [f"{step} {sense}" for step, stem in around.items() for sense in senses([stem])]
     cues += [f"clause {sense}" for sense in senses(itertools.compress(passage.stems, clause))]
+    following = passage.text[figure.end : figure.end + 40].split()[:2]
+    cues += [f"plural {step} {figure.unit}" for step, word in enumerate(following) if word.rstrip(".,;").endswith("s")]
     cues += [f"{figure.unit} size {figure.value.adjusted()}", f"cents {figure.value != int(figure.value)}"]
     cues += [f"order {min(at, 3)}", f"from end {min(len(passage.figures) - at, 3)}", *_relations(passage, at)]
     cues.append(f"in focus {passage.sentences[place] == _focus(passage)}")
     for account in mentioned(mentions):
         if clause[mentions.place[account]]:
+            offset = place - int(mentions.place[account])
             cues.append(f"by {chart.kind_of(account)}")
+            if abs(offset) <= 4 and mentions.phrase[account] > 0.7:
+                cues.append(f"{'after' if offset > 0 else 'before'} {chart.kind_of(account)}")
     windows = (slice(max(place - 3, 0), place + 1), slice(place, place + 4))
     return Cues.of(cues, *(passage.mean(window) * _GAIN for window in windows), moves)

@@ -80,7 +80,7 @@ def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
         in_doubt = any(chart.kind_of(other) == "card" for other in others)
     if in_doubt:
         name = chart.accounts[at].name
-        hint = "Name the account in the note, or put `default: TRUE` on the open line of the one that usually pays."
+        hint = "Name the account, or put `default: TRUE` on the open line of the one that usually pays."
         yield _doubt("payer-guessed", f"The note doesn't say how this was paid, so {name} is a guess.", hint)
 
 

@@ -81,6 +81,9 @@ def leg_table(clues: Clues) -> Table:
         "like a precedent": history.by_words,
         "usage": history.usage,
         "kind expected": expected,
+        "pattern calls for it": chart.kinds @ (clues.patterns @ clues.lore.has_move).reshape(-1, 2),
+        "its least expected word": clues.name_words[0],
+        "its words expected": clues.name_words[1],
         "event calls for it": chart.kinds @ (clues.note[NoteAnswers.events] @ _CALLS).reshape(-1, 2),
     }
     both_sides = {name: np.repeat(column[:, None], 2, axis=1) for name, column in within_kind.items()}
@@ -91,7 +94,7 @@ def leg_table(clues: Clues) -> Table:
         columns |= {f"{name}+": scores[:, at], f"{name}, lead+": leads[:, at]}
         if name in ("mention's side", "leaf named", "topic", "payee's habit"):
             columns[f"{name}, best rival"] = scores[:, at] - leads[:, at]
-        if name in ("like the note", "like a word", "mention's side", "kind expected", "topic", "leaf named"):
+        if name in ("like the note", "like a word", "mention's side", "its words expected", "topic", "leaf named"):
             columns[f"{name}, lead in root+"] = leads_in_root[:, at]
     for name, purse in zip(PURSES, chart.purses.T * (paying > 0.5), strict=True):
         columns |= {
@@ -106,6 +109,8 @@ def leg_table(clues: Clues) -> Table:
             "root": chart.roots[:, None],
             "pays": paying[:, None],
             "kind is clear": chart.kinds.max(axis=1, keepdims=True),
+            "has no common word": clues.name_words[0] < 0,
+            "its words expected opposite": clues.name_words[1][:, ::-1],
             "root expected": by_root[chart.roots],
             "this side rather than the other+": expected / (expected.sum(axis=1, keepdims=True) + 1e-9),
             "best named in root": (mentions.strength - _lead(mentions.strength, chart.roots))[:, None],

@@ -34,6 +34,14 @@ def logit(chances: Floats) -> Floats:
     return logits
 
 
+def as_chances(logits: Floats, choices: int) -> Floats:
+    chances = sigmoid(logits)
+    if choices:
+        odds = np.exp(logits[:, -choices:] - logits[:, -choices:].max(axis=1, keepdims=True))
+        chances[:, -choices:] = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
 @dataclass(frozen=True)
 class Network:
     """Answers several yes-or-no questions about each input."""
@@ -46,6 +54,8 @@ class Network:
     hidden_bias: Floats
     output_weights: Floats
     output_bias: Floats
+    choices: NDArray[np.int32]
+    """So many of the last outputs are one choice among them, not separate questions."""
 
     def rows(self, cues: Cues) -> NDArray[np.intp]:
         """The rows of the cues that training has seen."""
@@ -61,4 +71,4 @@ class Network:
         for index, cues in enumerate(inputs):
             rows = self.rows(cues)
             hidden[index] += self.cue_scales[rows] @ self.cue_weights[rows] / np.sqrt(max(len(rows), 1))
-        return sigmoid(np.maximum(hidden, 0) @ self.output_weights + self.output_bias)
+        return as_chances(np.maximum(hidden, 0) @ self.output_weights + self.output_bias, int(self.choices))

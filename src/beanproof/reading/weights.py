@@ -3,11 +3,14 @@
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
+from zipfile import BadZipFile
 
 import numpy as np
 
+from beanproof.errors import BeanproofError
 from beanproof.reading.forest import Forest
+from beanproof.reading.lore import Lore
 from beanproof.reading.network import Network
 
 SHIPPED = Path(__file__).parent / "data" / "reader.npz"
@@ -17,10 +20,11 @@ SHIPPED = Path(__file__).parent / "data" / "reader.npz"
 class Weights:
     """The models, in the order in which a note meets them."""
 
+    lore: Lore
     kinds: Network
     """An account's name: its kind, and whether it is the sort that usually pays."""
     notes: Network
-    """A whole note: its moves, its event, or why it is none."""
+    """A whole note: its moves, event, accounts' words and pattern, or why it is no event."""
     mentions: Network
     """The words around an account's name: its side."""
     figures: Network
@@ -34,9 +38,9 @@ class Weights:
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {
-            f"{name}.{part}": array
+            f"{name}.{part.name}": getattr(model, part.name)
             for name, model in vars(self).items()
-            for part, array in vars(model).items()
+            for part in fields(model)
         }
         np.savez_compressed(path, **arrays)
 
@@ -44,8 +48,12 @@ class Weights:
 @cache
 def load_weights(path: Path = SHIPPED) -> Weights:
     models: dict[str, Any] = {}
-    with np.load(path, allow_pickle=False) as arrays:
-        for field in fields(Weights):
-            model = Network if field.type is Network else Forest
-            models[field.name] = model(*(arrays[f"{field.name}.{part.name}"] for part in fields(model)))
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            for name, model in get_type_hints(Weights).items():
+                parts = [arrays[f"{name}.{part.name}"] for part in fields(model)]
+                # Half precision saves space, but numpy computes with it very slowly.
+                models[name] = model(*(p.astype(np.float32) if p.dtype == np.float16 else p for p in parts))
+    except (OSError, KeyError, ValueError, BadZipFile) as error:
+        raise BeanproofError(f"The reader's weights in {path} are damaged ({error}). Reinstall beanproof.") from error
     return Weights(**models)
