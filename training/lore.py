@@ -28,8 +28,12 @@ def common_things(charts: Sequence[Chart]) -> Lore:
         entries = [example.postings for example in chart.examples if example.postings]
         moves = [[move(KINDS.index(chart.kinds[p.account]), side_of(p)) for p in entry] for entry in entries]
         patterns.update({tuple(sorted(pattern)) for pattern in moves})
-        words.update({stem for entry in entries for p in entry for stem in name_stems(p.account.partition(":")[2])})
-    rows = [np.bincount(p, minlength=MOVES) for p, count in sorted(patterns.items()) if count >= _PATTERN_CHARTS]
+        words.update(
+            {stem for entry in entries for p in entry for stem in name_stems(p.account.partition(":")[2])}
+        )
+    rows = [
+        np.bincount(p, minlength=MOVES) for p, count in sorted(patterns.items()) if count >= _PATTERN_CHARTS
+    ]
     stems = sorted(word for word, count in words.items() if count >= _WORD_CHARTS and not word.isdigit())
     return Lore(np.array(rows, np.int8), np.array(stems), np.zeros(0), np.zeros(0))
 

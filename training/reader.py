@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from beanproof.ledger.records import Account, Root
 from beanproof.models.encoder import Encoder
@@ -94,7 +95,9 @@ def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
                 chart = Chart(list(books.accounts.values()), encoder, kinds)
             passage = read_passage(lesson.example.text, TODAY, books, encoder)
             history = recall(passage, chart, Precedents(lesson.history))
-            clues = Clues(passage, chart, chart.mentions(passage), history, lore, _NOTHING, _NOTHING, _NOTHING)
+            clues = Clues(
+                passage, chart, chart.mentions(passage), history, lore, _NOTHING, _NOTHING, _NOTHING
+            )
             pupils.append(
                 Pupil(lesson, fold, clues, trace(lesson, passage) if lesson.example.postings else {})
             )
@@ -105,7 +108,9 @@ def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
 
 
 def _lore_without(fold: int | None, pupils: Sequence[Pupil]) -> Lore:
-    return counted(pupils[0].clues.lore, [(p.lesson, p.traced) for p in pupils if p.teaches and p.fold != fold])
+    return counted(
+        pupils[0].clues.lore, [(p.lesson, p.traced) for p in pupils if p.teaches and p.fold != fold]
+    )
 
 
 def _network_stage(
@@ -285,7 +290,8 @@ def report(pupils: Sequence[Pupil]) -> None:
 
 
 def main() -> None:
-    weights, pupils = train(list(corpus.all_charts()), Encoder.load(progress=True))
+    with threadpool_limits(1):  # The order of a sum, and so its last digit, depends on the threads.
+        weights, pupils = train(list(corpus.all_charts()), Encoder.load(progress=True))
     weights.save(SHIPPED)
     report(pupils)
 

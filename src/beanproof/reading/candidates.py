@@ -102,7 +102,9 @@ def _legs_of(shapes: Iterable[Shape]) -> list[Leg]:
     return list(dict.fromkeys(leg for shape in shapes for leg in shape.legs))
 
 
-def assemble(clues: Clues, shapes: Sequence[Shape], amounts: Sequence[Amount], forest: Forest) -> list[Candidate]:
+def assemble(
+    clues: Clues, shapes: Sequence[Shape], amounts: Sequence[Amount], forest: Forest
+) -> list[Candidate]:
     """Return the most promising entries that the shapes and amounts allow."""
     if not amounts or not shapes:
         return []
@@ -114,7 +116,9 @@ def assemble(clues: Clues, shapes: Sequence[Shape], amounts: Sequence[Amount], f
     for shape in shapes:
         signs, moves = [SIGNS[leg.side] for leg in shape.legs], [leg.move for leg in shape.legs]
         found = []
-        for score, portions in _balancings(signs, [options[leg] for leg in shape.legs], [remains[leg] for leg in shape.legs]):
+        for score, portions in _balancings(
+            signs, [options[leg] for leg in shape.legs], [remains[leg] for leg in shape.legs]
+        ):
             harmony = clues.lore.harmony(moves, [portion.value for portion in portions])
             found.append(Candidate(shape, portions, harmony, shape.odds + 0.7 * score + 0.7 * harmony))
         candidates += sorted(found, key=lambda candidate: -candidate.promise)[:3]
@@ -204,9 +208,7 @@ def candidate_table(clues: Clues, candidates: Sequence[Candidate]) -> Table:
     )
 
 
-def rank(
-    clues: Clues, candidates: Sequence[Candidate], forest: Forest
-) -> list[tuple[float, Candidate]]:
+def rank(clues: Clues, candidates: Sequence[Candidate], forest: Forest) -> list[tuple[float, Candidate]]:
     """Return the candidates with their chances, best first. At most one of them is right."""
     if not candidates:
         return []

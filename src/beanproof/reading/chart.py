@@ -127,7 +127,8 @@ class Chart:
         self._path = self._shares(paths)
         # An alias is as good as the last part of the name.
         names = [
-            [name_stems(a.name.rpartition(":")[2]), *more] for a, more in zip(self.accounts, aliases, strict=True)
+            [name_stems(a.name.rpartition(":")[2]), *more]
+            for a, more in zip(self.accounts, aliases, strict=True)
         ]
         self._leaf = self._shares([name for group in names for name in group])
         self._first_name = np.cumsum([0, *map(len, names)])[:-1]

@@ -113,7 +113,11 @@ def figure_cues(passage: Passage, chart: Chart, mentions: Mentions, at: int, mov
     cues += [f"{step} {sense}" for step, stem in around.items() for sense in senses([stem])]
     cues += [f"clause {sense}" for sense in senses(itertools.compress(passage.stems, clause))]
     following = passage.text[figure.end : figure.end + 40].split()[:2]
-    cues += [f"plural {step} {figure.unit}" for step, word in enumerate(following) if word.rstrip(".,;").endswith("s")]
+    cues += [
+        f"plural {step} {figure.unit}"
+        for step, word in enumerate(following)
+        if word.rstrip(".,;").endswith("s")
+    ]
     cues += [f"{figure.unit} size {figure.value.adjusted()}", f"cents {figure.value != int(figure.value)}"]
     cues += [f"order {min(at, 3)}", f"from end {min(len(passage.figures) - at, 3)}", *_relations(passage, at)]
     cues.append(f"in focus {passage.sentences[place] == _focus(passage)}")

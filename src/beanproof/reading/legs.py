@@ -94,7 +94,14 @@ def leg_table(clues: Clues) -> Table:
         columns |= {f"{name}+": scores[:, at], f"{name}, lead+": leads[:, at]}
         if name in ("mention's side", "leaf named", "topic", "payee's habit"):
             columns[f"{name}, best rival"] = scores[:, at] - leads[:, at]
-        if name in ("like the note", "like a word", "mention's side", "its words expected", "topic", "leaf named"):
+        if name in (
+            "like the note",
+            "like a word",
+            "mention's side",
+            "its words expected",
+            "topic",
+            "leaf named",
+        ):
             columns[f"{name}, lead in root+"] = leads_in_root[:, at]
     for name, purse in zip(PURSES, chart.purses.T * (paying > 0.5), strict=True):
         columns |= {

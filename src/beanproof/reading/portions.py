@@ -117,7 +117,9 @@ def portion_table(clues: Clues, legs: Sequence[Leg], amounts: Sequence[Amount]) 
             "fits the root+": for_root,
             "behind the best for the move-": for_move.max(axis=1, keepdims=True) - for_move,
             "behind the best for the root-": for_root.max(axis=1, keepdims=True) - for_root,
-            "formula suits the move+": clues.lore.formulas[moves][:, [*(a.formula.index for a in amounts), -1]],
+            "formula suits the move+": clues.lore.formulas[moves][
+                :, [*(a.formula.index for a in amounts), -1]
+            ],
             "roles fit+": role,
             "formula fits+": formula,
             "roles behind the best-": role[~stated].max() - role,

@@ -32,7 +32,9 @@ class Shape:
     @property
     def odds(self) -> float:
         legs = sum(math.log((leg.chance + 1e-5) / (1 - leg.chance + 1e-3)) for leg in self.legs)
-        return 0.8 * legs + 0.3 * math.log(self.event_chance + 1e-3) + 0.5 * math.log(self.pattern_chance + 1e-4)
+        return (
+            0.8 * legs + 0.3 * math.log(self.event_chance + 1e-3) + 0.5 * math.log(self.pattern_chance + 1e-4)
+        )
 
 
 def shape_with(clues: Clues, legs: Sequence[Leg]) -> Shape:
@@ -60,7 +62,9 @@ def _from_legs(legs: Sequence[Leg]) -> Iterator[list[Leg]]:
     for size in range(2, min(len(legs), max(_KEPT_BY_SIZE)) + 1):
         subsets = _subsets(len(legs), size)
         subsets = subsets[sides[subsets].sum(axis=1) % size > 0]
-        for subset in subsets[np.argsort(-odds[subsets].sum(axis=1), kind="stable")[: 3 * _KEPT_BY_SIZE[size]]]:
+        for subset in subsets[
+            np.argsort(-odds[subsets].sum(axis=1), kind="stable")[: 3 * _KEPT_BY_SIZE[size]]
+        ]:
             yield [legs[index] for index in subset]
 
 

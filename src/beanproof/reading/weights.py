@@ -55,5 +55,7 @@ def load_weights(path: Path = SHIPPED) -> Weights:
                 # Half precision saves space, but numpy computes with it very slowly.
                 models[name] = model(*(p.astype(np.float32) if p.dtype == np.float16 else p for p in parts))
     except (OSError, KeyError, ValueError, BadZipFile) as error:
-        raise BeanproofError(f"The reader's weights in {path} are damaged ({error}). Reinstall beanproof.") from error
+        raise BeanproofError(
+            f"The reader's weights in {path} are damaged ({error}). Reinstall beanproof."
+        ) from error
     return Weights(**models)

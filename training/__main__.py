@@ -1,0 +1,6 @@
+"""Rebuilds all shipped weights: `python -m training`."""
+
+from training import reader, rows
+
+reader.main()
+rows.main()
