@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.network import Cues, Floats, Network, as_chances, logit
@@ -51,6 +52,8 @@ def _bags(inputs: Sequence[Cues], vocabulary: np.ndarray) -> sparse.csr_matrix:
     return sparse.csr_matrix((values, (rows, columns)), shape=(len(inputs), len(vocabulary)))
 
 
+# One thread: the order of a sum, and so its last digit, depends on the threads.
+@threadpool_limits.wrap(1)
 def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen, choices: int = 0) -> Network:
     rng = np.random.default_rng(0)
     hashes, counts = np.unique(np.concatenate([cues.hashes for cues in inputs]), return_counts=True)
@@ -94,6 +97,7 @@ def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen, choic
     return Network(vocabulary, quantised, scales, *halves, output_bias.weights, np.array(choices, np.int32))
 
 
+@threadpool_limits.wrap(1)
 def fit_forest(table: Table, answers: np.ndarray, counts: Floats, trees: int, depth: int) -> Forest:
     model = HistGradientBoostingClassifier(
         max_iter=trees,

@@ -39,7 +39,7 @@ def common_things(charts: Sequence[Chart]) -> Lore:
 
 
 def _lift(counts: Floats, smoothing: float) -> Floats:
-    """The log of each outcome's share in a cell over its share overall. A cell with few counts says little."""
+    """The log of each outcome's share in a cell over its share overall. Few counts say little."""
     overall = counts.reshape(-1, counts.shape[-1]).sum(axis=0) + 1
     overall /= overall.sum()
     shares = (counts + smoothing * overall) / (counts.sum(axis=-1, keepdims=True) + smoothing)

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from beanproof.ledger.records import Account, Root
 from beanproof.models.encoder import Encoder
@@ -24,7 +23,7 @@ from beanproof.reading.clues import Clues, NoteAnswers, recall
 from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.formulas import STATED, Amount
-from beanproof.reading.legs import leg_of, leg_table
+from beanproof.reading.legs import leg_of, leg_table, obeying_hints
 from beanproof.reading.lore import Lore
 from beanproof.reading.network import Cues, Floats, Network
 from beanproof.reading.passage import read_passage
@@ -227,7 +226,7 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
             sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.4, one_in=15))
     forest, held_out = _forest_stage(sheets, trees=130, depth=7)
     for pupil, table in zip(pupils, tables, strict=True):
-        pupil.chances = held_out[pupil.fold].predict(table.values).reshape(-1, 2)
+        pupil.chances = obeying_hints(pupil.clues, held_out[pupil.fold].predict(table.values).reshape(-1, 2))
     return forest
 
 
@@ -290,8 +289,7 @@ def report(pupils: Sequence[Pupil]) -> None:
 
 
 def main() -> None:
-    with threadpool_limits(1):  # The order of a sum, and so its last digit, depends on the threads.
-        weights, pupils = train(list(corpus.all_charts()), Encoder.load(progress=True))
+    weights, pupils = train(list(corpus.all_charts()), Encoder.load(progress=True))
     weights.save(SHIPPED)
     report(pupils)
 

@@ -53,27 +53,24 @@ option "operating_currency" "USD"
   Expenses:Tax      700.00 USD
   Income:Salary
 """
-FIRM = "".join(
-    f"2026-01-01 open {account}\n"
-    for account in [
-        "Assets:Cash",
-        "Assets:AccountsReceivable",
-        "Assets:Inventory",
-        "Assets:Equipment",
-        "Assets:PrepaidInsurance",
-        "Assets:AccumulatedDepreciation",
-        "Liabilities:AccountsPayable",
-        "Liabilities:NotesPayable",
-        "Liabilities:InterestPayable",
-        "Liabilities:SalesTaxPayable",
-        "Equity:CommonStock",
-        "Income:Sales",
-        "Expenses:CostOfGoodsSold",
-        "Expenses:Interest",
-        "Expenses:Insurance",
-        "Expenses:Depreciation",
-    ]
-)
+FIRM = """
+2026-01-01 open Assets:Cash
+2026-01-01 open Assets:AccountsReceivable
+2026-01-01 open Assets:Inventory
+2026-01-01 open Assets:Equipment
+2026-01-01 open Assets:PrepaidInsurance
+2026-01-01 open Assets:AccumulatedDepreciation
+2026-01-01 open Liabilities:AccountsPayable
+2026-01-01 open Liabilities:NotesPayable
+2026-01-01 open Liabilities:InterestPayable
+2026-01-01 open Liabilities:SalesTaxPayable
+2026-01-01 open Equity:CommonStock
+2026-01-01 open Income:Sales
+2026-01-01 open Expenses:CostOfGoodsSold
+2026-01-01 open Expenses:Interest
+2026-01-01 open Expenses:Insurance
+2026-01-01 open Expenses:Depreciation
+"""
 
 
 @pytest.fixture(scope="module")

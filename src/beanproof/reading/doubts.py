@@ -6,6 +6,7 @@ from beanproof.ledger.findings import Finding, Severity
 from beanproof.reading.candidates import Candidate
 from beanproof.reading.catalogue import CREDIT, KINDS
 from beanproof.reading.clues import Clues
+from beanproof.reading.legs import TOLD, payer_evidence
 from beanproof.reading.note import Proposal
 from beanproof.reading.passage import Passage
 
@@ -68,8 +69,7 @@ def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
     if len(paying) != 1 or paying[0].side != CREDIT:
         return
     at = paying[0].account
-    told = max(clues.mentions.strength[at], history.by_payee[at, CREDIT], history.by_words[at, CREDIT])
-    if told >= 0.3 or chart.accounts[at].default:
+    if payer_evidence(clues)[at] >= TOLD or chart.accounts[at].default:
         return
     others = [
         other for other in range(len(chart.accounts)) if other != at and chart.kind_of(other) in _PAYING

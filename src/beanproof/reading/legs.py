@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from beanproof.reading.catalogue import EVENTS, KINDS, MOVES, ROOTS, move
+from beanproof.reading.catalogue import CREDIT, DEBIT, EVENTS, KINDS, MOVES, ROOTS, move
 from beanproof.reading.clues import Clues, NoteAnswers
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.network import Floats
 from beanproof.reading.senses import PURSES
 
+TOLD = 0.3
+"""The `payer_evidence` from which an account is more than a guess."""
 _PAYING = [KINDS.index("cash"), KINDS.index("card")]
 # How much each event (rows) calls for each move: a role with few choices calls for each of them more.
 _CALLS = np.array(
@@ -137,14 +139,31 @@ def leg_table(clues: Clues) -> Table:
     )
 
 
+def payer_evidence(clues: Clues) -> Floats:
+    """How clearly the note or a precedent says that each account pays."""
+    told = [clues.mentions.strength, clues.history.by_payee[:, CREDIT], clues.history.by_words[:, CREDIT]]
+    evidence: Floats = np.maximum.reduce(told) * (clues.chart.kinds[:, _PAYING].sum(axis=1) > 0.5)
+    return evidence
+
+
+def obeying_hints(clues: Clues, chances: Floats) -> Floats:
+    """A closed account takes no posting, and the user's `default` pays when nothing tells who does."""
+    accounts, day = clues.chart.accounts, clues.passage.facts.date
+    in_use = np.array([account.closed is None or day <= account.closed for account in accounts])
+    obeyed: Floats = chances * in_use[:, None]
+    defaults = np.flatnonzero(in_use & [account.default for account in accounts])
+    if len(defaults) == 1 and payer_evidence(clues).max() < TOLD and obeyed[defaults[0], DEBIT] < 0.3:
+        paying = clues.chart.kinds[:, _PAYING].sum(axis=1) > 0.5
+        paying[defaults] = False
+        moved = obeyed[paying, CREDIT] * 0.95
+        obeyed[paying, CREDIT] -= moved
+        obeyed[defaults, CREDIT] = 1 - (1 - obeyed[defaults, CREDIT]) * (1 - min(moved.sum(), 0.99))
+    return obeyed
+
+
 def weigh_legs(clues: Clues, forest: Forest) -> Floats:
     """Return the chance that the entry has each account (rows) on each side."""
-    chances = forest.predict(leg_table(clues).values).reshape(-1, 2)
-    day = clues.passage.facts.date
-    weighed: Floats = chances * np.array(
-        [[a.closed is None or day <= a.closed] for a in clues.chart.accounts]
-    )
-    return weighed
+    return obeying_hints(clues, forest.predict(leg_table(clues).values).reshape(-1, 2))
 
 
 def leg_of(clues: Clues, chances: Floats, account: int, side: int) -> Leg:

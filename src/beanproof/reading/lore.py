@@ -32,7 +32,7 @@ class Lore:
     words: NDArray[np.str_]
     """The stems that are common in account names."""
     proportions: Floats
-    """For two moves of a compound entry, the log-lift of each grade of `proportion`: a tax is a small part."""
+    """For two moves of a compound entry, the log-lift of each `proportion`: a tax is a small part."""
     formulas: Floats
     """For each move, the log-lift of each formula, and last of being a remainder."""
 

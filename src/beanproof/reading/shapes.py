@@ -69,7 +69,7 @@ def _from_legs(legs: Sequence[Leg]) -> Iterator[list[Leg]]:
 
 
 def _from_patterns(clues: Clues, chances: Floats) -> Iterator[list[Leg]]:
-    """Fill the likeliest patterns. This finds legs that the note never names, such as the stock that was sold."""
+    """Fill the likeliest patterns. This finds legs that the note never names, such as the stock sold."""
     for at in np.argsort(-clues.patterns, kind="stable")[:_LIKELY_PATTERNS]:
         legs: list[Leg] = []
         for kind, side in (divmod(number, 2) for number in clues.lore.moves[at]):
