@@ -12,7 +12,7 @@ from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.companies import load_company
 from beanproof.bench.judge.exhibits import Exhibit
 from beanproof.bench.marking import Marker
-from beanproof.bench.plans import Plan, Script, study_exam
+from beanproof.bench.plans import Exam, Plan, Script
 from beanproof.bench.running import Serving
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
@@ -33,7 +33,7 @@ def hear(
     turns: dict[str, Turn] = {}
     done = count(1)
     task = assemble(
-        study_exam(Plan(), []),
+        Exam(Plan(), {}, tuple(scripts)),
         scripts,
         Marker(load_company),
         Calls(),

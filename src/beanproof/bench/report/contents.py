@@ -23,12 +23,14 @@ class Report:
     @property
     def scope(self) -> str:
         pairs = sum(len(entrant.results) for entrant in self.entrants)
-        which = "pairs that a person labelled" if self.labelled else "pairs"
+        which = "labelled pairs" if self.labelled else "pairs"
         return f"{pairs:,} {which}, from {', '.join(run.name for run in self.runs)}"
 
     @property
     def authority(self) -> str:
         """Whose word the figures rest on."""
+        if self.labelled:
+            return "A person labelled each."
         results = [result for entrant in self.entrants for result in entrant.results]
         if count := sum({result.scenario_by, result.transaction_by} != {GRADER} for result in results):
             return f"A person labelled {count:,}; any other class is the automatic grader's."

@@ -94,7 +94,7 @@ def comparison(entrants: Sequence[Entrant], baselines: Sequence[Entrant]) -> Tab
     if not rows:
         raise BeanproofError("The runs have no graded slot in common, so they can't be compared in pairs.")
     columns = ["model", "against", "measure", "slots", "won", "lost", "points"]
-    note = "On the slots that both have, in percentage points. An interval that spans 0 shows no difference."
+    note = "On the slots that both have, in percentage points. An interval that spans 0 leaves it open."
     return Table("comparison", "Paired comparison", columns, rows, note, names=3)
 
 

@@ -46,7 +46,7 @@ def report(
     if as_json:
         print_json(fields)
     else:
-        screen.say(f"{compiled.scope}. {compiled.authority}")
+        screen.say(f"{compiled.scope}.\n{compiled.authority}")
         print_tables(compiled.tables)
         screen.say()
     folder = out or runs[0]
