@@ -208,7 +208,7 @@ REPAID = "Liabilities:Current:TradePayables 1000 EUR, Assets:Current:Cash"
     ],
 )
 def test_current_is_told_from_noncurrent(firm, words, right, wrong):
-    text = f"We took out {words} bank loan of 900 EUR."
+    text = f"We borrowed 900 EUR in cash on {words} bank loan."
     assert not codes(firm, text, BORROWED.format(right))
     assert "wrong-term" in codes(firm, text, BORROWED.format(wrong))
 

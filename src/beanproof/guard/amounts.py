@@ -12,7 +12,9 @@ from beanproof.reading.catalogue import SIGNS
 from beanproof.reading.clues import FigureAnswers
 from beanproof.reading.passage import Passage
 
-MATTERS = 0.9
+USE_ODDS = 4.0
+"""How many times likelier the entries that use a figure must be than those that don't."""
+MATTERS = 0.8
 """The reader's chance from which a figure must have a part in the entry."""
 
 
@@ -82,7 +84,7 @@ def _dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Findin
             used.update(amount.operands)
     values |= {clues.passage.figures[at].value for at in used}
     for at, figure in enumerate(clues.passage.figures):
-        if figure.value not in values and clues.figures[at, FigureAnswers.used.start] >= MATTERS:
+        if figure.value not in {*values, 0, 1} and _matters(collation, at):
             quoted = _quote(clues.passage, at)
             yield Finding(
                 "amount-dropped",
@@ -90,6 +92,17 @@ def _dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Findin
                 Severity.REVIEW,
                 hint=f"Give {quoted} a posting of its own, or work it into an amount.",
             )
+
+
+def _matters(collation: Collation, at: int) -> bool:
+    """Whether the figure's own wording says so, and entries that use it are far likelier than the others."""
+    clues, using, ignoring = collation.analysis.clues, 0.0, 0.0
+    for chance, candidate in collation.analysis.ranked:
+        if at in candidate.figures_used(clues):
+            using += chance
+        else:
+            ignoring += chance
+    return bool(clues.figures[at, FigureAnswers.used.start] >= MATTERS and using >= USE_ODDS * ignoring)
 
 
 def _quote(passage: Passage, at: int) -> str:

@@ -5,6 +5,7 @@ than another. So a leg is judged by ratios of chances, never by whether the read
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -13,8 +14,8 @@ import numpy as np
 from beanproof.guard.collation import Collation
 from beanproof.guard.vocabulary import listed, places
 from beanproof.ledger.records import Root
-from beanproof.reading.catalogue import CREDIT, DEBIT
-from beanproof.reading.clues import Clues
+from beanproof.reading.catalogue import CREDIT, DEBIT, KINDS, fitting
+from beanproof.reading.clues import Clues, NoteAnswers
 from beanproof.reading.legs import Leg
 
 MIRROR_ODDS = 3.0
@@ -27,9 +28,12 @@ CREDIBLE = 0.3
 """The least chance of a rival that is worth naming."""
 UNSUPPORTED = 0.01
 """Below this chance a leg is unverified."""
-EXPECTED = 0.9
+IMPLIED = 0.001
+"""The same for a leg that the others imply."""
+EXPECTED = 0.8
 """From this chance a leg is missed."""
 _FLOOR = 1e-4
+_LONGER = 0.25
 _HINTED = 0.3
 _ALIKE = 0.35
 _PAYING = ("cash", "card")
@@ -62,34 +66,47 @@ def grows_on(root: Root) -> int:
 
 def misfits(collation: Collation) -> list[Misfit]:
     """Return the legs that the words speak against or say nothing for, or else one that they miss."""
-    if collation.is_evident or not collation.legs:
-        return []
     clues, chances, legs = collation.analysis.clues, collation.analysis.chances, collation.legs
+    gainsaid = [leg for leg in legs if _side_stated(clues, leg.account) == 1 - leg.side]
+    if collation.is_evident or not legs:
+        return [Misfit(leg.account, leg.side, Fault.BACKWARDS) for leg in gainsaid]
     mirror = {leg: (chances[leg.account, 1 - leg.side] + _FLOOR) / (leg.chance + _FLOOR) for leg in legs}
     if math.prod(mirror.values()) > MIRROR_ODDS and min(mirror.values()) > 1 / 2:
         certain = min(mirror.values()) > CERTAIN_ODDS
         return [Misfit(leg.account, leg.side, Fault.BACKWARDS, certain=certain) for leg in legs]
-    taken = [line.leg for line in collation.all_lines if line.leg]
     free = chances.copy()
-    free[[leg.account for leg in taken]] = 0
+    free[[line.leg.account for line in collation.all_lines if line.leg]] = 0
     found = []
     for leg in legs:
         rival, opposite = int(free[:, leg.side].argmax()), chances[leg.account, 1 - leg.side]
-        if _side_stated(clues, leg.account) == 1 - leg.side or opposite > _bar(leg):
+        if leg in gainsaid or opposite > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.BACKWARDS))
         elif _pays_unnamed(collation, leg):
             free[_paying(clues), leg.side] = 0
         elif free[rival, leg.side] > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.OUTDONE, rival))
-        elif leg.chance < UNSUPPORTED or _is_a_guess(clues, leg):
+        elif leg.chance < _least_chance(leg, legs) or _is_a_guess(clues, leg):
             found.append(Misfit(leg.account, leg.side, Fault.UNSUPPORTED))
-    if not found and free.max() > EXPECTED and len(taken) == len(collation.all_lines):
+    if not found and free.max() > EXPECTED and _is_short(collation):
         return [Misfit(*divmod(int(free.argmax()), 2), Fault.MISSING)]
     return found
 
 
 def _bar(leg: Leg) -> float:
     return max(RIVAL_ODDS * leg.chance, CREDIBLE)
+
+
+def _is_short(collation: Collation) -> bool:
+    """Whether the words suggest more postings. If not, a leg that is left out is only a rival."""
+    sizes = collation.analysis.clues.note[NoteAnswers.sizes]
+    return bool(sizes[len(collation.all_lines) - 1 :].sum() > _LONGER)
+
+
+def _least_chance(leg: Leg, legs: Sequence[Leg]) -> float:
+    """Words seldom name every leg of a known kind of event, and only arithmetic shows a gain or a loss."""
+    if len(legs) == 2 or not fitting(frozenset(other.move for other in legs)):
+        return UNSUPPORTED
+    return 0.0 if KINDS[leg.move // 2] in ("gain", "loss") else IMPLIED
 
 
 def _paying(clues: Clues) -> list[int]:

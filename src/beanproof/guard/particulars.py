@@ -7,14 +7,28 @@ from beanproof.guard.case import Case
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.reading.doubts import refusal
 
+SUSPECTED = 0.1
+"""The chance of no event from which an entry is doubted, unless the words plainly give that entry."""
+_ONLY_IF_REAL = "Book it only if it really happened."
+_NO_EVENT = ("question", "plan", "failed", "chatter")
+
 
 def is_event(case: Case) -> Iterator[Finding]:
     """A question, a plan or a failed payment supports no entry, and words half read support none either."""
     if not (collation := case.collation) or collation.is_usual:
         return
     clues = collation.analysis.clues
+    suspicion = sum(clues.refusals[reason] for reason in _NO_EVENT)
     if (doubt := refusal(clues)) and doubt.code == "not-a-transaction":
-        yield replace(doubt, severity=case.contradiction) if doubt.severity is Severity.REJECT else doubt
+        severity = case.contradiction if doubt.severity is Severity.REJECT else doubt.severity
+        yield replace(doubt, severity=severity, hint=_ONLY_IF_REAL)
+    elif suspicion > SUSPECTED and not collation.is_evident:
+        yield Finding(
+            "not-a-transaction",
+            "The words may be a question, a plan or a failed payment, not something that has happened.",
+            Severity.REVIEW,
+            hint=_ONLY_IF_REAL,
+        )
     elif doubt and doubt.code == "unclear-note" and not collation.is_evident:
         yield Finding(
             "unverified",

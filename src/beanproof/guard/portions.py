@@ -25,7 +25,7 @@ class Portions:
     """The chance of each amount for each line of an entry."""
 
     def __init__(self, collation: Collation, traces: Mapping[Line, Trace]) -> None:
-        self._collation, analysis = collation, collation.analysis
+        self._collation, self._traces, analysis = collation, traces, collation.analysis
         legs = {line: line.leg for line in collation.lines if line.leg and len(line.parts) == 1}
         traced = [(line.value, found.amount) for line, found in traces.items() if found.amount]
         valued = list(dict.fromkeys([*((amount.value, amount) for amount in analysis.amounts), *traced]))
@@ -63,10 +63,15 @@ class Portions:
         return max(self._chances[line].get(value, 0.0), remains, _FLOOR)
 
     def _slipped(self) -> Iterator[tuple[Line, Decimal]]:
-        """A slipped decimal point is common, and any "ten" in the words would explain it away."""
+        """A slipped decimal point is common, and "ten years" would explain it away. "Ten at 4.50" does."""
         figures = self._collation.analysis.clues.passage.figures
         booked = {line.value for line in self._collation.all_lines}
-        if any(figure.unit in MONEY and figure.value in booked for figure in figures):
+        if booked & self._stated or any(
+            found.amount
+            and found.amount.formula.names == ("count", "price")
+            and all(figures[at].unit in MONEY for at in found.figures)
+            for found in self._traces.values()
+        ):
             return
         for line, chances in self._chances.items():
             for value in self._stated:
