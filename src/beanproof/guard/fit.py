@@ -104,9 +104,12 @@ def _is_short(collation: Collation) -> bool:
 
 def _least_chance(leg: Leg, legs: Sequence[Leg]) -> float:
     """Words seldom name every leg of a known kind of event, and only arithmetic shows a gain or a loss."""
-    if len(legs) == 2 or not fitting(frozenset(other.move for other in legs)):
+    moves = frozenset(other.move for other in legs)
+    if len(legs) == 2:
         return UNSUPPORTED
-    return 0.0 if KINDS[leg.move // 2] in ("gain", "loss") else IMPLIED
+    if KINDS[leg.move // 2] in ("gain", "loss") and (fitting(moves) or fitting(moves - {leg.move})):
+        return 0.0
+    return IMPLIED if fitting(moves) else UNSUPPORTED
 
 
 def _paying(clues: Clues) -> list[int]:
