@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from beanproof.agent.admission import plain
+from beanproof.agent.approvals import is_drawn, is_intact
 from beanproof.agent.checking import check
+from beanproof.agent.corrections import Corrections
+from beanproof.agent.evidence import drafts
 from beanproof.agent.journal import Event, Journal
 from beanproof.agent.opening import with_opens
 from beanproof.agent.proposers import Builtin, Proposer, choose
@@ -20,6 +23,8 @@ from beanproof.ledger.ledger import Ledger
 from beanproof.reading.note import Note
 
 _DECLINED = Finding("declined", "You chose not to write this entry.")
+_SETTLED = Finding("settled", "This note has been booked in the meantime.")
+_FOUND_WRONG = Finding("found-wrong", "You found this entry wrong in a spot check.", Severity.REVIEW)
 
 
 class Bookkeeper:
@@ -29,6 +34,7 @@ class Bookkeeper:
         self._ledger, self._proposers, self._builtin = ledger, proposers, builtin
         self._journal = Journal(ledger)
         self._writes = Writes(ledger, self._journal)
+        self._corrections = Corrections(builtin, self._writes.written)
 
     @classmethod
     def open(
@@ -58,7 +64,7 @@ class Bookkeeper:
         if isinstance(note, str):
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return settle(plain(note), self._proposers, self._ledger, self._builtin)
+        return self._recall(plain(note)) or settle(plain(note), self._proposers, self._ledger, self._builtin)
 
     def check(self, entry: str, note: str | Note = "") -> Verdict:
         """Judge Beancount text that anyone wrote, with the words that it should record or without them.
@@ -89,6 +95,8 @@ class Bookkeeper:
         It comes back unwritten if it is refused, or if there is now a doubt that they have not seen.
         """
         with self._writes.turn():
+            if self._writes.stands(verdict.key):
+                return replace(verdict, findings=(_SETTLED,), file="", line=0)
             fresh = self._judge(verdict)
             unseen = set(fresh.findings) - set(verdict.findings)
             if any(finding.severity is Severity.REVIEW for finding in unseen):
@@ -130,6 +138,36 @@ class Bookkeeper:
         with self._writes.turn():
             return self._writes.queue()
 
+    def reconsider(self, verdict: Verdict) -> Verdict:
+        """Judge a queued note as the ledger now is, with any correction made since. Nothing is written."""
+        self._ledger.refresh()
+        if verdict.draft.author != PERSON and (recalled := self._recall(verdict.note)):
+            verdict = replace(recalled, key=verdict.key) if _FOUND_WRONG not in verdict.findings else verdict
+        return self._judge(verdict)
+
+    def approved(self) -> list[Verdict]:
+        """Return the entries that a person approved or confirmed and the ledger still has, oldest first."""
+        return self._intact(approved=True)
+
+    def spot_checks(self, share: float) -> list[Verdict]:
+        """Draw a share of the entries that were written unseen, less those that were checked already."""
+        return (
+            [verdict for verdict in self._intact(approved=False) if is_drawn(verdict, share)] if share else []
+        )
+
+    def confirm(self, written: Verdict) -> Verdict:
+        """Journal that a person found a written entry right."""
+        with self._writes.turn():
+            return self._writes.record(Event.CONFIRMED, written)
+
+    def reopen(self, written: Verdict) -> tuple[Finding, ...]:
+        """Take a written entry back, and queue its note. Findings mean that it was refused, and say why."""
+        draft = replace(written.draft, doubts=(*written.draft.doubts, _FOUND_WRONG))
+        with self._writes.turn():
+            if not (refusal := self._writes.undo(written.key)):
+                self._writes.record(Event.QUEUED, self._judge(replace(written, draft=draft, file="", line=0)))
+            return refusal
+
     def last_write(self) -> Verdict | None:
         """Return what `undo` would take back."""
         if not self._journal.path.exists():
@@ -142,12 +180,26 @@ class Bookkeeper:
         with self._writes.turn():
             return self._writes.undo(written.key)
 
+    def _intact(self, approved: bool) -> list[Verdict]:
+        self._ledger.refresh()
+        verdicts = (written.verdict for written in self._writes.written() if written.approved == approved)
+        return [verdict for verdict in verdicts if is_intact(verdict, self._ledger.books)]
+
+    def _recall(self, note: Note) -> Verdict | None:
+        if (reading := self._corrections.recall(note, self._ledger.books)) is None:
+            return None
+        best, *others = drafts(reading, self._builtin.name)
+        verdict = self._judge(Verdict(note, best, alternatives=tuple(others)))
+        return None if verdict.decision is Decision.REJECT else verdict
+
     def _judge(self, verdict: Verdict) -> Verdict:
-        return judge(verdict, self._ledger, self._builtin)
+        return self._corrections.excuse(judge(verdict, self._ledger, self._builtin), self._ledger.books)
 
     def _write(self, verdict: Verdict, approved: bool) -> Verdict:
         before = self._ledger.books
         verdict = self._writes.write(verdict, approved)
         if verdict.written:
             self._builtin.learn(verdict.transactions, before, self._ledger.books)
+            if approved:
+                self._corrections.learn(verdict, self._ledger.books)
         return verdict

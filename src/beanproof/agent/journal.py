@@ -28,6 +28,7 @@ class Event(StrEnum):
     UNDOING = "undoing"
     UNDONE = "undone"
     NOT_UNDONE = "not-undone"
+    CONFIRMED = "confirmed"
 
 
 @dataclass(frozen=True, slots=True)

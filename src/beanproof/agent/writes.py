@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from beanproof.agent.approvals import Written
 from beanproof.agent.journal import Event, Journal, JournalError, Record
 from beanproof.agent.stored import restore, store
 from beanproof.agent.verdict import Verdict
@@ -75,6 +76,21 @@ class Writes:
         for record in self._standing():
             return self._placed(restore(record.key, record.details["verdict"]), _receipt(record))
         return None
+
+    def written(self) -> list[Written]:
+        """Return the writes that stand, oldest first. It only reads, so it needs no turn."""
+        confirmed = {record.key for record in self._journal.newest_first() if record.event is Event.CONFIRMED}
+        return [
+            Written(
+                self._placed(restore(record.key, record.details["verdict"]), _receipt(record)),
+                record.details["approved"] or record.key in confirmed,
+            )
+            for record in self._standing()
+        ][::-1]
+
+    def stands(self, key: str) -> bool:
+        """Whether an entry was written under a key, and not taken back."""
+        return any(record.key == key for record in self._standing())
 
     def queue(self) -> list[Verdict]:
         """Return the notes that wait for a person, oldest first."""

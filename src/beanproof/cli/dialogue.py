@@ -1,6 +1,8 @@
 """Settle one verdict with the person at the terminal."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
@@ -11,6 +13,12 @@ from beanproof.ledger.records import Entry
 from beanproof.ledger.render import render
 from beanproof.reading.note import Note
 
+_ON_THE_QUEUE = {"yes": "approve", "no": "reject", "later": "skip"}
+
+
+class Quit(Exception):
+    """The person wants to leave the rest of the queue for another time."""
+
 
 @dataclass(frozen=True)
 class Dialogue:
@@ -18,10 +26,45 @@ class Dialogue:
 
     keeper: Bookkeeper
     screen: Screen
+    queued: bool = False
+    """Whether the notes are on the queue, where they stay unless the person says otherwise."""
+
+    def review(self, waiting: Verdict) -> str:
+        """Settle a note from the queue, and return what became of it."""
+        current = next((verdict for verdict in self.keeper.queue() if verdict.key == waiting.key), None)
+        if current is None:
+            self.screen.say("This was settled in the meantime.")
+            return "settled elsewhere"
+        verdict = self.settle(self.keeper.reconsider(current))
+        if verdict.written:
+            self.screen.say(f"Written to {Path(verdict.file).name}:{verdict.line}.", "green")
+            return "approved"
+        return "skipped" if any(left.key == verdict.key for left in self.keeper.queue()) else "rejected"
+
+    def spot_check(self, written: Verdict) -> str:
+        """Ask whether a written entry is right. One that is not is taken back and reviewed."""
+        self.screen.verdict(written)
+        answers = {key: word for word in ("yes", "no", "skip", "quit") for key in (word, word[0])}
+        answer = self._choose("Is it right? [y]es, [n]o: take it back, [s]kip, [q]uit:", answers)
+        if answer == "quit":
+            raise Quit
+        if answer == "yes":
+            self.keeper.confirm(written)
+        if answer != "no":
+            return "confirmed" if answer == "yes" else "skipped"
+        try:
+            refusals = [finding.message for finding in self.keeper.reopen(written)]
+        except BeanproofError as error:
+            refusals = [str(error)]
+        if refusals:
+            self.screen.say(" ".join([*refusals, f"Correct it in {written.file}."]), "red")
+            return "skipped"
+        self.screen.say("Taken back. Correct it now, or skip to leave it on the queue.\n", "yellow")
+        return f"taken back and {self.review(written)}"
 
     def settle(self, verdict: Verdict) -> Verdict:
         """Return the verdict as the person left it."""
-        if verdict.decision is Decision.REJECT and not verdict.entry:
+        if verdict.decision is Decision.REJECT and not verdict.entry and not self.queued:
             self.screen.verdict(verdict)
             return self.keeper.commit(verdict)
         first = verdict
@@ -30,8 +73,12 @@ class Dialogue:
             answer = self._ask(verdict)
             if answer == "no":
                 return self.keeper.decline(verdict)
-            if answer == "later":
-                return self.keeper.defer(verdict)
+            if answer in {"later", "quit"}:
+                if not self.queued or verdict.draft != first.draft:
+                    self.keeper.defer(verdict)
+                if answer == "quit":
+                    raise Quit
+                return verdict
             if answer == "yes":
                 verdict = self.keeper.approve(verdict)
                 if verdict.written:
@@ -60,27 +107,30 @@ class Dialogue:
 
     def _ask(self, verdict: Verdict) -> str:
         writable = bool(verdict.entry) and verdict.decision is not Decision.REJECT
-        words = ["yes"] * writable + ["no", "edit"]
-        words += ["open"] * bool(verdict.unopened) + ["later"] * (verdict.decision is Decision.REVIEW)
-        words += ["back"] * (verdict.draft.author == PERSON)
+        words = ["yes"] * writable + ["no", "edit"] + ["open"] * bool(verdict.unopened)
+        words += ["later"] * (self.queued or verdict.decision is Decision.REVIEW)
+        words += ["back"] * (verdict.draft.author == PERSON) + ["quit"] * self.queued
+        shown = [_ON_THE_QUEUE.get(word, word) for word in words] if self.queued else words
         count = len(_choices(verdict))
-        numbers = [str(number) for number in range(1, count + 1)]
-        answers = {key: word for word in words + numbers for key in (word, word[0])}
-        menu = [f"[{word[0]}]{word[1:]}" for word in words]
+        answers = {key: word for word, name in zip(words, shown, strict=True) for key in (name, name[0])}
+        answers |= {str(number): str(number) for number in range(1, count + 1)}
+        menu = [f"[{name[0]}]{name[1:]}" for name in shown]
         if verdict.unopened:
             menu[words.index("open")] += " " + " and ".join(verdict.unopened)
-        if numbers:
+        if count:
             menu.append("[1]" if count == 1 else f"[1-{count}]")
-        # Enter alone never writes what is in doubt.
-        if verdict.decision is Decision.ACCEPT:
+        # Enter alone never writes what is in doubt, or once was.
+        if verdict.decision is Decision.ACCEPT and not self.queued:
             answers[""], menu[0] = "yes", "[Y]es"
-        question = f"{'Write it?' if writable else 'Keep trying?'} {', '.join(menu)}:"
+        return self._choose(f"{'Write it?' if writable else 'Keep trying?'} {', '.join(menu)}:", answers)
+
+    def _choose(self, question: str, answers: Mapping[str, str]) -> str:
         try:
             while (answer := self.screen.ask(question).lower()) not in answers:
-                self.screen.say(f"Answer one of: {', '.join(word[0] for word in words + numbers)}.")
+                self.screen.say(f"Answer one of: {', '.join(key for key in answers if len(key) == 1)}.")
         except EOFError:
             self.screen.say()
-            return "no"
+            return "quit" if self.queued else "no"
         return answers[answer]
 
     def _edit(self, verdict: Verdict) -> Verdict:

@@ -1,0 +1,79 @@
+"""`beanproof review`, with answers typed in advance."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from beanproof import Bookkeeper
+from beanproof.cli import app, dialogue
+from beanproof.cli.screen import Screen
+
+
+@pytest.fixture
+def queue(keep, note):
+    keeper = keep(confidence=0.5, accounts=("Expenses:Groceries", "Expenses:Rent"))
+    for amount in 11, 12, 13, 14, 15:
+        keeper.add(note(f"{amount} for item{'s' * (amount - 10)} on the Visa"))
+    return lambda: [verdict.note.text[:2] for verdict in keeper.queue()]
+
+
+@pytest.fixture
+def review(household, monkeypatch):
+    def run(*words, keys=None):
+        monkeypatch.setattr(Screen, "can_ask", keys is not None)
+        typed = "".join(f"{key}\n" for key in keys or ())
+        return CliRunner().invoke(
+            app, ["review", "-f", str(household), *words], typed, catch_exceptions=False
+        )
+
+    return run
+
+
+def edits(monkeypatch, old, new):
+    monkeypatch.setattr(dialogue, "edit", lambda text, remarks: text.replace(old, new))
+
+
+def test_approve_pick_edit_reject_and_skip(household, queue, review, monkeypatch):
+    edits(monkeypatch, "Liabilities:Visa", "Assets:Checking")
+    done = review(keys=["", "a", "1", "a", "e", "a", "r", "s"])
+    assert (done.exit_code, queue()) == (3, ["15"])
+    assert done.stdout.endswith("3 approved, 1 rejected, 1 skipped.\n")
+    ledger = " ".join(household.read_text("utf-8").split())
+    assert "Groceries 11" in ledger and "Rent 12" in ledger and "Checking -13" in ledger
+    chats = [json.loads(line)["messages"] for line in review("--export").stdout.splitlines()]
+    assert [chat[-1]["role"] for chat in chats] == ["assistant"] * 3
+
+
+@pytest.mark.parametrize("keys", [None, [], ["q"]])
+def test_no_terminal_the_end_of_input_and_quitting_lose_nothing(household, queue, review, keys):
+    before = household.read_bytes()
+    assert review(keys=keys).exit_code == 3
+    assert len(queue()) == 5 and household.read_bytes() == before
+
+
+def test_json_lists_the_queue(queue, review):
+    rows = [json.loads(line) for line in review("--json", keys=["a"]).stdout.splitlines()]
+    assert [(row["kind"], row["note"]["text"][:2]) for row in rows] == [("queued", text) for text in queue()]
+
+
+def test_an_empty_queue_leaves_no_trace(household, review):
+    assert review("--spot-check", "1").exit_code == 0 and list(household.parent.iterdir()) == [household]
+    assert review("--spot-check", "nan").exit_code == 2
+
+
+def test_a_note_is_judged_against_the_ledger_as_it_now_is(household, queue, review):
+    with household.open("a", encoding="utf-8") as file:
+        file.write("\n2026-03-20 balance Liabilities:Visa -92.52 USD\n")
+    before = household.read_bytes()
+    assert "[a]pprove" not in review(keys=["a", "q"]).stdout and household.read_bytes() == before
+
+
+def test_spot_checks_are_confirmed_corrected_or_taken_back(household, review, note, monkeypatch):
+    keeper = Bookkeeper.open(household)
+    assert all(keeper.add(note(f"{amount} at Aldi on the Visa")).written for amount in (41, 42, 43))
+    edits(monkeypatch, "Expenses:Groceries", "Expenses:Rent")
+    assert review("--spot-check", "1", keys="yneanr").exit_code == 0
+    ledger = " ".join(household.read_text("utf-8").split())
+    assert "Groceries 41" in ledger and "Rent 42" in ledger
+    assert "Groceries 42" not in ledger and "43.00" not in ledger
