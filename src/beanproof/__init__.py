@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from beanproof.agent.proposers import Proposer
     from beanproof.agent.verdict import Decision, Draft, Verdict
     from beanproof.errors import BeanproofError
+    from beanproof.guard.audit import Anomaly
     from beanproof.ledger.findings import Finding, Severity
     from beanproof.ledger.records import Entry, Posting
     from beanproof.reading.note import BankRow, Note, Proposal, Reading
 
 __all__ = [
+    "Anomaly",
     "BankRow",
     "BeanproofError",
     "Bookkeeper",

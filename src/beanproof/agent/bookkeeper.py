@@ -18,6 +18,7 @@ from beanproof.agent.proposers import Builtin, Proposer, choose
 from beanproof.agent.stages import judge, settle
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.agent.writes import Writes
+from beanproof.guard.audit import Anomaly, audit
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.reading.note import Note
@@ -75,6 +76,11 @@ class Bookkeeper:
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
         return check(entry, plain(note), self._ledger, self._builtin)
+
+    def audit(self, since: datetime.date | None = None, today: datetime.date | None = None) -> list[Anomaly]:
+        """Score each booked entry from `since` on against all the others, oddest first."""
+        self._ledger.refresh()
+        return audit(self._ledger.books, today or datetime.date.today(), since)
 
     def add(self, note: str | Note) -> Verdict:
         """Propose, then commit."""

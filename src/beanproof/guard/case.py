@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from beanproof.guard.collation import Collation
+from beanproof.guard.flows import Profile, profile_of
+from beanproof.guard.habits import Habits, habits_of
 from beanproof.ledger.findings import Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
@@ -47,3 +49,13 @@ class Case:
             return None
         analysis = self.reader.analyse(self.claims.rest or self.note.text, self.note.today)
         return Collation(analysis, self.entry, self.others)
+
+    @cached_property
+    def habits(self) -> Habits:
+        """What the booked entries have in common."""
+        return habits_of(self.reader.precedents)
+
+    @cached_property
+    def profile(self) -> Profile:
+        """The entry as `habits` would count it."""
+        return profile_of(self.entry)

@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable
 
 from beanproof.guard.accounts import postings_fit
 from beanproof.guard.amounts import amounts_fit
+from beanproof.guard.balances import impossible_balance
 from beanproof.guard.case import Case
 from beanproof.guard.dates import implausible_date
 from beanproof.guard.duplicates import duplicate
 from beanproof.guard.liquidity import claims_hold, term_fits
+from beanproof.guard.novelties import new_account, new_currency
 from beanproof.guard.particulars import currency_fits, date_fits, is_event, recorded_once
+from beanproof.guard.postings import lots_fit, no_effect
 from beanproof.guard.rows import row_fits, row_text_fits
+from beanproof.guard.unusual import unusual
 from beanproof.ledger.findings import Finding
 
 Check = Callable[[Case], Iterable[Finding]]
@@ -32,6 +36,12 @@ CHECKS: tuple[Check, ...] = (
     *WORD_CHECKS,
     duplicate,
     implausible_date,
+    no_effect,
+    lots_fit,
+    new_currency,
+    new_account,
+    impossible_balance,
+    unusual,
 )
 
 

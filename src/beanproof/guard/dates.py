@@ -9,6 +9,7 @@ DAYS_AHEAD = 1
 """It is already tomorrow in another time zone."""
 DAYS_BEHIND = 330
 """Short of a year, so that last year's number on a recent day is caught."""
+RECENT_DAYS = 45
 
 
 def implausible_date(case: Case) -> Iterator[Finding]:
@@ -16,10 +17,9 @@ def implausible_date(case: Case) -> Iterator[Finding]:
     date, booked = case.entry.date, case.ledger.books.entries
     # Someone who is catching up on old books is near their last entry, however far from today.
     reached = min(case.today, booked[-1].date) if booked else case.today
-    from_statement = case.note is not None and case.note.row is not None and case.note.row.date == date
     if (date - case.today).days > DAYS_AHEAD:
         doubt = f"is in the future (today is {case.today})"
-    elif (reached - date).days > DAYS_BEHIND and not from_statement:
+    elif (reached - date).days > DAYS_BEHIND and not _vouched_for(case):
         doubt = f"is {(case.today - date).days:,} days ago"
     else:
         return
@@ -29,3 +29,17 @@ def implausible_date(case: Case) -> Iterator[Finding]:
         Severity.REVIEW,
         hint="Check the year, and the order of day and month.",
     )
+
+
+def _vouched_for(case: Case) -> bool:
+    """Whether a statement or the words give the date, and it is not a recent day with last year's number."""
+    date = case.entry.date
+    if case.note and case.note.row:
+        return case.note.row.date == date
+    if not case.collation:
+        return False
+    facts = case.collation.analysis.clues.passage.facts
+    # Nor can the words vouch for a day before the books begin.
+    booked = case.ledger.books.entries
+    slip = 0 <= (case.today - date).days - 365 <= RECENT_DAYS or bool(booked and date < booked[0].date)
+    return facts.date_stated and facts.date == date and not slip

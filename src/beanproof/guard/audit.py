@@ -1,0 +1,146 @@
+"""A ledger's own entries, ranked by how unlikely each is given all the others."""
+
+import datetime
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from beanproof.guard import customs
+from beanproof.guard.confirmation import speaks_of_refund
+from beanproof.guard.dates import DAYS_AHEAD
+from beanproof.guard.duplicates import Kinship, kinship, place, twins
+from beanproof.guard.flows import Profile
+from beanproof.guard.habits import Habits
+from beanproof.guard.likelihood import oddity
+from beanproof.guard.postings import NO_EFFECT, changes_nothing
+from beanproof.ledger.books import Books
+from beanproof.ledger.records import Entry
+
+_PLAIN = 6.0
+"""The score of a fault that needs no counting."""
+_COPY = 4.0
+_REFUND = 2.0
+"""What the word "refund" takes off the odds against a direction."""
+_WORDING = 0.25
+"""The weight of the payee's and the words' surprise. New words are common, and seldom a mistake."""
+_RARE_CURRENCY = 50
+_PAUSE_DAYS = 30
+_NEIGHBOURS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Anomaly:
+    """A booked entry, and how odd it is."""
+
+    entry: Entry
+    score: float
+    """Higher is odder. One point more is about e times the odds of a slip."""
+    field: str
+    """The oddest: direction, amount, account, currency, date, payee, words or duplicate."""
+    reason: str
+
+    def to_json(self) -> dict[str, object]:
+        """Return the object that `--json` prints."""
+        entry = self.entry
+        return {
+            "file": entry.file,
+            "line": entry.line,
+            "score": self.score,
+            "field": self.field,
+            "reason": self.reason,
+            "date": entry.date.isoformat(),
+            "payee": entry.payee,
+            "narration": entry.narration,
+        }
+
+
+class _Doubt(NamedTuple):
+    log_odds: float
+    field: str
+    reason: str
+
+
+def audit(books: Books, today: datetime.date, since: datetime.date | None = None) -> list[Anomaly]:
+    """Score the entries from `since` on, oddest first. All entries but the one in hand are evidence."""
+    habits = Habits(books.entries)
+    currencies = Counter(currency for profile in habits.profiles for currency in _currencies(profile))
+    anomalies = []
+    for at, profile in enumerate(habits.profiles):
+        if since and profile.entry.date < since:
+            continue
+        with habits.without(profile):
+            doubts = [
+                *_habit_doubts(habits, profile),
+                *_timing(books.entries, at, today),
+                *_plain_doubts(habits, profile, books, currencies),
+            ]
+            wording = list(_wording(habits, profile))
+        top = max(doubts + wording)
+        # Any one slip would explain the entry, so their odds add up.
+        odds = sum(math.exp(doubt.log_odds - top.log_odds) for doubt in doubts + wording)
+        anomalies.append(
+            Anomaly(profile.entry, round(top.log_odds + math.log(odds), 3), top.field, top.reason)
+        )
+    return sorted(anomalies, key=lambda anomaly: -anomaly.score)
+
+
+def _habit_doubts(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
+    if not (odd := oddity(habits, profile)):
+        return
+    direction, amount, account = odd.direction, odd.amount, max(odd.accounts, key=lambda odds: odds.log)
+    reason = customs.odd_direction(habits, profile, direction.flow)
+    yield _Doubt(direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
+    yield _Doubt(amount.log, "amount", customs.odd_amount(habits, profile, amount.flow, amount.power))
+    yield _Doubt(account.log, "account", customs.odd_account(habits, profile, account.flow, account.account))
+
+
+def _wording(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
+    """The surprise of the payee and of the words, given the accounts. Long texts are no odder for it."""
+    for flow in profile.flows[:1] if profile.words else ():
+        pair = flow.debit, flow.credit
+        among = habits.tally("all", flow.currency).counts.get(pair, 0)
+        for field, kind, keys in ("payee", "name", [profile.name]), ("words", "word", profile.words):
+            counts = [habits.tally(kind, flow.currency, key).counts.get(pair, 0) for key in keys]
+            surprise = sum(math.log((among + 1) / (count + 1)) for count in counts) / len(counts)
+            reason = f"Entries from {flow.credit} to {flow.debit} seldom have such {field}."
+            yield _Doubt(_WORDING * surprise - 4, field, reason.replace("such payee", "this payee"))
+
+
+def _timing(entries: Sequence[Entry], at: int, today: datetime.date) -> Iterator[_Doubt]:
+    """A wrong year leaves an entry far from any other, in books that otherwise have no such gaps."""
+    date = entries[at].date
+    if (date - today).days > DAYS_AHEAD:
+        yield _Doubt(_PLAIN if (date - today).days > 366 else 0, "date", f"{date} is in the future.")
+    near = [*entries[max(0, at - _NEIGHBOURS) : at], *entries[at + 1 : at + 1 + _NEIGHBOURS]]
+    gap = min((abs((other.date - date).days) for other in near), default=0)
+    # The middle half of the books sets the pace, whatever strays lie outside it.
+    span = (entries[len(entries) * 3 // 4].date - entries[len(entries) // 4].date).days
+    pause = _PAUSE_DAYS + 4 * span / len(entries)
+    reason = f"No other entry is within {gap:,} days of {date}." if gap else "Nothing stands out."
+    yield _Doubt(min(2 * _PLAIN, 2 * math.log((gap + 0.1) / pause)), "date", reason)
+
+
+def _plain_doubts(
+    habits: Habits, profile: Profile, books: Books, currencies: Counter[str]
+) -> Iterator[_Doubt]:
+    if changes_nothing(profile):
+        yield _Doubt(_COPY, "account", NO_EFFECT)
+    for currency in _currencies(profile):
+        if currencies[currency] == 1 and len(habits.profiles) >= _RARE_CURRENCY:
+            yield _Doubt(_COPY, "currency", f"No other entry is in {currency}.")
+    for twin in twins(habits, profile, books):
+        # Only the later of two is the copy.
+        if _position(twin.entry) < _position(profile.entry):
+            reason = f'"{twin.entry.words}" on {twin.entry.date} has the same amount ({place(twin.entry)}).'
+            exact = kinship(profile, twin) is Kinship.COPY and twin.totals == profile.totals
+            yield _Doubt(_COPY if exact else -1, "duplicate", reason)
+
+
+def _currencies(profile: Profile) -> list[str]:
+    return sorted({posting.currency for posting in profile.entry.postings if not posting.valuation})
+
+
+def _position(entry: Entry) -> tuple[datetime.date, int, str]:
+    return entry.date, entry.line, entry.file

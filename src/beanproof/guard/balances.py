@@ -1,0 +1,74 @@
+"""Would the entry leave a balance that can't be?"""
+
+import datetime
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from weakref import WeakKeyDictionary
+
+from beanproof.guard.case import Case
+from beanproof.guard.vocabulary import listed
+from beanproof.ledger.books import Books
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.records import Root
+
+_Balances = dict[tuple[str, datetime.date], Mapping[str, Decimal]]
+_KEPT: WeakKeyDictionary[Ledger, tuple[Books, _Balances]] = WeakKeyDictionary()
+
+
+def impossible_balance(case: Case) -> Iterator[Finding]:
+    """Doubt an entry that takes more than an account holds, or repays more than is owed."""
+    accounts, totals = case.ledger.books.accounts, case.profile.totals
+    roots = {key: accounts[key[0]].root for key in totals if key[0] in accounts}
+    # A refund can put a card in credit; a payment should not.
+    is_payment = any(root is Root.ASSETS and totals[key] < 0 for key, root in roots.items())
+    on_statement = case.note.row.account if case.note and case.note.row else ""
+    for (name, currency), root in roots.items():
+        change = totals[name, currency]
+        drawn = (root is Root.ASSETS and change < 0) or (
+            root is Root.LIABILITIES and change > 0 and is_payment
+        )
+        if not drawn or name == on_statement or not case.ledger.knows_balance(name):
+            continue
+        room = held_before(case, name, currency) * (1 if root is Root.ASSETS else -1)
+        # An account that is on the wrong side already has an overdraft, or is behind the real one.
+        if not 0 <= room < abs(change) or _is_contra(case, name):
+            continue
+        has, takes = f"{room:,f} {currency}", f"{abs(change):,f}"
+        hint = "Check the amount, the signs and the account, or first book what is missing."
+        if root is Root.ASSETS:
+            message = f"{name} holds {has} on {case.entry.date}, and this takes {takes} from it."
+            yield Finding("negative-balance", message, Severity.REVIEW, hint)
+        else:
+            message = f"Only {has} is owed on {name} on {case.entry.date}, and this repays {takes}."
+            yield Finding("overpaid", message, Severity.REVIEW, hint)
+
+
+def held_before(case: Case, account: str, currency: str) -> Decimal:
+    """Return what an account holds at the end of the entry's day, with all but the entry itself."""
+    ledger, day = case.ledger, case.entry.date
+    last = ledger.books.entries[-1].date if ledger.books.entries else day
+    # Most entries come after the last one, where all days are alike unless a pad lies beyond it.
+    if day > last and _balance(ledger, account, last) == _balance(ledger, account, datetime.date.max):
+        day = last
+    beside = (
+        posting.number
+        for other in case.others
+        for posting in other.postings
+        if other.date <= case.entry.date and (posting.account, posting.currency) == (account, currency)
+    )
+    return sum(beside, _balance(ledger, account, day).get(currency, Decimal()))
+
+
+def _balance(ledger: Ledger, account: str, day: datetime.date) -> Mapping[str, Decimal]:
+    books, known = _KEPT.get(ledger, (None, {}))
+    if books is not ledger.books:
+        _KEPT[ledger] = _, known = ledger.books, {}
+    if (account, day) not in known:
+        known[account, day] = ledger.balance(account, day)
+    return known[account, day]
+
+
+def _is_contra(case: Case, account: str) -> bool:
+    chart = case.reader.chart
+    return chart.kind_of(chart.index[account]) in listed("movement", "contra")

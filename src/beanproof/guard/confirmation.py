@@ -1,0 +1,43 @@
+"""What the words vouch for, so that the books need no precedent for it."""
+
+from beanproof.guard.case import Case
+from beanproof.guard.flows import Flow, Profile
+from beanproof.guard.vocabulary import places
+from beanproof.ledger.records import Root
+from beanproof.reading.terms import terms
+
+_NAMED = 0.5
+
+
+def names_account(case: Case, account: str) -> bool:
+    """Whether the note or its bank row points to an account; without a note, the entry's own words."""
+    if case.note and case.note.row and case.note.row.account == account:
+        return True
+    if collation := case.collation:
+        clues = collation.analysis.clues
+        at = clues.chart.index.get(account)
+        return collation.is_evident or at is None or bool(clues.mentions.strength[at] >= _NAMED)
+    leaf = "".join(f" {letter}" if letter.isupper() else letter for letter in account.rpartition(":")[2])
+    return not set(terms(leaf)).isdisjoint(case.profile.words)
+
+
+def names_currency(case: Case, currency: str) -> bool:
+    """Whether the note or its bank row has a currency or a commodity."""
+    if case.note and case.note.row:
+        return case.note.row.currency == currency
+    if not (collation := case.collation):
+        return False
+    return any(figure.currency == currency for figure in collation.analysis.clues.passage.figures)
+
+
+def speaks_of_refund(profile: Profile) -> bool:
+    """Whether an entry's own words say that money comes back."""
+    return bool(list(places("reversal", "words", terms(profile.entry.words))))
+
+
+def says_refund(case: Case, flow: Flow) -> bool:
+    """Whether a flow undoes spending or income, and the entry says so, as the payee's others do not."""
+    accounts = case.ledger.books.accounts
+    debit, credit = (accounts[name].root if name in accounts else None for name in (flow.debit, flow.credit))
+    said = case.habits.tally("text", flow.currency, case.profile.words).counts.get((flow.credit, flow.debit))
+    return (credit is Root.EXPENSES or debit is Root.INCOME) and not said and speaks_of_refund(case.profile)

@@ -1,0 +1,89 @@
+"""An entry reduced to what is counted about it: who, which words, when, and how much went where."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from beanproof.ledger.records import Entry
+from beanproof.reading.terms import telling, terms
+
+BINS_A_DECADE = 8
+BINS = 16 * BINS_A_DECADE
+"""Sizes run from a ten-thousandth to a million million."""
+_SMALLEST_POWER = -4
+_MOST_WORDS = 8
+
+Totals = dict[tuple[str, str], Decimal]
+"""By account and currency. A debit is positive."""
+
+
+class Flow(NamedTuple):
+    """Money that goes from the credited account to the debited one."""
+
+    debit: str
+    credit: str
+    currency: str
+    number: Decimal
+    size: int
+    """The bin of `number`."""
+
+    @property
+    def mirrored(self) -> "Flow":
+        """The same flow with its signs swapped."""
+        return self._replace(debit=self.credit, credit=self.debit)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Profile:
+    """An entry as it is counted."""
+
+    entry: Entry
+    name: tuple[str, ...]
+    """The terms of the payee, or else those that the narration begins with."""
+    words: tuple[str, ...]
+    totals: Totals
+    flows: tuple[Flow, ...]
+
+
+def profile_of(entry: Entry) -> Profile:
+    """Reduce an entry."""
+    payee = terms(entry.payee)
+    words = tuple(dict.fromkeys(telling(payee + terms(entry.narration))))[:_MOST_WORDS]
+    totals = totals_of(entry)
+    return Profile(entry, telling(payee)[:4] or words[:2], words, totals, _flows(totals))
+
+
+def totals_of(entry: Entry) -> Totals:
+    """Return the net change of each account, without zeros."""
+    totals: Totals = defaultdict(Decimal)
+    for posting in entry.postings:
+        totals[posting.account, posting.currency] += posting.number
+    return {key: number for key, number in totals.items() if number}
+
+
+def size_of(number: Decimal) -> int:
+    """Return the bin of a positive amount."""
+    power = math.log10(min(max(float(number), 1e-9), 1e99))
+    return min(max(round((power - _SMALLEST_POWER) * BINS_A_DECADE), 0), BINS - 1)
+
+
+def amount_of(size: int) -> float:
+    """Return the amount in the middle of a bin."""
+    return float(10 ** (size / BINS_A_DECADE + _SMALLEST_POWER))
+
+
+def _flows(totals: Totals) -> tuple[Flow, ...]:
+    """Pair each posting with the largest one opposite, so that a split is several plain entries."""
+    debits = sorted([(number, *key) for key, number in totals.items() if number > 0], reverse=True)
+    credits_ = sorted([(-number, *key) for key, number in totals.items() if number < 0], reverse=True)
+    if not debits or not credits_:
+        return ()
+    pairs = [(debit, credits_[0]) for debit in debits] + [(debits[0], credit) for credit in credits_[1:]]
+    flows = []
+    for debit, credit in pairs:
+        # Units of two commodities can't be compared. The price paid is usually the larger number.
+        number, _, currency = min(debit, credit) if debit[2] == credit[2] else max(debit, credit)
+        flows.append(Flow(debit[1], credit[1], currency, number, size_of(number)))
+    return tuple(flows)

@@ -1,0 +1,157 @@
+"""How likely an entry's accounts and amounts are, given its words, its date and the other entries.
+
+An entry that is merely new is unlikely too, and so is every variant of it. A slip is unlikely while a
+variant is likely. So each field is judged by odds: those of the entry with that field changed, against
+the entry as it stands.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beanproof.guard.flows import BINS, BINS_A_DECADE, Flow, Profile
+from beanproof.guard.habits import ANY, Habits, Tally, root_name, wording
+
+Density = NDArray[np.float64]
+
+_SHIFTS = {-3: 0.05, -2: 0.6, -1: 0.15, 1: 0.05, 2: 0.15}
+"""The powers of ten that would put an amount right, with their shares. Most slips lose a decimal point."""
+_RECOMBINED = 0.1
+"""The chance that a payee keeps one of its accounts and changes the other, as with a new card."""
+_ROOT_PAIRS = 25
+
+
+def _kernel() -> Density:
+    """Amounts repeat exactly, or vary by a small factor, and now and then by a large one."""
+    decades = abs(np.subtract.outer(np.arange(BINS), np.arange(BINS))) / BINS_A_DECADE
+    parts = (0.25, decades == 0), (0.55, np.exp(-decades / 0.2)), (0.2, np.exp(-decades / 0.45))
+    kernel: Density = np.sum(
+        [share * part / part.sum(axis=1, keepdims=True) for share, part in parts], axis=0
+    )
+    return kernel
+
+
+_KERNEL = _kernel()
+
+
+@dataclass(frozen=True, slots=True)
+class Odds:
+    """The logarithm of the odds that one field is a slip, and the flow that shows it best."""
+
+    log: float
+    flow: Flow
+    account: str = ""
+    """The account in doubt."""
+    power: int = 0
+    """The power of ten that would make the amount usual."""
+
+
+@dataclass(frozen=True, slots=True)
+class Oddity:
+    """The odds against each field of an entry."""
+
+    direction: Odds
+    amount: Odds
+    accounts: tuple[Odds, ...]
+
+
+class _Evidence:
+    """The tallies that bear on one entry in one currency. Each has a share, and narrow ones come first."""
+
+    def __init__(self, habits: Habits, profile: Profile, currency: str) -> None:
+        self._habits, self._currency = habits, currency
+        self._all = habits.tally("all", currency)
+        self.accounts = len(self._all.debits) + len(self._all.credits) + 2
+        self._levels = [
+            [tally for context in level if (tally := habits.tally(*context)).total]
+            for level in reversed(wording(profile, currency))
+        ]
+        self._shares: list[tuple[float, Tally]] = []
+        self._rest = 1.0
+        for level in filter(None, self._levels):
+            # After Witten and Bell: a context that often brought something new is trusted less.
+            trusts = [tally.total / (tally.total + 1.5 * len(tally.counts)) for tally in level]
+            weights = [trust / len(tally.counts) for trust, tally in zip(trusts, level, strict=True)]
+            scale = self._rest / sum(weights)
+            for tally, trust, weight in zip(level, trusts, weights, strict=True):
+                self._shares.append((scale * weight * trust / tally.total, tally))
+                self._rest -= scale * weight * trust
+
+    def chances(self, flow: Flow) -> tuple[float, float, float]:
+        """The chances of the pair of accounts, of the debited one alone, and of the credited one alone."""
+        debit, credit, every = flow.debit, flow.credit, self._all
+        roots = self._habits.tally("roots", self._currency, root_name(debit), root_name(credit))
+        unseen = (roots.total + 0.3) / (every.total + 0.3 * _ROOT_PAIRS)
+        debited = (every.debits.get(debit, 0) + 0.3) / (every.total + 0.3 * self.accounts)
+        credited = (every.credits.get(credit, 0) + 0.3) / (every.total + 0.3 * self.accounts)
+        for within, overall in (
+            (roots.debits.get(debit, 0), debited),
+            (roots.credits.get(credit, 0), credited),
+        ):
+            unseen *= (within + 0.3 + 3 * overall) / (roots.total + 0.15 * self.accounts + 3)
+        novelty = len(every.counts) + 1
+        base = (every.counts.get((debit, credit), 0) + novelty * unseen) / (every.total + novelty)
+        pair = by_debit = by_credit = 0.0
+        for share, tally in self._shares:
+            pair += share * tally.counts.get((debit, credit), 0)
+            by_debit += share * tally.debits.get(debit, 0)
+            by_credit += share * tally.credits.get(credit, 0)
+        recombined = by_debit * min(1, base / debited) + by_credit * min(1, base / credited)
+        return (
+            (1 - 2 * _RECOMBINED) * pair + _RECOMBINED * recombined + self._rest * base,
+            by_debit + self._rest * debited,
+            by_credit + self._rest * credited,
+        )
+
+    def sizes(self, flow: Flow) -> Density:
+        """The chance of each size for the flow's accounts."""
+        pair = flow.debit, flow.credit
+        sides = [
+            self._habits.tally("debit", self._currency, flow.debit),
+            self._habits.tally("credit", self._currency, flow.credit),
+        ]
+        levels = [[tally.sizes.get(pair) for tally in level] for level in (*self._levels, [self._all])]
+        levels += [[tally.sizes.get(ANY) for tally in sides], [self._all.sizes.get(ANY)]]
+        mixed, rest = [0.0] * BINS, 1.0
+        for level in levels:
+            seen = [(sizes, sum(sizes.values())) for sizes in level if sizes]
+            # A rare word, or a rarely used account, says more about the amount than a common one.
+            scale = rest / (sum(count**-0.5 for _, count in seen) or 1)
+            for sizes, count in seen:
+                each = scale * count**-0.5 / (count + 1 + len(sizes))
+                rest -= each * count
+                for size, times in sizes.items():
+                    mixed[size] += each * times
+        density: Density = np.array(mixed) @ _KERNEL + (rest + 1e-3) / BINS
+        return density
+
+
+def oddity(habits: Habits, profile: Profile) -> Oddity | None:
+    """Weigh an entry that `habits` does not count. There is nothing to weigh if it moves no money."""
+    if not (flows := profile.flows):
+        return None
+    evidence = {currency: _Evidence(habits, profile, currency) for currency in {f.currency for f in flows}}
+    mirrors, accounts = [], []
+    shifts: dict[int, list[float]] = {power: [] for power in _SHIFTS}
+    for flow in flows:
+        known = evidence[flow.currency]
+        (pair, debited, credited), sizes = known.chances(flow), known.sizes(flow)
+        mirrored = known.chances(flow.mirrored)[0] * known.sizes(flow.mirrored)[flow.size]
+        mirrors.append(math.log(mirrored / (pair * sizes[flow.size])))
+        for power, logs in shifts.items():
+            shifted = min(max(flow.size + power * BINS_A_DECADE, 0), BINS - 1)
+            logs.append(math.log(sizes[shifted] / sizes[flow.size]))
+        # The rival is a slip that picks any account at all, and leaves the other one standing.
+        for account, other in (flow.debit, credited), (flow.credit, debited):
+            accounts.append(Odds(math.log(other / pair / known.accounts), flow, account))
+    amounts = [_pooled(logs, flows, power, _SHIFTS[power]) for power, logs in shifts.items()]
+    return Oddity(_pooled(mirrors, flows), max(amounts, key=lambda odds: odds.log), tuple(accounts))
+
+
+def _pooled(logs: Sequence[float], flows: Sequence[Flow], power: int = 0, share: float = 1) -> Odds:
+    """The flows of one entry are far from independent, so together they count for less than their sum."""
+    log = sum(logs) / math.sqrt(len(logs)) + math.log(share)
+    return Odds(log, flows[logs.index(max(logs))], power=power)

@@ -1,0 +1,75 @@
+"""Postings that Beancount accepts although they can hardly be meant."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from beanproof.guard.balances import held_before
+from beanproof.guard.case import Case
+from beanproof.guard.flows import Profile
+from beanproof.ledger.findings import Finding, Severity
+
+COMMISSION = Decimal("0.1")
+"""A lump sum beside a unit cost is a broker's fee only while it is below this share of the whole."""
+NO_EFFECT = "The entry changes nothing: its amounts are zero, or go in and out of the same account."
+
+_NUMBER = r"\d[\d,]*(?:\.\d*)?"
+_LABEL = re.compile(r'"(?:[^"\\]|\\.)*"')
+_TWO_COSTS = re.compile(rf"({_NUMBER})[\s)]*#[\s(]*({_NUMBER})")
+
+
+def no_effect(case: Case) -> Iterator[Finding]:
+    """Doubt an entry that leaves every account as it was."""
+    # With words, an entry of zeros has been doubted already.
+    if changes_nothing(case.profile) and not (case.collation and not case.collation.lines):
+        hint = "Name the account that the money comes from, and another that it goes to."
+        yield Finding("no-effect", NO_EFFECT, Severity.REVIEW, hint)
+
+
+def changes_nothing(profile: Profile) -> bool:
+    """Whether every account ends as it began. Moving units between lots is a change."""
+    return not profile.totals and len({posting.valuation for posting in profile.entry.postings}) < 2
+
+
+def lots_fit(case: Case) -> Iterator[Finding]:
+    """Doubt shares that move without their cost, a sale of more than is held, and a cost given twice."""
+    for posting in case.entry.postings:
+        account, commodity, units = posting.account, posting.currency, abs(posting.number)
+        if not posting.valuation.startswith("{"):
+            if (account, commodity) in case.habits.at_cost and _has_lots(case, account, commodity):
+                yield Finding(
+                    "no-lot",
+                    f"{account} keeps {commodity} with what it cost, and this posting gives no cost.",
+                    Severity.REVIEW,
+                    hint="Give the cost in braces, as {100.00 USD}; in a sale, {} picks the lot.",
+                )
+            continue
+        if (
+            posting.number < 0
+            and held_before(case, account, commodity) <= 0
+            and not _rebought(case, commodity)
+        ):
+            yield Finding(
+                "no-lot",
+                f"{account} holds no {commodity} on {case.entry.date}, so there is none to sell.",
+                Severity.REVIEW,
+                hint="Check the account and the date, or first book the purchase.",
+            )
+        if match := _TWO_COSTS.search(_LABEL.sub("", posting.valuation)):
+            each, lump = (Decimal(number.replace(",", "")) for number in match.groups())
+            if each and lump >= COMMISSION * each * units:
+                yield Finding(
+                    "double-cost",
+                    f"The two costs add up: {units:,f} {commodity} at {each:,f} each, and {lump:,f} on top, "
+                    f"make {units * each + lump:,f}.",
+                    Severity.REVIEW,
+                    hint="Give either the cost of one unit in {}, or the whole cost in {{}}.",
+                )
+
+
+def _has_lots(case: Case, account: str, commodity: str) -> bool:
+    return any(lot.commodity == commodity for lot in case.ledger.lots(account, case.entry.date))
+
+
+def _rebought(case: Case, commodity: str) -> bool:
+    return any(posting.currency == commodity and posting.number > 0 for posting in case.entry.postings)

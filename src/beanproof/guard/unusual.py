@@ -1,0 +1,95 @@
+"""Is the entry like those that the books have for its payee, or for its accounts?
+
+What a note or a bank row confirms is no ground for doubt merely because the past was different.
+"""
+
+import math
+from collections.abc import Iterator
+
+from beanproof.guard import customs
+from beanproof.guard.case import Case
+from beanproof.guard.confirmation import names_account, says_refund
+from beanproof.guard.flows import Flow
+from beanproof.guard.likelihood import Odds, oddity
+from beanproof.ledger.findings import Finding, Severity
+from beanproof.ledger.records import Root
+
+DIRECTION_ODDS = math.log(12)
+AMOUNT_ODDS = math.log(6)
+PRECEDENTS = 3
+"""Fewer entries than this make no habit."""
+LOYAL = 5
+"""A payee with this many entries on one account, and none on the entry's, belongs there."""
+TYPO = 20
+"""How many times beyond all precedent a stated amount must be before the words themselves are doubted."""
+_ACCOUNT_PRECEDENTS = 10
+
+
+def unusual(case: Case) -> Iterator[Finding]:
+    """Doubt a direction, an amount or an account that goes against the habits of the books."""
+    flows = case.profile.flows
+    if case.collation:
+        # The checks against the words answer for the direction, and trace each amount to the note.
+        yield from [finding for flow in flows for finding in _typo(case, flow)][:1]
+    elif not (case.note and case.note.row) and (odd := oddity(case.habits, case.profile)):
+        yield from _direction(case, odd.direction)
+        yield from _amount(case, odd.amount)
+    yield from dict.fromkeys(finding for flow in flows for finding in _accounts(case, flow))
+
+
+def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
+    against, _, _ = customs.reversals(case.habits, case.profile, odds.flow)
+    if odds.log > DIRECTION_ODDS and against >= PRECEDENTS and not says_refund(case, odds.flow):
+        message = customs.odd_direction(case.habits, case.profile, odds.flow)
+        hint = "Swap the signs, unless this is a refund or a reversal; then say so in the narration."
+        yield Finding("unusual-direction", message, Severity.REVIEW, hint)
+
+
+def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
+    if (
+        odds.log > AMOUNT_ODDS
+        and customs.usual_sizes(case.habits, case.profile, odds.flow).count >= PRECEDENTS
+    ):
+        yield _unusual_amount(case, odds.flow, odds.power)
+
+
+def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
+    """A note can have lost its decimal point too: "3180 at Aldi"."""
+    usual, number = customs.usual_sizes(case.habits, case.profile, flow), float(flow.number)
+    pair = case.habits.tally("all", flow.currency).counts.get((flow.debit, flow.credit), 0)
+    if usual.count < PRECEDENTS or not (usual.of_payee or pair >= _ACCOUNT_PRECEDENTS):
+        return
+    if number > TYPO * usual.high and (usual.of_payee or number.is_integer()):
+        yield _unusual_amount(case, flow, -2 if number / 100 < 3 * usual.high else -3)
+    elif number * TYPO * 3 < usual.low:
+        yield _unusual_amount(case, flow, 2)
+
+
+def _unusual_amount(case: Case, flow: Flow, power: int) -> Finding:
+    message = customs.odd_amount(case.habits, case.profile, flow, power)
+    hint = f"Check the decimal point: was it {flow.number.scaleb(power).normalize():,f}?"
+    return Finding("unusual-amount", message, Severity.REVIEW, hint)
+
+
+def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
+    """People change cards freely, so only what the money was for can be out of place."""
+    accounts, day = case.ledger.books.accounts, case.entry.date
+    for name in flow.debit, flow.credit:
+        rival, times, own = customs.usual_account(case.habits, case.profile, flow, name)
+        if own or times < LOYAL or name not in accounts or rival not in accounts:
+            continue
+        total = case.habits.tally("name", flow.currency, case.profile.name).total
+        paying = {accounts[name].root, accounts[rival].root} <= {Root.ASSETS, Root.LIABILITIES}
+        if times < 0.9 * total or paying or not accounts[rival].is_open(day):
+            continue
+        if not _is_reversal(case, flow) and not names_account(case, name):
+            message = customs.odd_account(case.habits, case.profile, flow, name)
+            yield Finding(
+                "unusual-account", message, Severity.REVIEW, f"Use {rival}, or say what it was for."
+            )
+
+
+def _is_reversal(case: Case, flow: Flow) -> bool:
+    """Whether the payee has had one of the accounts on the other side, which is a matter of direction."""
+    tally = case.habits.tally("name", flow.currency, case.profile.name)
+    return flow.debit in tally.credits or flow.credit in tally.debits
