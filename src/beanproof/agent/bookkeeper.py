@@ -14,7 +14,7 @@ from beanproof.agent.corrections import Corrections
 from beanproof.agent.evidence import drafts
 from beanproof.agent.journal import Event, Journal
 from beanproof.agent.opening import with_opens
-from beanproof.agent.proposers import Builtin, Proposer, choose
+from beanproof.agent.proposers import Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.stages import judge, settle
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.agent.writes import Writes
@@ -31,7 +31,9 @@ _FOUND_WRONG = Finding("found-wrong", "You found this entry wrong in a spot chec
 class Bookkeeper:
     """Keeps one ledger. Use one for each thread; any number may share the ledger."""
 
-    def __init__(self, ledger: Ledger, proposers: Sequence[Proposer], builtin: Builtin) -> None:
+    def __init__(
+        self, ledger: Ledger, proposers: Sequence[Proposer | LanguageModel], builtin: Builtin
+    ) -> None:
         self._ledger, self._proposers, self._builtin = ledger, proposers, builtin
         self._journal = Journal(ledger)
         self._writes = Writes(ledger, self._journal)
@@ -42,17 +44,19 @@ class Bookkeeper:
         cls,
         path: str | os.PathLike[str],
         *,
-        models: Iterable[str | Proposer] = (),
+        models: Iterable[str | Proposer | LanguageModel] = (),
+        base_url: str | None = None,
         encoder: Path | None = None,
         progress: bool = False,
     ) -> Self:
         """Load a ledger.
 
-        `models` are tried in order; the default is the built-in reader. `encoder` is a folder that holds
-        the text encoder, and `progress` shows a bar if it has to be downloaded.
+        `models` are tried in order; the default is the user's configured ones, or else the built-in reader.
+        `base_url` points their servers elsewhere. `encoder` is a folder that holds the text encoder,
+        and `progress` shows a bar if it has to be downloaded.
         """
         builtin = Builtin(encoder, progress)
-        proposers = choose(models, builtin)
+        proposers = choose(models, builtin, base_url)
         return cls(Ledger.open(Path(path)), proposers, builtin)
 
     @property

@@ -1,12 +1,15 @@
 """Who may suggest entries."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from beanproof.errors import BeanproofError
+from beanproof.agent.calibration import BUILTIN
 from beanproof.ledger.books import Books
 from beanproof.ledger.records import Entry
+from beanproof.models.chat import Chat
+from beanproof.models.chat_settings import Settings, default_models, settings_for
 from beanproof.models.encoder import Encoder
 from beanproof.reading.note import Note, Reading
 from beanproof.reading.reader import Reader
@@ -23,17 +26,35 @@ class Proposer(Protocol):
         """Return the likeliest entries, best first."""
 
 
-class UnknownModelError(BeanproofError):
-    """`--model` names no proposer."""
+@dataclass(frozen=True, slots=True)
+class LanguageModel:
+    """A chat model, whose answers go through the repair loop."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(f"There is no model called {name!r}. The only one is {Builtin.name!r}.")
+    settings: Settings
+    chat: Chat
+
+    @classmethod
+    def named(cls, name: str, base_url: str | None = None) -> "LanguageModel":
+        """Find a model by its name. Nothing is loaded or sent until it is asked."""
+        settings = settings_for(name, base_url)
+        if not settings.base_url:
+            from beanproof.models.chat_local import LocalChat
+
+            return cls(settings, LocalChat(settings))
+        from beanproof.models.chat_server import ServerChat
+
+        return cls(settings, ServerChat(settings))
+
+    @property
+    def name(self) -> str:
+        """What `--model` and the journal call it."""
+        return self.settings.name
 
 
 class Builtin:
     """The built-in reader: loaded when first needed, and kept in step with the books."""
 
-    name = "builtin"
+    name = BUILTIN
 
     def __init__(self, encoder_folder: Path | None = None, progress: bool = False) -> None:
         self._folder, self._progress = encoder_folder, progress
@@ -60,14 +81,16 @@ class Builtin:
             self._books = after
 
 
-def choose(models: Iterable[str | Proposer], builtin: Builtin) -> list[Proposer]:
-    """Turn the names of models into proposers, in the same order."""
-    proposers: list[Proposer] = []
-    for model in models:
+def choose(
+    models: Iterable[str | Proposer | LanguageModel], builtin: Builtin, base_url: str | None = None
+) -> list[Proposer | LanguageModel]:
+    """Turn the names of models into proposers, in the same order. With none, the user's defaults apply."""
+    proposers: list[Proposer | LanguageModel] = []
+    for model in list(models) or dict.fromkeys(default_models()):
         if not isinstance(model, str):
             proposers.append(model)
         elif model == builtin.name:
             proposers.append(builtin)
-        else:
-            raise UnknownModelError(model)
+        elif all(model != proposer.name for proposer in proposers):
+            proposers.append(LanguageModel.named(model, base_url))
     return proposers or [builtin]

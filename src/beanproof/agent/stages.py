@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from beanproof.agent.admission import objections
-from beanproof.agent.evidence import drafts, lacking_evidence, rank
+from beanproof.agent.calibration import Calibration, Kind
+from beanproof.agent.deferral import best_of, is_conclusive
+from beanproof.agent.evidence import drafts, weigh_model, weigh_word
 from beanproof.agent.opening import unopened
-from beanproof.agent.proposers import Builtin, Proposer
-from beanproof.agent.verdict import Decision, Draft, Verdict
+from beanproof.agent.proposers import Builtin, LanguageModel, Proposer
+from beanproof.agent.repair import Consultation
+from beanproof.agent.verdict import Draft, Step, Verdict
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.effects import describe
@@ -15,35 +18,60 @@ from beanproof.ledger.ledger import Ledger
 from beanproof.reading.note import Note
 
 
-def settle(note: Note, proposers: Sequence[Proposer], ledger: Ledger, builtin: Builtin) -> Verdict:
-    """Ask each proposer in turn until one earns an accept; else keep the best for a person."""
+def settle(
+    note: Note,
+    proposers: Sequence[Proposer | LanguageModel],
+    ledger: Ledger,
+    builtin: Builtin,
+    calibration: Calibration | None = None,
+) -> Verdict:
+    """Ask each proposer in turn while there is doubt; then keep the best for a person."""
     if findings := tuple(objections(note, ledger.books)):
         return Verdict(note, Draft(doubts=findings), findings=findings)
+
+    def weigh(draft: Draft, *others: Draft) -> Verdict:
+        return judge(Verdict(note, draft, alternatives=others), ledger, builtin, calibration)
+
     verdicts = []
     for proposer in proposers:
-        best, *others = drafts(proposer.propose(note, ledger.books), proposer.name)
-        verdict = judge(Verdict(note, best, alternatives=tuple(others)), ledger, builtin)
-        if verdict.decision is Decision.ACCEPT:
-            return verdict
+        if isinstance(proposer, LanguageModel):
+            verdict = Consultation(proposer, note, ledger, builtin.reader(ledger.books), weigh).hold()
+        else:
+            verdict = weigh(*drafts(proposer.propose(note, ledger.books), proposer.name))
+            verdict = replace(verdict, way=(Step(proposer.name, verdict.decision),))
         verdicts.append(verdict)
-    return min(verdicts, key=rank)
+        if is_conclusive(verdict):
+            break
+    return best_of(verdicts)
 
 
-def judge(verdict: Verdict, ledger: Ledger, builtin: Builtin) -> Verdict:
+def judge(
+    verdict: Verdict, ledger: Ledger, builtin: Builtin, calibration: Calibration | None = None
+) -> Verdict:
     """Compile a verdict's draft in its place, guard it, and weigh the evidence for it."""
     note, draft, books = verdict.note, verdict.draft, ledger.books
-    blank = Verdict(note, draft, findings=draft.doubts, alternatives=verdict.alternatives, key=verdict.key)
+    kept = verdict.alternatives
+    blank = Verdict(note, draft, findings=draft.doubts, alternatives=kept, key=verdict.key, way=verdict.way)
     if not draft.text:
         return blank
     trial = ledger.attempt(draft.text)
     entries = trial.entries if trial.passes else ()
-    cases = [Case(entry, note, note.today, ledger, builtin.reader(books)) for entry in entries]
-    guarded = [finding for case in cases for finding in examine(case)]
-    return replace(
+    guarded = list(trial.findings)
+    for at, entry in enumerate(entries):
+        others = (*entries[:at], *entries[at + 1 :])
+        guarded += examine(
+            Case(entry, note, note.today, ledger, builtin.reader(books), draft.by_model, others)
+        )
+    compiled = replace(
         blank,
         entry=trial.text or draft.text,
-        findings=(*trial.findings, *guarded, *draft.doubts, *lacking_evidence(draft, trial)),
         effects=tuple(describe(entry, books) for entry in entries),
         transactions=entries,
         unopened=unopened(draft.text, trial.findings, books),
     )
+    calibration, opens = (calibration or Calibration.load(ledger)).for_kind(Kind.of(note)), bool(trial.opens)
+    if draft.by_model:
+        weighing = weigh_model(compiled, guarded, opens, builtin.reader(books), calibration)
+    else:
+        weighing = weigh_word(draft, guarded, opens, calibration)
+    return replace(compiled, findings=tuple(dict.fromkeys(weighing.findings)), evidence=weighing.evidence)

@@ -1,6 +1,6 @@
 """What the agent answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from secrets import token_hex
 
@@ -20,6 +20,31 @@ class Decision(StrEnum):
     REJECT = "reject"
 
 
+class Evidence(StrEnum):
+    """What speaks for the meaning of an entry."""
+
+    PERSON = "person"
+    CONFIDENCE = "confidence"
+    """The proposer's own calibrated probability."""
+    READER = "reader"
+    PRECEDENT = "precedent"
+    CERTAINTY = "certainty"
+    """A language model's certainty, above a threshold that was measured on known answers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One proposer's turn at a note."""
+
+    proposer: str
+    decision: Decision
+    rounds: int = 0
+    """The answers that a language model gave, its repairs included."""
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Draft:
     """Beancount text that nothing has checked yet."""
@@ -31,6 +56,11 @@ class Draft:
     """The name of a proposer, or `person`."""
     doubts: tuple[Finding, ...] = ()
     """What the author had to say about the note."""
+
+    @property
+    def by_model(self) -> bool:
+        """Whether a language model wrote it. Such an author is named as `provider/model`."""
+        return "/" in self.author
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +84,9 @@ class Verdict:
     file: str = ""
     """Where the entry was written; empty until then."""
     line: int = 0
+    evidence: Evidence | None = None
+    way: tuple[Step, ...] = ()
+    """The proposers that were asked, in order."""
 
     @property
     def written(self) -> bool:
@@ -62,7 +95,7 @@ class Verdict:
 
     @property
     def confidence(self) -> float:
-        """The author's probability that the entry is right."""
+        """The author's probability that the entry is right; for a language model, its certainty."""
         return self.draft.confidence
 
     @property
@@ -86,6 +119,11 @@ class Verdict:
                 {"entry": draft.text, "confidence": round(draft.confidence, 4)} for draft in self.alternatives
             ],
             "proposer": self.draft.author or None,
+            "evidence": self.evidence,
+            "mended": any(finding.code == "mended" for finding in self.findings),
+            "way": [asdict(step) for step in self.way],
+            "rounds": sum(step.rounds for step in self.way),
+            "tokens": sum(step.input_tokens + step.output_tokens for step in self.way),
             "file": self.file or None,
             "line": self.line or None,
         }

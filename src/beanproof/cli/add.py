@@ -39,9 +39,11 @@ def add(
         typer.Option(
             metavar="NAME",
             autocompletion=lambda: ["builtin"],
-            help="Who proposes entries; repeat it to try several in turn. The default is builtin.",
+            help="builtin (the default), ollama/NAME, openai/NAME, local/FILE...; repeat it to try each "
+            "when the one before is unsure.",
         ),
     ] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Where the models' server is.")] = None,
     batch: Annotated[
         Path | None,
         typer.Option(metavar="FILE", readable=False, help="JSON Lines of id and text; - is standard input."),
@@ -65,7 +67,9 @@ def add(
     from beanproof.agent.bookkeeper import Bookkeeper
 
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
-    keeper = Bookkeeper.open(required(ledger), models=model or (), progress=sys.stderr.isatty())
+    keeper = Bookkeeper.open(
+        required(ledger), models=model or (), base_url=base_url, progress=sys.stderr.isatty()
+    )
     Screen(sys.stderr).problems(keeper.problems)
     run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None)
     if batch is not None:
@@ -151,7 +155,7 @@ class _Run:
         if verdict.decision is Decision.REJECT:
             return "Nothing was written."
         if self.writes:
-            return "Not written: queued for review. To settle it now, add the note again without --yes."
+            return "Not written: queued. `beanproof review` settles it."
         return self._why_unwritten()
 
     def _why_unwritten(self) -> str:

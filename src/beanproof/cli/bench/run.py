@@ -9,6 +9,7 @@ import typer
 
 from beanproof.bench.items import RATIOS
 from beanproof.bench.study import PRESETS
+from beanproof.cli.bench.modes import compare, modes_named
 from beanproof.cli.bench.outcome import Out, summarise, turn_progress
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
@@ -57,20 +58,48 @@ def run(
     retries: Annotated[int, typer.Option(min=0, max=10, help="For each call.")] = 3,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds for each attempt.")] = 1800,
     shard: Annotated[str, typer.Option(metavar="I/N", help="Hold only this part of the chats.")] = "1/1",
+    mode: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Compare one-shot, constrained, compiler-loop, agent or all on keyed items; repeatable. "
+            "A --model may then be builtin, or a cascade such as builtin,ollama/qwen3:8b.",
+        ),
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="RUN", help="With --mode, start from this run's outputs.")
+    ] = None,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="With --mode, print the table from recorded replies alone.")
+    ] = False,
 ) -> None:
     """Put models through the benchmark. The same command resumes a run that was stopped.
 
     \b
     beanproof bench run --model ollama/qwen3:8b --out runs/qwen3
     """
-    models = _models(model or [], preset)
+    models = [] if source and not (model or preset) else _models(model or [], preset)
     ratios = _ratios(ratio or [])
     part = _shard(shard)
-    keyed = track is Track.KEYED or cases is not None
+    keyed = track is Track.KEYED or cases is not None or bool(mode)
     if keyed and (ratio or formulas or no_example or one_turn or prompts):
         raise typer.BadParameter("--ratio, --prompts and the switches belong to the study track")
     if (cases and company) or (ledger and not cases):
         raise typer.BadParameter("--cases takes its ledger from -f; the other runs take --company")
+    if (source or replay) and not mode:
+        raise typer.BadParameter("--from and --replay need --mode")
+    if mode:
+        if part != (1, 1) or temperature or concurrency or (source and (cases or company or pairs)):
+            raise typer.BadParameter(
+                "--mode takes no --shard, --temperature or --concurrency, and --from brings its own items"
+            )
+        from beanproof.bench.modes import entrants
+        from beanproof.bench.modes_running import Comparison
+        from beanproof.bench.modes_tasks import imported_tasks, keyed_tasks
+
+        field = entrants(models, modes_named(mode), imported=source is not None)
+        tasks = imported_tasks(source) if source else keyed_tasks(company or [], cases, ledger, pairs, seed)
+        return compare(Comparison(out, base_url, max_tokens, replay), field, tasks)
     require("bench", "inspect_ai", "openai")
     from beanproof.bench.plans import PAIRS, Plan, keyed_exam, study_exam
     from beanproof.bench.prompts import load_prompts

@@ -1,0 +1,50 @@
+"""Doubt goes up: when to ask the next proposer, and what to hand the person in the end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from beanproof.agent.evidence import MOST_ALTERNATIVES, rank
+from beanproof.agent.verdict import Decision, Step, Verdict
+from beanproof.ledger.findings import Finding, Severity
+
+_NOTHING_TO_BOOK = frozenset({"not-a-transaction", "no-amount"})
+
+
+def is_conclusive(verdict: Verdict) -> bool:
+    """Whether asking further could only manufacture an entry, or slip a duplicate past the guard."""
+    return verdict.decision is Decision.ACCEPT or any(
+        finding.code == "duplicate"
+        or (finding.code in _NOTHING_TO_BOOK and finding.severity is Severity.REJECT)
+        for finding in verdict.findings
+    )
+
+
+def best_of(verdicts: Sequence[Verdict]) -> Verdict:
+    """Return the most useful verdict, with the others' entries as alternatives and the whole way taken."""
+    best = min(verdicts, key=rank)
+    others = [verdict for verdict in verdicts if verdict is not best]
+    rivals = [verdict.draft for verdict in others if verdict.transactions]
+    offered = {draft.text: draft for draft in (*rivals, *best.alternatives) if draft.text != best.draft.text}
+    way = tuple(step for verdict in verdicts for step in verdict.way)
+    # As the draft's own remarks, these outlast a second judging and reach the journal.
+    remarks = [
+        replace(finding, severity=Severity.NOTICE)
+        for verdict in others
+        for finding in verdict.findings
+        if finding.code == "model-failed"
+    ]
+    if any(step.requests for step in way):
+        remarks.append(Finding("way-taken", f"Asked {'; then '.join(map(_told, way))}.", Severity.NOTICE))
+    return replace(
+        best,
+        draft=replace(best.draft, doubts=(*best.draft.doubts, *remarks)),
+        findings=(*best.findings, *remarks),
+        alternatives=tuple(offered.values())[:MOST_ALTERNATIVES],
+        way=way,
+    )
+
+
+def _told(step: Step) -> str:
+    rounds = f"{step.rounds} round{'' if step.rounds == 1 else 's'}"
+    cost = f", {rounds}, {step.input_tokens + step.output_tokens:,} tokens" if step.requests else ""
+    return f"{step.proposer} ({step.decision}{cost})"

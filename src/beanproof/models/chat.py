@@ -1,0 +1,118 @@
+"""One way to ask any chat model, embedded or behind a server."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from beanproof.errors import BeanproofError
+
+Json = dict[str, Any]
+
+MOST_REQUESTS = 12
+
+
+class ChatFailed(BeanproofError):
+    """A model gave no reply. The message holds no key."""
+
+    def __init__(self, model: str, cause: str) -> None:
+        super().__init__(f"{model} gave no answer: {cause}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A conversation that awaits its next reply."""
+
+    messages: tuple[tuple[str, str], ...]
+    """Each one's role and text."""
+    schema: Json | None = None
+    max_tokens: int = 256
+    temperature: float = 0.0
+    seed: int = 0
+
+    def body(self) -> Json:
+        """Return it as a chat completion request, less the model's name."""
+        body: Json = {
+            "messages": [{"role": role, "content": text} for role, text in self.messages],
+            "max_tokens": self.max_tokens,
+            "temperature": self.temperature,
+            "seed": self.seed,
+            "logprobs": True,
+            "top_logprobs": 1,
+        }
+        if self.schema is not None:
+            named = {"name": "entry", "strict": True, "schema": self.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        return body
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a model said, and what that cost."""
+
+    text: str
+    cut_off: bool = False
+    logprobs: tuple[tuple[str, float], ...] = ()
+    """Each token with the logarithm of its chance; empty if the server gives none."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(slots=True)
+class Meter:
+    """What one note has cost one model. Retries and samples count."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def charge(self, model: str) -> None:
+        """Count a request that is about to be made, or refuse it."""
+        if self.requests >= MOST_REQUESTS:
+            raise ChatFailed(model, f"the note has used its {MOST_REQUESTS} requests")
+        self.requests += 1
+
+    def count(self, reply: Reply) -> Reply:
+        """Add a reply's tokens."""
+        self.input_tokens += reply.input_tokens
+        self.output_tokens += reply.output_tokens
+        return reply
+
+
+class Chat(Protocol):
+    """A model that can be asked."""
+
+    def ask(self, request: Request, meter: Meter) -> Reply:
+        """Return the reply, or raise `ChatFailed`."""
+
+
+def read_completion(completion: Any) -> Reply | None:
+    """Read a chat completion, or return None if it is none. Servers leave out or null almost any part."""
+    try:
+        choice = completion["choices"][0]
+        content = choice["message"].get("content") or ""
+        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        usage = completion.get("usage")
+        return Reply(
+            text.encode(errors="replace").decode(),
+            choice.get("finish_reason") in ("length", "content_filter"),
+            _logprobs(choice.get("logprobs")),
+            _tokens(usage, "prompt_tokens"),
+            _tokens(usage, "completion_tokens"),
+        )
+    except (LookupError, TypeError, AttributeError):
+        return None
+
+
+def _tokens(usage: object, name: str) -> int:
+    count = usage.get(name) if isinstance(usage, Mapping) else None
+    return max(count, 0) if isinstance(count, int) else 0
+
+
+def _logprobs(given: Any) -> tuple[tuple[str, float], ...]:
+    try:
+        tokens = tuple((str(token["token"]), float(token["logprob"])) for token in given["content"])
+    except (LookupError, TypeError, ValueError, OverflowError):
+        return ()
+    # Rounding can leave a certain token a hair above zero; more than that is no logarithm of a chance.
+    return () if any(math.isnan(logprob) or logprob > 1e-3 for _, logprob in tokens) else tokens
