@@ -7,6 +7,7 @@ from typing import Protocol
 
 from beanproof.agent.calibration import BUILTIN
 from beanproof.ledger.books import Books
+from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
 from beanproof.models.chat import Chat
 from beanproof.models.chat_settings import Settings, default_models, settings_for
@@ -61,10 +62,12 @@ class Builtin:
         self._encoder: Encoder | None = None
         self._reader: Reader | None = None
         self._books: Books | None = None
+        self.ledger: Ledger | None = None
+        """Where the lots of a sale are looked up."""
 
     def propose(self, note: Note, books: Books) -> Reading:
         """Read the note."""
-        return self.reader(books).read(note)
+        return self.reader(books).read(note, self.ledger)
 
     def reader(self, books: Books) -> Reader:
         """Return a reader that knows these books."""

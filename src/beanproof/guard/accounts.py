@@ -14,7 +14,7 @@ _SIGN_NAMES = {1: "positive", -1: "negative"}
 
 def postings_fit(case: Case) -> Iterator[Finding]:
     """Doubt a posting that goes the wrong way, has a clearly better account, or no ground in the words."""
-    if not (collation := case.collation):
+    if not (collation := case.collation) or collation.is_worked_out:
         return
     found = misfits(collation)
     if backwards := [misfit for misfit in found if misfit.fault is Fault.BACKWARDS]:

@@ -11,7 +11,7 @@ from beanproof.ledger.findings import Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
 from beanproof.reading.claims import Claims, read_claims
-from beanproof.reading.note import Note
+from beanproof.reading.note import Note, Reading
 from beanproof.reading.reader import Reader
 
 
@@ -48,7 +48,14 @@ class Case:
         if self.note is None or self.note.row is not None or not self.note.text.strip():
             return None
         analysis = self.reader.analyse(self.claims.rest or self.note.text, self.note.today)
-        return Collation(analysis, self.entry, self.others)
+        return Collation(analysis, self.entry, self.others, self.working is not None)
+
+    @cached_property
+    def working(self) -> Reading | None:
+        """How the entry follows from its words by rule, as a trade, an exchange or one of several events."""
+        if self.note is None or self.note.row is not None or not self.note.text.strip():
+            return None
+        return self.reader.works_out(self.note, (self.entry, *self.others), self.ledger)
 
     @cached_property
     def habits(self) -> Habits:

@@ -10,7 +10,7 @@ from beanproof.guard.dates import implausible_date
 from beanproof.guard.duplicates import duplicate
 from beanproof.guard.liquidity import claims_hold, term_fits
 from beanproof.guard.novelties import new_account, new_currency
-from beanproof.guard.particulars import currency_fits, date_fits, is_event, recorded_once
+from beanproof.guard.particulars import currency_fits, date_fits, is_event, recorded_once, working_holds
 from beanproof.guard.postings import lots_fit, no_effect
 from beanproof.guard.rows import row_fits, row_text_fits
 from beanproof.guard.unusual import unusual
@@ -20,6 +20,7 @@ Check = Callable[[Case], Iterable[Finding]]
 
 WORD_CHECKS: tuple[Check, ...] = (
     is_event,
+    working_holds,
     recorded_once,
     postings_fit,
     amounts_fit,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from beanproof.guard.case import Case
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.reading.doubts import refusal
+from beanproof.reading.note import SURE
 
 SUSPECTED = 0.1
 """The chance of no event from which an entry is doubted, unless the words plainly give that entry."""
@@ -15,7 +16,7 @@ _NO_EVENT = ("question", "plan", "failed", "chatter")
 
 def is_event(case: Case) -> Iterator[Finding]:
     """A question, a plan or a failed payment supports no entry, and words half read support none either."""
-    if not (collation := case.collation) or collation.is_usual:
+    if not (collation := case.collation) or collation.is_worked_out or collation.is_usual:
         return
     clues = collation.analysis.clues
     suspicion = sum(clues.refusals[reason] for reason in _NO_EVENT)
@@ -45,6 +46,19 @@ def is_event(case: Case) -> Iterator[Finding]:
         )
 
 
+def working_holds(case: Case) -> Iterator[Finding]:
+    """An entry that the reader works out too shares the reader's doubts, and a clear trade has no other."""
+    if case.working:
+        yield from case.working.findings
+    elif case.note and case.collation and (reading := case.reader.worked_out(case.note, case.ledger)):
+        # Units and prices are both figures of the note, so tracing can't tell when they change places.
+        for proposal in reading.proposals[:1]:
+            if proposal.event == "trade" and proposal.confidence >= SURE:
+                legs = (f"{leg.account} {leg.number:f} {leg.currency}" for leg in proposal.entry.postings)
+                message = f"The words lead to another trade: {', '.join(legs)}, on {proposal.entry.date}."
+                yield Finding("wrong-amount", message, Severity.REVIEW, "Check the units, price and lot.")
+
+
 def recorded_once(case: Case) -> Iterator[Finding]:
     """Doubt words that get no money moved, or the same transaction twice."""
     if not (collation := case.collation):
@@ -67,7 +81,7 @@ def recorded_once(case: Case) -> Iterator[Finding]:
 
 def date_fits(case: Case) -> Iterator[Finding]:
     """Doubt a date other than the one that the words give."""
-    if not (collation := case.collation):
+    if not (collation := case.collation) or collation.is_worked_out:
         return
     facts, date = collation.analysis.clues.passage.facts, case.entry.date
     named = {day for mention in facts.dates for day in (mention.date, mention.alternative)}
@@ -85,7 +99,7 @@ def date_fits(case: Case) -> Iterator[Finding]:
 
 def currency_fits(case: Case) -> Iterator[Finding]:
     """Object to an amount that the words give in another currency."""
-    if not (collation := case.collation):
+    if not (collation := case.collation) or collation.is_worked_out:
         return
     figures = collation.analysis.clues.passage.figures
     named = {figure.currency for figure in figures if figure.currency}

@@ -14,7 +14,7 @@ _ANY_USUAL_NOTE = frozenset(
 _NAMED = 0.7
 
 
-def _says_no_more(clues: Clues, precedent: Precedent) -> bool:
+def says_no_more(clues: Clues, precedent: Precedent) -> bool:
     """Any other word ("cancelled", "refund", "on the Amex") may make it another entry."""
     text = clues.passage.text
     for start, end in reversed(clues.passage.facts.spans):
@@ -42,7 +42,7 @@ def usual_entries(clues: Clues) -> list[Proposal]:
             continue
         # One earlier entry does not show that the amount is fixed.
         steady = bool(stated) or (precedent.repeats >= 2 and precedent.age_days < 400)
-        confidence = (0.97 if steady else 0.6) * (1 if _says_no_more(clues, precedent) else 0.6)
+        confidence = (0.97 if steady else 0.6) * (1 if says_no_more(clues, precedent) else 0.6)
         repeated = replace(
             entry, date=facts.date, flag="*", tags=facts.tags, links=facts.links, file="", line=0
         )

@@ -1,0 +1,123 @@
+import pytest
+
+BROKER = """
+option "operating_currency" "USD"
+2026-01-01 open Assets:Checking USD
+2026-01-01 open Assets:Broker:Cash USD
+2026-01-01 open Assets:Broker:VTI VTI
+2026-01-01 open Assets:Broker:AAPL AAPL "FIFO"
+2026-01-01 open Assets:Broker:NVDA NVDA "LIFO"
+2026-01-01 open Assets:Crypto:BTC BTC
+2026-01-01 open Income:CapitalGains
+2026-01-01 open Expenses:Commissions
+2026-01-01 open Expenses:Books
+
+2026-01-12 * "Buy"
+  Assets:Broker:VTI   10 VTI {200.00 USD}
+  Assets:Broker:AAPL  10 AAPL {100.00 USD}
+  Assets:Broker:NVDA  10 NVDA {100.00 USD}
+  Assets:Broker:Cash
+2026-03-10 * "Buy"
+  Assets:Broker:VTI    5 VTI {240.00 USD, "spring"}
+  Assets:Broker:AAPL  10 AAPL {120.00 USD}
+  Assets:Broker:NVDA  10 NVDA {120.00 USD}
+  Assets:Broker:Cash
+"""
+JANUARY, MARCH = "{200.00 USD, 2026-01-12}", '{240.00 USD, 2026-03-10, "spring"}'
+
+
+@pytest.fixture(scope="module")
+def books(books_of):
+    return books_of(BROKER)
+
+
+def test_a_purchase_keeps_its_cost_and_books_the_commission(books):
+    note = "bought 10 VTI at 250, 4.95 commission"
+    assert books.ask(note).decision == "accept"
+    assert books.postings(note) == {
+        "Assets:Broker:VTI 10 VTI {250.00 USD}",
+        "Expenses:Commissions 4.95 USD",
+        "Assets:Broker:Cash -2504.95 USD",
+    }
+
+
+@pytest.mark.parametrize(
+    ("note", "posting"),
+    [
+        ("bought 3 shares of VTI for 751", "Assets:Broker:VTI 3 VTI {{751.00 USD}}"),
+        ("bought 2 VTI for 250 each", "Assets:Broker:Cash -500.00 USD"),
+        ("bought 2 VTI for 505 including a 5 fee", "Assets:Broker:VTI 2 VTI {250.00 USD}"),
+        ("bought 2 VTI for 500 plus a 5 fee", "Assets:Broker:Cash -505.00 USD"),
+        ("bought $500 of VTI at 250", "Assets:Broker:VTI 2 VTI {250.00 USD}"),
+        ("bought 0.015 bitcoin for $900 from checking", "Assets:Crypto:BTC 0.015 BTC {60000.00 USD}"),
+        ("bought 0.01 BTC at 61,234.55 from checking", "Assets:Checking -612.35 USD"),
+        ("sold 4 VTI at 260 from the March lot", f"Assets:Broker:VTI -4 VTI {MARCH} @ 260.00 USD"),
+        ("sold 4 VTI from the spring lot at 260", "Income:CapitalGains -80.00 USD"),
+        ("sold 4 VTI bought at 200 for 1040", f"Assets:Broker:VTI -4 VTI {JANUARY} @ 260.00 USD"),
+        ("sold 4 VTI from the 2026-01-12 lot at 260", "Income:CapitalGains -240.00 USD"),
+        ("sold all my VTI at 260", "Income:CapitalGains -700.00 USD"),
+        ("sold 15 AAPL at 110, 1 commission", "Income:CapitalGains -50.00 USD"),
+        ("sold 15 NVDA at 110", "Income:CapitalGains 50.00 USD"),
+    ],
+)
+def test_a_clear_trade_is_accepted(books, note, posting):
+    assert posting in books.postings(note)
+    assert books.ask(note).decision == "accept"
+
+
+def test_the_date_of_a_lot_is_not_the_date_of_the_sale(books):
+    assert books.ask("sold 4 VTI from the 2026-01-12 lot at 260").entry.startswith("2026-05-20")
+
+
+def test_strict_booking_offers_each_lot(books):
+    verdict = books.ask("sold 4 VTI at 260")
+    assert (verdict.decision, books.codes("sold 4 VTI at 260")) == ("review", {"unclear-lot"})
+    assert JANUARY in verdict.entry
+    assert MARCH in verdict.alternatives[0].text
+
+
+@pytest.mark.parametrize(
+    "note", ["sold 16 VTI at 260", "sold 6 VTI at 260 from the March lot", "sold 1 BTC at 9"]
+)
+def test_more_than_is_held_is_refused(books, note):
+    assert (books.ask(note).decision, books.codes(note)) == ("reject", {"not-held"})
+
+
+@pytest.mark.parametrize(
+    ("note", "code"),
+    [
+        ("bought 5 MSFT at 400", "new-commodity"),
+        ("bought 5 VTI", "unclear-trade"),
+        ("bought 0 VTI for 0", "unclear-trade"),
+        ("sold 4 VTI bought at 200", "unclear-trade"),
+        ("sold 4 VTI at 260 from the April lot", "unclear-trade"),
+        ("my sister bought 5 VTI at 250", "unclear-trade"),
+        ("bought 10 VTI at 2500", "unclear-amount"),
+        ("bought 2 VTI for 505, fee 5", "unclear-amount"),
+        ("bought 2 VTI at 250 for 600", "unclear-amount"),
+    ],
+)
+def test_a_doubtful_trade_is_a_question(books, note, code):
+    assert books.ask(note).decision == "review"
+    assert code in books.codes(note)
+
+
+@pytest.mark.parametrize("note", ["bought a book about VTI for 20", "bought 2 USB cables at 5"])
+def test_goods_are_not_held_at_cost(books, note):
+    assert "unclear-trade" not in books.codes(note)
+    assert "{" not in (books.ask(note).entry or "")
+
+
+def test_a_sale_sees_the_purchase_that_was_just_written(books_of):
+    books = books_of(BROKER)
+    assert books.keeper.add(books.note("bought 0.5 BTC at 60000 from checking yesterday")).written
+    assert books.keeper.add(books.note("sold 0.2 BTC for 13000 to checking")).written
+    assert "Income:CapitalGains  -1000.00 USD" in books.path.read_text("utf-8")
+
+
+def test_the_guard_passes_the_right_trade_only(books):
+    note = books.note("bought 10 VTI at 250")
+    entry = '2026-05-20 * "Buy"\n  Assets:Broker:VTI {} VTI {{{} USD}}\n  Assets:Broker:Cash\n'
+    assert books.keeper.check(entry.format(10, 250), note).decision == "accept"
+    assert books.keeper.check(entry.format(10, 205), note).decision != "accept"
+    assert books.keeper.check(entry.format(250, 10), note).decision != "accept"
