@@ -2,13 +2,13 @@ import datetime
 from decimal import Decimal
 
 import pytest
-from beanproof.reading.reader import Reader
 
 from beanproof import BankRow, Note, Severity
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.encoder import Encoder
+from beanproof.reading.reader import Reader
 
 LEDGER = """\
 2020-01-01 open Liabilities:Visa
@@ -62,7 +62,7 @@ def test_the_same_amounts_within_days_are_doubted_whatever_the_words(findings, d
     ],
 )
 def test_another_week_amount_currency_account_or_a_refund_is_no_duplicate(findings, date, legs):
-    assert findings(date, legs) == []
+    assert "duplicate" not in [finding.code for finding in findings(date, legs)]
 
 
 @pytest.mark.parametrize("date", ["2999-03-18", "2062-03-18", "2026-03-20", "2025-03-18"])

@@ -20,11 +20,13 @@ from beanproof.ledger.records import Entry
 
 _PLAIN = 6.0
 """The score of a fault that needs no counting."""
-_COPY = 4.0
-_REFUND = 2.0
+_COPY = 3.5
+_REFUND = 4.0
 """What the word "refund" takes off the odds against a direction."""
 _WORDING = 0.25
 """The weight of the payee's and the words' surprise. New words are common, and seldom a mistake."""
+_YOUNG = 20
+"""In books of this many entries, the odds from their habits count for half."""
 _RARE_CURRENCY = 50
 _PAUSE_DAYS = 30
 _NEIGHBOURS = 5
@@ -90,10 +92,13 @@ def _habit_doubts(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
     if not (odd := oddity(habits, profile)):
         return
     direction, amount, account = odd.direction, odd.amount, max(odd.accounts, key=lambda odds: odds.log)
+    trust = len(habits.profiles) / (len(habits.profiles) + _YOUNG)
     reason = customs.odd_direction(habits, profile, direction.flow)
-    yield _Doubt(direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
-    yield _Doubt(amount.log, "amount", customs.odd_amount(habits, profile, amount.flow, amount.power))
-    yield _Doubt(account.log, "account", customs.odd_account(habits, profile, account.flow, account.account))
+    yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
+    yield _Doubt(trust * amount.log, "amount", customs.odd_amount(habits, profile, amount.flow, amount.power))
+    yield _Doubt(
+        trust * account.log, "account", customs.odd_account(habits, profile, account.flow, account.account)
+    )
 
 
 def _wording(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
@@ -130,12 +135,14 @@ def _plain_doubts(
     for currency in _currencies(profile):
         if currencies[currency] == 1 and len(habits.profiles) >= _RARE_CURRENCY:
             yield _Doubt(_COPY, "currency", f"No other entry is in {currency}.")
-    for twin in twins(habits, profile, books):
+    for twin in dict.fromkeys(twins(habits, profile, books)):
         # Only the later of two is the copy.
         if _position(twin.entry) < _position(profile.entry):
             reason = f'"{twin.entry.words}" on {twin.entry.date} has the same amount ({place(twin.entry)}).'
             exact = kinship(profile, twin) is Kinship.COPY and twin.totals == profile.totals
             yield _Doubt(_COPY if exact else -1, "duplicate", reason)
+            if exact:
+                return
 
 
 def _currencies(profile: Profile) -> list[str]:

@@ -63,7 +63,8 @@ def held_before(case: Case, account: str, currency: str) -> Decimal:
 def _balance(ledger: Ledger, account: str, day: datetime.date) -> Mapping[str, Decimal]:
     books, known = _KEPT.get(ledger, (None, {}))
     if books is not ledger.books:
-        _KEPT[ledger] = _, known = ledger.books, {}
+        known = {}
+        _KEPT[ledger] = ledger.books, known
     if (account, day) not in known:
         known[account, day] = ledger.balance(account, day)
     return known[account, day]

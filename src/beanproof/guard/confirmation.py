@@ -17,8 +17,7 @@ def names_account(case: Case, account: str) -> bool:
         clues = collation.analysis.clues
         at = clues.chart.index.get(account)
         return collation.is_evident or at is None or bool(clues.mentions.strength[at] >= _NAMED)
-    leaf = "".join(f" {letter}" if letter.isupper() else letter for letter in account.rpartition(":")[2])
-    return not set(terms(leaf)).isdisjoint(case.profile.words)
+    return case.profile.names(account)
 
 
 def names_currency(case: Case, currency: str) -> bool:

@@ -9,7 +9,7 @@ from beanproof.guard.habits import ANY, Habits, root_name
 class Sizes(NamedTuple):
     """The amounts of the entries that are most like a flow."""
 
-    count: int
+    entries: int
     low: float
     high: float
     whose: str
@@ -42,7 +42,7 @@ def odd_amount(habits: Habits, profile: Profile, flow: Flow, power: int) -> str:
     low, high = (f"{float(f'{amount:.2g}'):,f}".rstrip("0").rstrip(".") for amount in (usual.low, usual.high))
     span = f"are about {low}" if low == high else f"run from about {low} to {high}"
     odd = f"{flow.number:,f} {flow.currency} is unusually {'large' if power < 0 else 'small'}"
-    return f"{odd}: other amounts {usual.whose} {span}." if usual.count else f"{odd}."
+    return f"{odd}: other amounts {usual.whose} {span}." if usual.entries else f"{odd}."
 
 
 def reversals(habits: Habits, profile: Profile, flow: Flow) -> tuple[int, int, str]:

@@ -17,6 +17,7 @@ WINDOW_DAYS = 3
 RECURRENCES = 3
 """From this many such pairs in the books, one more is a habit."""
 _LOOKED_AT = 30
+_HINT = "Book it only if it really happened twice."
 
 
 class Kinship(Enum):
@@ -43,8 +44,11 @@ def duplicate(case: Case) -> Iterator[Finding]:
             f'This may be booked already: "{twin.entry.words}" on {twin.entry.date} has the same {same} '
             f"({place(_as_booked(twin.entry, books))}).",
             Severity.REVIEW,
-            hint="Book it only if it really happened twice.",
+            hint=_HINT,
         )
+    # Where there are words, their checks see to this.
+    if not case.collation and case.entry in case.others:
+        yield Finding("duplicate", "The same transaction stands twice in the text.", Severity.REVIEW, _HINT)
 
 
 def twins(habits: Habits, profile: Profile, books: Books, statement: str = "") -> Iterator[Profile]:

@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from beanproof.ledger.records import Entry
+from beanproof.reading.names import words
 from beanproof.reading.terms import telling, terms
 
 BINS_A_DECADE = 8
@@ -30,6 +32,12 @@ class Flow(NamedTuple):
     """The bin of `number`."""
 
     @property
+    def roundness(self) -> int:
+        """0 for an amount with cents, 1 for a whole one, and 2 for whole hundreds."""
+        whole = int(self.number)
+        return 0 if whole != self.number else 1 if whole % 100 else 2
+
+    @property
     def mirrored(self) -> "Flow":
         """The same flow with its signs swapped."""
         return self._replace(debit=self.credit, credit=self.debit)
@@ -46,13 +54,22 @@ class Profile:
     totals: Totals
     flows: tuple[Flow, ...]
 
+    def names(self, account: str) -> bool:
+        """Whether the entry's own words have one from the last part of an account's name."""
+        return not _leaf_terms(account).isdisjoint(self.words)
+
+
+@lru_cache(maxsize=4096)
+def _leaf_terms(account: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(words(account.rpartition(":")[2]))))
+
 
 def profile_of(entry: Entry) -> Profile:
     """Reduce an entry."""
     payee = terms(entry.payee)
-    words = tuple(dict.fromkeys(telling(payee + terms(entry.narration))))[:_MOST_WORDS]
+    said = tuple(dict.fromkeys(telling(payee + terms(entry.narration))))[:_MOST_WORDS]
     totals = totals_of(entry)
-    return Profile(entry, telling(payee)[:4] or words[:2], words, totals, _flows(totals))
+    return Profile(entry, telling(payee)[:4] or said[:2], said, totals, _flows(totals))
 
 
 def totals_of(entry: Entry) -> Totals:

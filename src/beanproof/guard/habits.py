@@ -29,7 +29,7 @@ def _bump(counts: dict[K, int], key: K, step: int) -> None:
 class Tally:
     """The flows of one context."""
 
-    __slots__ = ("counts", "credits", "debits", "sizes", "total")
+    __slots__ = ("counts", "credits", "debits", "roundness", "sizes", "total")
 
     def __init__(self) -> None:
         self.total = 0
@@ -39,11 +39,13 @@ class Tally:
         self.credits: dict[str, int] = {}
         self.sizes: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
         """For each pair of accounts, and under `ANY` for all of them."""
+        self.roundness = [0, 0, 0]
 
     def count(self, flow: Flow, step: int) -> None:
         """Count a flow in, or with a step of -1 out."""
         pair = flow.debit, flow.credit
         self.total += step
+        self.roundness[flow.roundness] += step
         _bump(self.counts, pair, step)
         _bump(self.debits, flow.debit, step)
         _bump(self.credits, flow.credit, step)

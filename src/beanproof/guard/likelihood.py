@@ -21,13 +21,18 @@ _SHIFTS = {-3: 0.05, -2: 0.6, -1: 0.15, 1: 0.05, 2: 0.15}
 """The powers of ten that would put an amount right, with their shares. Most slips lose a decimal point."""
 _RECOMBINED = 0.1
 """The chance that a payee keeps one of its accounts and changes the other, as with a new card."""
+_NAMED = 20
+"""How many times less likely a slip is where the entry's words name the account."""
+_KEPT_CENTS = 0.3
+"""The share of hundredfold amounts that come about otherwise than by a lost decimal point."""
+_MOST_FOR_DIGITS = 12
 _ROOT_PAIRS = 25
 
 
 def _kernel() -> Density:
     """Amounts repeat exactly, or vary by a small factor, and now and then by a large one."""
     decades = abs(np.subtract.outer(np.arange(BINS), np.arange(BINS))) / BINS_A_DECADE
-    parts = (0.25, decades == 0), (0.55, np.exp(-decades / 0.2)), (0.2, np.exp(-decades / 0.45))
+    parts = (0.25, decades == 0), (0.65, np.exp(-decades / 0.2)), (0.1, np.exp(-decades / 0.35))
     kernel: Density = np.sum(
         [share * part / part.sum(axis=1, keepdims=True) for share, part in parts], axis=0
     )
@@ -35,6 +40,7 @@ def _kernel() -> Density:
 
 
 _KERNEL = _kernel()
+_KERNEL_ROWS: list[list[float]] = _KERNEL.T.tolist()
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +75,7 @@ class _Evidence:
             [tally for context in level if (tally := habits.tally(*context)).total]
             for level in reversed(wording(profile, currency))
         ]
+        self._named = habits.tally("name", currency, profile.name)
         self._shares: list[tuple[float, Tally]] = []
         self._rest = 1.0
         for level in filter(None, self._levels):
@@ -87,11 +94,10 @@ class _Evidence:
         unseen = (roots.total + 0.3) / (every.total + 0.3 * _ROOT_PAIRS)
         debited = (every.debits.get(debit, 0) + 0.3) / (every.total + 0.3 * self.accounts)
         credited = (every.credits.get(credit, 0) + 0.3) / (every.total + 0.3 * self.accounts)
-        for within, overall in (
-            (roots.debits.get(debit, 0), debited),
-            (roots.credits.get(credit, 0), credited),
-        ):
-            unseen *= (within + 0.3 + 3 * overall) / (roots.total + 0.15 * self.accounts + 3)
+        for account, within in (debit, roots.debits), (credit, roots.credits):
+            uses = every.debits.get(account, 0) + every.credits.get(account, 0)
+            overall = (uses + 1) / (every.total + self.accounts)
+            unseen *= (within.get(account, 0) / (roots.total + 1) + overall) / 2
         novelty = len(every.counts) + 1
         base = (every.counts.get((debit, credit), 0) + novelty * unseen) / (every.total + novelty)
         pair = by_debit = by_credit = 0.0
@@ -121,12 +127,34 @@ class _Evidence:
             # A rare word, or a rarely used account, says more about the amount than a common one.
             scale = rest / (sum(count**-0.5 for _, count in seen) or 1)
             for sizes, count in seen:
-                each = scale * count**-0.5 / (count + 1 + len(sizes))
+                each = scale * count**-0.5 / (count + 0.5 + 0.5 * len(sizes))
                 rest -= each * count
                 for size, times in sizes.items():
                     mixed[size] += each * times
         density: Density = np.array(mixed) @ _KERNEL + (rest + 1e-3) / BINS
         return density
+
+    def size_by_words(self, flow: Flow) -> float:
+        """The chance of the flow's size from the words and the date alone, whatever the accounts."""
+        row, chance = _KERNEL_ROWS[flow.size], 0.0
+        for share, tally in (*self._shares, (self._rest / (self._all.total + 1), self._all)):
+            chance += share * sum(row[size] * times for size, times in tally.sizes.get(ANY, {}).items())
+        return chance + 1e-3 / BINS
+
+    def lost_point(self, flow: Flow) -> float:
+        """How much likelier the last digits are if the decimal point was lost: 3180 has no cents."""
+        if not flow.roundness:
+            return _KEPT_CENTS
+        shares = [1 / 3] * 3
+        for tally in self._all, self._habits.tally("debit", self._currency, flow.debit), self._named:
+            counts = zip(tally.roundness, shares, strict=True)
+            shares = [(count + 4 * share) / (tally.total + 4) for count, share in counts]
+        cents, whole, hundreds = shares
+        return min(cents / whole if flow.roundness == 1 else 1 + whole / hundreds, _MOST_FOR_DIGITS)
+
+    def is_new(self, account: str) -> bool:
+        """Whether no other entry has the account."""
+        return account not in self._all.debits and account not in self._all.credits
 
 
 def oddity(habits: Habits, profile: Profile) -> Oddity | None:
@@ -139,14 +167,20 @@ def oddity(habits: Habits, profile: Profile) -> Oddity | None:
     for flow in flows:
         known = evidence[flow.currency]
         (pair, debited, credited), sizes = known.chances(flow), known.sizes(flow)
-        mirrored = known.chances(flow.mirrored)[0] * known.sizes(flow.mirrored)[flow.size]
-        mirrors.append(math.log(mirrored / (pair * sizes[flow.size])))
+        # A refund is as large as a purchase, so the size says less about the direction than it seems to.
+        by_size = math.sqrt(known.sizes(flow.mirrored)[flow.size] / sizes[flow.size])
+        mirrors.append(math.log(by_size * known.chances(flow.mirrored)[0] / pair))
         for power, logs in shifts.items():
             shifted = min(max(flow.size + power * BINS_A_DECADE, 0), BINS - 1)
-            logs.append(math.log(sizes[shifted] / sizes[flow.size]))
+            digits = known.lost_point(flow) if power == -2 else 1
+            logs.append(math.log(digits * sizes[shifted] / sizes[flow.size]))
+        misfit = math.sqrt(known.size_by_words(flow) / sizes[flow.size])
         # The rival is a slip that picks any account at all, and leaves the other one standing.
         for account, other in (flow.debit, credited), (flow.credit, debited):
-            accounts.append(Odds(math.log(other / pair / known.accounts), flow, account))
+            # An account with one entry was most likely opened for it; slips land on those in use.
+            rivals = known.accounts ** (2 if known.is_new(account) else 1)
+            rivals *= _NAMED if profile.names(account) else 1
+            accounts.append(Odds(math.log(misfit * other / pair / rivals), flow, account))
     amounts = [_pooled(logs, flows, power, _SHIFTS[power]) for power, logs in shifts.items()]
     return Oddity(_pooled(mirrors, flows), max(amounts, key=lambda odds: odds.log), tuple(accounts))
 

@@ -14,8 +14,8 @@ from beanproof.guard.likelihood import Odds, oddity
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.records import Root
 
-DIRECTION_ODDS = math.log(12)
-AMOUNT_ODDS = math.log(6)
+DIRECTION_ODDS = math.log(6)
+AMOUNT_ODDS = math.log(4)
 PRECEDENTS = 3
 """Fewer entries than this make no habit."""
 LOYAL = 5
@@ -46,10 +46,10 @@ def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
 
 
 def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
-    if (
-        odds.log > AMOUNT_ODDS
-        and customs.usual_sizes(case.habits, case.profile, odds.flow).count >= PRECEDENTS
-    ):
+    usual = customs.usual_sizes(case.habits, case.profile, odds.flow)
+    # A trade or an exchange is no measure for everyday amounts, nor they for it.
+    comparable = usual.of_payee or not any(posting.valuation for posting in case.entry.postings)
+    if odds.log > AMOUNT_ODDS and usual.entries >= PRECEDENTS and comparable:
         yield _unusual_amount(case, odds.flow, odds.power)
 
 
@@ -57,7 +57,7 @@ def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
     """A note can have lost its decimal point too: "3180 at Aldi"."""
     usual, number = customs.usual_sizes(case.habits, case.profile, flow), float(flow.number)
     pair = case.habits.tally("all", flow.currency).counts.get((flow.debit, flow.credit), 0)
-    if usual.count < PRECEDENTS or not (usual.of_payee or pair >= _ACCOUNT_PRECEDENTS):
+    if usual.entries < PRECEDENTS or not (usual.of_payee or pair >= _ACCOUNT_PRECEDENTS):
         return
     if number > TYPO * usual.high and (usual.of_payee or number.is_integer()):
         yield _unusual_amount(case, flow, -2 if number / 100 < 3 * usual.high else -3)
