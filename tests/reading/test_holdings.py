@@ -87,6 +87,7 @@ def test_more_than_is_held_is_refused(books, note):
     ("note", "code"),
     [
         ("bought 5 MSFT at 400", "new-commodity"),
+        ("10 VTI at 250", "unclear-trade"),
         ("bought 5 VTI", "unclear-trade"),
         ("bought 0 VTI for 0", "unclear-trade"),
         ("sold 4 VTI bought at 200", "unclear-trade"),

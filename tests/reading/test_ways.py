@@ -72,6 +72,11 @@ def test_no_rate_is_invented(books, note):
     assert "no-price" in books.codes(note)
 
 
+@pytest.mark.parametrize("note", ["taxi 30 USD at 1.08 on the Visa", "coffee 4 GBP at 2 on the Visa"])
+def test_a_rate_that_may_be_something_else_is_doubted(books, note):
+    assert "unclear-rate" in books.codes(note)
+
+
 def test_a_thing_bought_abroad_is_no_exchange(books):
     verdict = books.ask("bought a zither for 108 USD, 100 EUR from checking")
     assert verdict.decision != "accept" or "Wise" not in verdict.entry
@@ -117,6 +122,8 @@ def test_a_closed_or_missing_card_is_named(books):
     [
         ("coffee 4 cash, and got paid 2000", [20, 20]),
         ("groceries 30 on Monday, taxi 12 yesterday", [18, 19]),
+        ("groceries 30 on Monday and 45 on Tuesday", [18, 19]),
+        ("moved 200 from checking to cash and paid 300 on the Visa from checking", [20, 20]),
         ("yesterday coffee 4 cash and taxi 12 on the Visa", [19, 19]),
         ("coffee 4 at Starbucks and groceries 30 at Aldi", [20, 20]),
         ("groceries 40 and detergent 12 at Target on the Visa", [20]),

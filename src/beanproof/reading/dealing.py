@@ -29,6 +29,8 @@ class Deal:
     commodity: str
     selling: bool
     day: datetime.date
+    has_verb: bool = True
+    """False for "10 VTI at 250", which is only likely to be a purchase."""
     units: Decimal | None = None
     share: Decimal | None = None
     """The part of the holding that is sold, where no number is given."""
@@ -43,10 +45,14 @@ def read_deal(desk: Desk, passage: Passage) -> Deal | None:
     """Return the trade that a note tells of, if it tells of one."""
     text, figures = passage.text, passage.facts.figures
     verbs = [word for word in stems(text) if word in listed("trades", "buy") | listed("trades", "sell")]
-    if not verbs or not (symbol := _symbol(desk, passage)):
+    is_terse = (
+        len(figures) > 1 and figures[0].currency in desk.at_cost and not text[: figures[0].start].strip()
+    )
+    if not (verbs or is_terse) or not (symbol := _symbol(desk, passage)):
         return None
     commodity, place = symbol
-    deal = Deal(commodity, verbs[0] in listed("trades", "sell"), passage.facts.date)
+    deal = Deal(commodity, any(verb in listed("trades", "sell") for verb in verbs[:1]), passage.facts.date)
+    deal.has_verb = bool(verbs)
     count = next((f for f in figures if f.currency == commodity), None) or _count(passage, place)
     if count and count.unit in (Unit.FRACTION, Unit.PERCENT):
         deal.share = count.value
@@ -68,7 +74,8 @@ def read_deal(desk: Desk, passage: Passage) -> Deal | None:
 
 
 @cache
-def _money() -> frozenset[str]:
+def money_codes() -> frozenset[str]:
+    """Return the codes of the currencies that notes can name."""
     spelled = (codes for table in ("signs", "names") for codes in vocabulary("amounts")[table])
     return currency_group("codes") | {code for codes in spelled for code in codes.split()}
 
@@ -76,7 +83,7 @@ def _money() -> frozenset[str]:
 def _symbol(desk: Desk, passage: Passage) -> tuple[str, int] | None:
     """The commodity, and where it is named. A ticker that the ledger lacks must stand after a count."""
     books, coins = desk.books, PHRASING["coins"]
-    money = _money() - {*coins.values()}
+    money = money_codes() - {*coins.values()}
     for found in _WORD.finditer(passage.text):
         written = found[0]
         code = coins.get(written.lower().removesuffix("s"), written.upper())

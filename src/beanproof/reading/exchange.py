@@ -9,10 +9,20 @@ from beanproof.ledger.findings import Finding
 from beanproof.ledger.records import Posting, Root
 from beanproof.reading import doubts
 from beanproof.reading.clues import Clues
+from beanproof.reading.dealing import money_codes
 from beanproof.reading.desk import Desk
 from beanproof.reading.figure import Figure
 from beanproof.reading.note import Note, Proposal, Reading, doubt
-from beanproof.reading.phrasing import around, listed, reach_back, says, strange_words, sums, without
+from beanproof.reading.phrasing import (
+    PHRASING,
+    around,
+    listed,
+    reach_back,
+    says,
+    strange_words,
+    sums,
+    without,
+)
 from beanproof.reading.tokens import Span
 
 _CLEAR, _DOUBTED = 0.96, 0.6
@@ -36,7 +46,8 @@ class _Conversion:
 def read_exchange(desk: Desk, note: Note) -> Reading | None:
     """Read "dinner 237.50 RON, 50 EUR on the Visa", "taxi 30 GBP at 1.17", "changed 100 EUR to $108"."""
     clues = desk.clues(note)
-    if not any(figure.currency for figure in clues.passage.figures):
+    named = {figure.currency for figure in clues.passage.figures} - {""}
+    if not named or any(code in desk.at_cost and code not in money_codes() for code in named):
         return None
     learned = desk.read_learned(note)
     if learned.is_refused:
@@ -110,15 +121,27 @@ def _by_rate(desk: Desk, clues: Clues) -> _Conversion | None:
     number = min(rate.value, rate.alternative or rate.value)
     said = reach_back(text, rate.start, listed("exchange", "before_rate")), per.end() if per else rate.end
     findings = []
-    if not inverse and not rate.currency and (last := _last_rate(desk, foreign.currency, currency)):
-        inverse = abs(1 / number - last) < abs(number - last) and not 1 / _RATE_LEAP < last < _RATE_LEAP
-    elif not inverse and not rate.currency and number > 2:
-        message = f"The rate could be {currency} for one {foreign.currency}, or the other way round."
-        findings.append(doubt("unclear-rate", message, f'Write "at {number:f} {currency}".'))
+    if not rate.currency:
+        above_one = _is_dearer(desk, foreign.currency, currency)
+        inverse = above_one is not None and above_one != (number > 1)
+        # A whole number after "at" may also be the time of day.
+        if inverse or above_one is None or number % 1 == 0:
+            message = (
+                f"It isn't clear whether {number:f} is the price of one {foreign.currency} in {currency}."
+            )
+            findings.append(doubt("unclear-rate", message, "Put a currency after the rate."))
     value = desk.rounded(foreign.value / number if inverse else foreign.value * number, currency)
     exact = not inverse and (value == foreign.value * number or desk.books.places.get(currency, 2))
     price = f"@ {number:f} {currency}" if exact else f"@@ {value:f} {currency}"
     return _Conversion(foreign, value, currency, price, said, tuple(findings))
+
+
+def _is_dearer(desk: Desk, foreign: str, home: str) -> bool | None:
+    """Whether one unit of the foreign currency is worth more than one of the other; None if nothing tells."""
+    if last := _last_rate(desk, foreign, home):
+        return last > 1
+    ranked = [code for code in PHRASING["exchange"]["dearest"].split() if code in (foreign, home)]
+    return ranked[0] == foreign if ranked else None
 
 
 def _last_rate(desk: Desk, foreign: str, home: str) -> Decimal | None:

@@ -11,7 +11,7 @@ from beanproof.ledger.records import Entry, Root
 from beanproof.reading.desk import Desk
 from beanproof.reading.facts import Facts
 from beanproof.reading.note import SURE, Note, Proposal, Reading, doubt
-from beanproof.reading.phrasing import PHRASING, listed, says, sums
+from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
 
 _WORDS = "|".join(PHRASING["events"]["separators"].split())
 _BREAK = re.compile(rf"(?:\s*(?:[,;\n，；。]|\.(?=\s)|\b(?:{_WORDS})\b))+\s*", re.IGNORECASE)
@@ -27,15 +27,19 @@ def read_several(desk: Desk, note: Note, read: Callable[[Note], Reading]) -> Rea
     parts = [Note(text, note.today) for text in _parts(note.text, facts)]
     if not 2 <= len(parts) <= _MOST_EVENTS or any(len(part.text.split()) > _MOST_WORDS for part in parts):
         return None
+    dates = {
+        desk.clues(part).passage.facts.date for part in parts if desk.clues(part).passage.facts.date_stated
+    }
+    if len(dates) > 1:
+        # "Groceries 30 on Monday and 45 on Tuesday" names the thing once.
+        subject = without(parts[0].text, desk.clues(parts[0]).passage.facts.spans)
+        parts = [part if _stands_alone(desk, part) else _prefixed(subject, part) for part in parts]
     values = [figure.value for figure in sums(facts.figures)]
     has_total = len(values) > 2 and 2 * max(values) == sum(values)
     if has_total or desk.read_learned(note).is_refused or not all(_stands_alone(desk, p) for p in parts):
         return None
     readings = [read(part) for part in parts]
     entries = [reading.proposals[0].entry for reading in readings if reading.proposals]
-    dates = {
-        desk.clues(part).passage.facts.date for part in parts if desk.clues(part).passage.facts.date_stated
-    }
     is_tied = any(says(part.text, "events", "ties") for part in parts[1:])
     if len(entries) < len(parts):
         apart = doubt("several-events", "This seems to be several events.", "Give each a note of its own.")
@@ -82,7 +86,12 @@ def _stands_alone(desk: Desk, part: Note) -> bool:
     mentions, passage = clues.mentions, clues.passage
     paying = (mentions.spelled[purses] + mentions.topical[purses]).max(axis=0, initial=0) > 0
     rest = [word for word, pays in zip(passage.stems, paying, strict=True) if not pays and word.isalpha()]
-    return bool(set(rest) - listed("events", "mere"))
+    is_transfer = (mentions.leaf_cover[purses] >= 0.9).sum() > 1 and "from" in rest
+    return bool(is_transfer or set(rest) - listed("events", "mere"))
+
+
+def _prefixed(subject: str, part: Note) -> Note:
+    return replace(part, text=" ".join(f"{subject} {part.text}".split()))
 
 
 def _is_everyday(desk: Desk, entry: Entry) -> bool:
@@ -101,15 +110,19 @@ def _payer(desk: Desk, part: Note, entry: Entry) -> str:
     return next(iter(desk.named(desk.clues(part), purses)), "")
 
 
+def _nature(desk: Desk, part: Note, entry: Entry) -> frozenset[tuple[str, bool]]:
+    """What is traded; or the two ends of a transfer that names both; or else the way that money goes."""
+    if traded := [(leg.currency, leg.number > 0) for leg in entry.postings if "{" in leg.valuation]:
+        return frozenset(traded)
+    purses = [leg for leg in entry.postings if desk.is_purse(leg.account)]
+    spelled_out = len(purses) > 1 and all(desk.named(desk.clues(part), [leg.account]) for leg in purses)
+    return frozenset((leg.account if spelled_out else "", leg.number > 0) for leg in purses)
+
+
 def _differ(desk: Desk, parts: Sequence[Note], entries: Sequence[Entry]) -> bool:
     payers = {_payer(desk, part, entry) for part, entry in zip(parts, entries, strict=True)}
     payees = {entry.payee for entry in entries}
-    natures = set()
-    for entry in entries:
-        traded = frozenset((leg.currency, leg.number > 0) for leg in entry.postings if "{" in leg.valuation)
-        natures.add(
-            traded or frozenset(leg.number > 0 for leg in entry.postings if desk.is_purse(leg.account))
-        )
+    natures = {_nature(desk, part, entry) for part, entry in zip(parts, entries, strict=True)}
     return any(len(found) > 1 for found in (payers - {""}, payees - {""}, natures))
 
 

@@ -99,7 +99,7 @@ class _Trade:
         named = named_lots(deal, self.clues.passage.text, held[holding])
         lots = held[holding] if named is None else named
         have = sum((lot.units for lot in lots), Decimal())
-        units = deal.units or (deal.share and have * deal.share) or self._units_for_total()
+        units = deal.units or (deal.share and (have * deal.share).normalize()) or self._units_for_total()
         if not lots:
             known = "; ".join(f"{lot.units:f} at {lot.cost:.2f} from {lot.date}" for lot in held[holding])
             return _question(f"{holding} has no such lot of {commodity}. It has {known}.")
@@ -200,6 +200,8 @@ class _Trade:
                 yield doubt("unclear-amount", f'It isn\'t clear what "{written}" is in this trade.')
             elif figure.alternative is not None:
                 yield doubt("unclear-amount", f'"{written}" could be {figure.value} or {figure.alternative}.')
+        if not deal.has_verb:
+            yield doubt("unclear-trade", "The note doesn't say whether this was bought or sold.")
         names = [leg.account for leg in postings]
         if strange := _strange(self.desk, self.clues, deal, names, *(leg.valuation for leg in postings)):
             yield doubt(
