@@ -21,6 +21,7 @@ CONFIDENCE = 0.97
 """That of a usual entry, which rests on the same kind of evidence."""
 
 _NAMED = 0.7
+_RIVAL = "rival-precedent"
 # Words that would fit any entry. A note with no others says nothing about the next one.
 _EMPTY = frozenset(
     terms(
@@ -60,7 +61,7 @@ class Corrections:
     def learn(self, verdict: Verdict, books: Books) -> None:
         """Take in an entry that a person approved, if they had something to decide."""
         reader, note = self._builtin.reader(books), verdict.note
-        doubted = any(finding.code in _ANSWERED for finding in verdict.findings)
+        doubted = any(finding.code in {*_ANSWERED, _RIVAL} for finding in verdict.findings)
         if reader is not self._taught or not (doubted or verdict.draft.author == PERSON):
             return
         entries, facts = booked(verdict, books), read_facts(note.text, note.today, books)
@@ -135,7 +136,7 @@ class Corrections:
                 message = (
                     f"This follows your last correction, but on {rival.date} it was {' and '.join(others)}."
                 )
-                return [Finding("unsure", message, Severity.REVIEW)]
+                return [Finding(_RIVAL, message, Severity.REVIEW)]
         return []
 
 

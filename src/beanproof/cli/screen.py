@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import length_hint
 from typing import TextIO, TypeVar
 
 from rich.console import Console
@@ -91,7 +92,7 @@ def print_json(fields: Mapping[str, object]) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def with_progress(work: Callable[[T], U], rows: Sequence[T], label: str) -> Iterator[U]:
+def with_progress(work: Callable[[T], U], rows: Iterable[T], label: str) -> Iterator[U]:
     """Yield the work done on each row, with a bar on standard error if that is a terminal."""
     if not sys.stderr.isatty():
         yield from map(work, rows)
@@ -100,7 +101,7 @@ def with_progress(work: Callable[[T], U], rows: Sequence[T], label: str) -> Iter
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=len(rows))
+        task = bar.add_task(label, total=length_hint(rows))
         for row in rows:
             bar.start()
             result = work(row)
