@@ -68,7 +68,7 @@ class Calibration:
         path = cls.path(ledger).resolve()
         draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
         with ledger.lock():
-            fields = {"version": VERSION} | _read(path)
+            fields = _read(path) or {"version": VERSION}
             fields.setdefault(_SECTIONS[kind], {})[proposer] = measured
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
