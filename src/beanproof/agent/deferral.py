@@ -3,19 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from beanproof.agent.calibration import BUILTIN
 from beanproof.agent.evidence import MOST_ALTERNATIVES, rank
 from beanproof.agent.verdict import Decision, Step, Verdict
 from beanproof.ledger.findings import Finding, Severity
+from beanproof.reading.reader import SURE
 
 _NOTHING_TO_BOOK = frozenset({"not-a-transaction", "no-amount"})
 
 
 def is_conclusive(verdict: Verdict) -> bool:
-    """Whether asking further could only manufacture an entry, or slip a duplicate past the guard."""
-    return verdict.decision is Decision.ACCEPT or any(
-        finding.code == "duplicate"
-        or (finding.code in _NOTHING_TO_BOOK and finding.severity is Severity.REJECT)
-        for finding in verdict.findings
+    """Whether asking further is needless, or could only manufacture an entry or dodge a duplicate."""
+    # No model is accepted against a reader that is sure, and one that agrees would meet the same doubts.
+    sure = verdict.draft.author == BUILTIN and verdict.evidence is not None and verdict.confidence >= SURE
+    return (
+        verdict.decision is Decision.ACCEPT
+        or (sure and bool(verdict.transactions))
+        or any(
+            finding.code == "duplicate"
+            or (finding.code in _NOTHING_TO_BOOK and finding.severity is Severity.REJECT)
+            for finding in verdict.findings
+        )
     )
 
 

@@ -1,16 +1,18 @@
 """What earns an accept, beyond the silence of the compiler and the guard."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from beanproof.agent.calibration import BUILTIN, Calibration
 from beanproof.agent.mending import MENDED
 from beanproof.agent.prompt import gives_orders
+from beanproof.agent.proposers import Builtin
 from beanproof.agent.uncertainty import substance
 from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Verdict
 from beanproof.ledger.findings import Finding, Severity
+from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
-from beanproof.ledger.render import render
 from beanproof.reading.note import Note, Reading
 from beanproof.reading.precedents import shape_of
 from beanproof.reading.reader import SURE, Reader
@@ -51,7 +53,7 @@ def drafts(reading: Reading, author: str) -> list[Draft]:
         explained = severities & {Severity.REJECT, Severity.REVIEW}
         return [Draft(author=author, doubts=reading.findings if explained else (*reading.findings, _UNREAD))]
     return [
-        Draft(render(proposal.entry), float(proposal.confidence), author, reading.findings)
+        Draft(proposal.text, float(proposal.confidence), author, reading.findings)
         for proposal in reading.proposals[: 1 + MOST_ALTERNATIVES]
     ]
 
@@ -76,19 +78,25 @@ def weigh_word(draft: Draft, guarded: Sequence[Finding], opens: bool, calibratio
 
 
 def weigh_model(
-    verdict: Verdict, guarded: Sequence[Finding], opens: bool, reader: Reader, calibration: Calibration
+    verdict: Verdict,
+    guarded: Sequence[Finding],
+    opens: bool,
+    builtin: Builtin,
+    ledger: Ledger,
+    calibration: Calibration,
 ) -> Weighing:
     """Weigh a language model's entry, for which its opinion alone is never enough."""
     note, draft, entries = verdict.note, verdict.draft, verdict.transactions
     if not entries:
         return Weighing((*guarded, *draft.doubts))
-    reading = reader.read(note)
+    reader = builtin.reader(ledger.books)
+    reading = reader.read(note, ledger)
     findings = [*guarded, *draft.doubts, *([_OPENS] if opens else [])]
     findings += [found for found in reading.findings if found.code not in _ABOUT_ITS_OWN_ENTRY]
     findings += [_ORDERS] if gives_orders(note.text) else []
     first = reading.proposals[0] if reading.proposals else None
     confidence = first.confidence if first else 0.0
-    agrees = first is not None and len(entries) == 1 and substance([first.entry]) == substance(entries)
+    agrees = first is not None and _each(first.entries) == _each(entries)
     can_tell = confidence >= max(SURE, calibration.threshold(BUILTIN) or SURE)
     helped = {doubt.code for doubt in draft.doubts} & {COACHED, MENDED}
     overruled = [found for found in findings if _is_disagreement(found)]
@@ -109,11 +117,19 @@ def weigh_model(
 def rank(verdict: Verdict) -> tuple[int, bool, int, float]:
     """Order verdicts by how much use they are to the person who must look at one.
 
-    A model's certainty is no probability, so among doubtful entries it ranks below the reader's confidence.
+    A model's certainty is no probability, so its entry leads only if the guard has nothing against it
+    and the reader has arrived at none.
     """
     doubts = sum(finding.severity is Severity.REVIEW for finding in verdict.findings)
-    standing = 1 + doubts if verdict.draft.by_model else 0
+    if verdict.draft.by_model:
+        standing = 1 if doubts <= 1 else 1 + doubts
+    else:
+        standing = 0 if verdict.confidence >= ARRIVES else 2
     return list(Decision).index(verdict.decision), not verdict.transactions, standing, -verdict.confidence
+
+
+def _each(entries: Sequence[Entry]) -> Counter[object]:
+    return Counter((entry.date, substance([entry])) for entry in entries)
 
 
 def _is_disagreement(finding: Finding) -> bool:

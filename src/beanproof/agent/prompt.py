@@ -18,6 +18,7 @@ from beanproof.ledger.render import printable, render
 from beanproof.models.chat import Json, Request
 from beanproof.models.chat_settings import Settings
 from beanproof.reading.catalogue import SIGNS
+from beanproof.reading.figure import Unit
 from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
 
@@ -26,6 +27,7 @@ _MOST_PRECEDENTS = 3
 _MOST_FINDINGS = 3
 _MOST_QUOTED = 1200
 _BYTES_A_TOKEN = 3
+_SPLITTING = Unit.MONEY, Unit.NUMBER, Unit.PERCENT, Unit.FRACTION
 _AMOUNT = "^[0-9(][0-9.+*/()-]{0,39}$"
 
 
@@ -70,7 +72,9 @@ def prompt_for(note: Note, reader: Reader, settings: Settings, structured: bool 
     system = "\n".join([form["rules"], "", parts["accounts"], *sorted(stable)])
     user = [*_section(parts["more_accounts"], more), *_section(parts["precedents"], precedents), question]
     names = sorted(account.name for account in (*listed, *others[: len(more)]))
-    schema = _schema(names, reasons=bool(settings.base_url)) if structured else None
+    served = bool(settings.base_url)
+    most = MOST_POSTINGS if served else _most_postings(note, reader)
+    schema = _schema(names, most, reasons=served) if structured else None
     example = ("user", form["example_note"]), ("assistant", form["example_answer"])
     messages = ("system", system), *example, ("user", "\n".join(user))
     return Prompt(Request(messages, schema, settings.max_tokens), form["again"])
@@ -142,14 +146,21 @@ def _within(lines: Iterable[str], budget: int) -> list[str]:
     return kept
 
 
-def _schema(accounts: Sequence[str], reasons: bool) -> Json:
+def _most_postings(note: Note, reader: Reader) -> int:
+    """A small model lists accounts until it is stopped. Each figure allows two, or a precedent its own."""
+    figures = sum(figure.unit in _SPLITTING for figure in facts_of(note, reader).figures)
+    before = [len(found.entry.postings) for found in reader.precedents.like(note.text, note.today)]
+    return max(2, min(2 * figures, MOST_POSTINGS), *(count for count in before if count <= MOST_POSTINGS))
+
+
+def _schema(accounts: Sequence[str], most: int, reasons: bool) -> Json:
     """A model on a server may reason first. For an embedded one that would take most of the time."""
     posting = _record(
         account={"type": "string", "enum": list(accounts)},
         change={"type": "string", "enum": ["up", "down"]},
         amount={"type": "string", "pattern": _AMOUNT},
     )
-    several = {"type": "array", "items": posting, "minItems": 2, "maxItems": MOST_POSTINGS}
+    several = {"type": "array", "items": posting, "minItems": 2, "maxItems": most}
     postings = {"anyOf": [several, {"type": "null"}]}
     reasoning = {"type": "string", "description": "One or two sentences."}
     return _record(reasoning=reasoning, postings=postings) if reasons else _record(postings=postings)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from beanproof.agent.evidence import COACHED, UNCERTAIN, UNCORROBORATED, rank
+from beanproof.agent.evidence import COACHED, rank
 from beanproof.agent.mending import Mending, mend
 from beanproof.agent.prompt import Prompt, prompt_for
 from beanproof.agent.proposers import LanguageModel
@@ -39,20 +39,26 @@ _FINAL = frozenset(
     }
 )
 """These are about the note or the books. An answer that made one go away would only have dodged it."""
-_NOT_THE_MODELS = frozenset(
+_REPAIRABLE = frozenset(
     {
-        UNCERTAIN,
-        UNCORROBORATED,
-        "unclear-date",
-        "future-date",
-        "unclear-amount",
-        "unclear-currency",
-        "unclear-note",
-        "several-events",
-        "payer-guessed",
+        "wrong-direction",
+        "wrong-account",
+        "posting-missing",
+        "wrong-amount",
+        "amount-dropped",
+        "amount-misplaced",
+        "wrong-date",
+        "wrong-currency",
+        "wrong-term",
+        "wrong-effect",
+        "unverified",
+        "opens-account",
+        "no-effect",
+        "no-lot",
+        "double-cost",
     }
 )
-"""No other answer would help with these, so the model does not hear of them."""
+"""The doubts that a model hears of, beside refusals. The rest are a person's to settle."""
 _COACHED = Finding(COACHED, "The model changed its entry after hearing the guard's doubts.", Severity.NOTICE)
 
 
@@ -98,11 +104,9 @@ class Consultation:
             if certainty is None:
                 verdict = self._sampled(verdict, prompt, meter, ceiling)
             verdicts.append(verdict)
-            faults = [found for found in verdict.findings if found.severity is not Severity.NOTICE]
-            faults = [found for found in faults if found.code not in _NOT_THE_MODELS]
-            declined = not verdict.draft.text and not answer.fault
+            faults = _faults(verdict)
             said = substance(self.ledger.attempt(verdict.draft.text).entries) or verdict.findings
-            if declined or not faults or said in seen or any(found.code in _FINAL for found in faults):
+            if not faults or said in seen:
                 break
             seen.add(said)
             if verdict.transactions:
@@ -175,14 +179,24 @@ class Consultation:
                 best = self.judge(replace(best.draft, doubts=(*best.draft.doubts, failure)))
         else:
             last = verdicts[-1].findings if verdicts else ()
-            refusals = [found for found in last if found.severity is Severity.REJECT]
-            doubts = [
-                Finding(found.code, f"The answer of {name} was refused: {found.message}", Severity.REVIEW)
-                for found in refusals
-            ]
+            doubts = [_passed_up(found, name) for found in last if found.severity is Severity.REJECT]
             best = self.judge(Draft(author=name, doubts=(*doubts, *([failure] if failure else []))))
         cost = len(verdicts), meter.requests, meter.input_tokens, meter.output_tokens
         return replace(best, way=(Step(name, best.decision, *cost),))
+
+
+def _faults(verdict: Verdict) -> list[Finding]:
+    """What to tell the model; nothing if it should not be asked again."""
+    standing = [found for found in verdict.findings if found.severity is not Severity.NOTICE]
+    if any(found.code in _FINAL for found in standing):
+        return []
+    return [found for found in standing if found.severity is Severity.REJECT or found.code in _REPAIRABLE]
+
+
+def _passed_up(refusal: Finding, model: str) -> Finding:
+    if refusal.code == "not-a-transaction":
+        return refusal
+    return Finding(refusal.code, f"The answer of {model} was refused: {refusal.message}", Severity.REVIEW)
 
 
 def _capped(certainty: float, ceiling: float | None) -> float:

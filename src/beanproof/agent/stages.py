@@ -32,7 +32,7 @@ def settle(
     def weigh(draft: Draft, *others: Draft) -> Verdict:
         return judge(Verdict(note, draft, alternatives=others), ledger, builtin, calibration)
 
-    verdicts = []
+    builtin.ledger, verdicts = ledger, []
     for proposer in proposers:
         if isinstance(proposer, LanguageModel):
             verdict = Consultation(proposer, note, ledger, builtin.reader(ledger.books), weigh).hold()
@@ -71,7 +71,7 @@ def judge(
     )
     calibration, opens = (calibration or Calibration.load(ledger)).for_kind(Kind.of(note)), bool(trial.opens)
     if draft.by_model:
-        weighing = weigh_model(compiled, guarded, opens, builtin.reader(books), calibration)
+        weighing = weigh_model(compiled, guarded, opens, builtin, ledger, calibration)
     else:
         weighing = weigh_word(draft, guarded, opens, calibration)
     return replace(compiled, findings=tuple(dict.fromkeys(weighing.findings)), evidence=weighing.evidence)

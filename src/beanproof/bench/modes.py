@@ -79,7 +79,8 @@ class Experiment:
             together = list(group)
             # Loading the reader is no part of any one item's time.
             self._builtin.reader(together[0].ledger.books).read(together[0].note)
-            for entrant in self._field:
+            # The loops go first: a second round is cheaper while the engine still holds the first.
+            for entrant in sorted(self._field, key=lambda one: -_METHODS[one.mode].rounds):
                 yield from (self._attempt(entrant, task) for task in together)
 
     def _attempt(self, entrant: Entrant, task: Task) -> Outcome:

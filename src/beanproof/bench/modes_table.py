@@ -73,7 +73,10 @@ _MEANS: dict[str, tuple[Callable[[Outcome], float], str]] = {
 def table(outcomes: Sequence[Outcome]) -> str:
     """Return Markdown with a row for each entrant and mode: counts, then means for an item."""
     rows: dict[tuple[str, Mode], list[Outcome]] = defaultdict(list)
-    for outcome in outcomes:
+    entrants = list(dict.fromkeys(outcome.entrant for outcome in outcomes))
+    for outcome in sorted(
+        outcomes, key=lambda one: (entrants.index(one.entrant), list(Mode).index(one.mode))
+    ):
         rows[outcome.entrant, outcome.mode].append(outcome)
     counts = {
         name: test for name, test in _COUNTS.items() if name not in _ONLY_IF_ANY or any(map(test, outcomes))
