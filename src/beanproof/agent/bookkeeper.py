@@ -12,6 +12,7 @@ from beanproof.agent.approvals import is_drawn, is_intact
 from beanproof.agent.checking import check
 from beanproof.agent.corrections import Corrections
 from beanproof.agent.evidence import drafts
+from beanproof.agent.importing import Importer, excuse_twins
 from beanproof.agent.journal import Event, Journal
 from beanproof.agent.opening import with_opens
 from beanproof.agent.proposers import Builtin, LanguageModel, Proposer, choose
@@ -38,6 +39,8 @@ class Bookkeeper:
         self._journal = Journal(ledger)
         self._writes = Writes(ledger, self._journal)
         self._corrections = Corrections(builtin, self._writes.written)
+        self.importer = Importer(ledger, self._writes, self._settle)
+        """Plans and commits the import of a statement."""
 
     @classmethod
     def open(
@@ -69,7 +72,7 @@ class Bookkeeper:
         if isinstance(note, str):
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return self._recall(plain(note)) or settle(plain(note), self._proposers, self._ledger, self._builtin)
+        return self._recall(plain(note)) or self._settle(plain(note))
 
     def check(self, entry: str, note: str | Note = "") -> Verdict:
         """Judge Beancount text that anyone wrote, with the words that it should record or without them.
@@ -186,7 +189,7 @@ class Bookkeeper:
             return self._writes.last()
 
     def undo(self, written: Verdict) -> tuple[Finding, ...]:
-        """Remove a written entry. Findings mean that it was refused, and say why."""
+        """Remove a written entry, or a whole import. Findings mean that it was refused, and say why."""
         with self._writes.turn():
             return self._writes.undo(written.key)
 
@@ -202,8 +205,12 @@ class Bookkeeper:
         verdict = self._judge(Verdict(note, best, alternatives=tuple(others)))
         return None if verdict.decision is Decision.REJECT else verdict
 
+    def _settle(self, note: Note) -> Verdict:
+        return settle(note, self._proposers, self._ledger, self._builtin)
+
     def _judge(self, verdict: Verdict) -> Verdict:
-        return self._corrections.excuse(judge(verdict, self._ledger, self._builtin), self._ledger.books)
+        verdict = self._corrections.excuse(judge(verdict, self._ledger, self._builtin), self._ledger.books)
+        return excuse_twins(verdict, self._ledger.books)
 
     def _write(self, verdict: Verdict, approved: bool) -> Verdict:
         before = self._ledger.books

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from beanproof.cli import add, audit, bench, check, ratios, review, undo
+from beanproof.cli import add, audit, bench, calibrate, check, importing, ratios, review, undo
 from beanproof.cli.options import FAILED
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
@@ -23,8 +23,10 @@ app = typer.Typer(
 )
 app.command()(add.add)
 app.command()(check.check)
+app.command("import")(importing.import_statement)
 app.command()(audit.audit)
 app.command()(review.review)
+app.command()(calibrate.calibrate)
 app.command()(undo.undo)
 app.command()(ratios.ratios)
 app.add_typer(bench.app)

@@ -1,0 +1,143 @@
+"""`beanproof import`: book a bank's or a card's statement."""
+
+import datetime
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from beanproof.cli.options import AsJson, LedgerFile, Today, required
+from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.reading.note import BankRow
+from beanproof.reading.statements.statement import Charges, DateOrder, DecimalMark, Form
+
+if TYPE_CHECKING:
+    from beanproof.agent.importing import Answer, Plan
+
+_COLUMN = "COLUMN"
+
+
+def import_statement(
+    statement: Annotated[
+        Path, typer.Argument(metavar="STATEMENT", readable=False, help="A CSV, TSV, xlsx, OFX or QFX file.")
+    ],
+    account: Annotated[
+        str,
+        typer.Option("--account", "-a", metavar="ACCOUNT", help="The ledger's account for the statement."),
+    ],
+    ledger: LedgerFile = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Don't ask: write the sure rows, and queue the rest.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="Show the answers, and write nothing.")
+    ] = False,
+    today: Today = None,
+    date_column: Annotated[str, typer.Option(metavar=_COLUMN, help="The dates.")] = "",
+    amount_column: Annotated[str, typer.Option(metavar=_COLUMN, help="The amounts.")] = "",
+    debit_column: Annotated[str, typer.Option(metavar=_COLUMN, help="Money spent.")] = "",
+    credit_column: Annotated[str, typer.Option(metavar=_COLUMN, help="Money received.")] = "",
+    marker_column: Annotated[str, typer.Option(metavar=_COLUMN, help="Says debit or credit.")] = "",
+    description_column: Annotated[
+        list[str] | None, typer.Option(metavar=_COLUMN, help="The text; repeat it to join several.")
+    ] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026.")] = None,
+    decimal: Annotated[DecimalMark | None, typer.Option(help="The decimal mark, for 1.080.")] = None,
+    charges: Annotated[Charges | None, typer.Option(help="The sign of money spent.")] = None,
+    currency: Annotated[str, typer.Option(metavar="CODE", help="The currency of every row.")] = "",
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="The file's encoding, as cp1252.")] = "",
+    sheet: Annotated[
+        str, typer.Option(metavar="NAME", help="A workbook's sheet, or an account number in an OFX file.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Book a statement's rows, less those that are booked already.
+
+    \b
+    beanproof import march.csv --account Liabilities:Card:Visa
+    beanproof import march.xlsx --account Assets:Bank:Checking --dry-run --json
+
+    The columns and the notation are found out; the flags override that. A COLUMN is a heading, or a number
+    from 1. `beanproof undo` takes a whole import back.
+
+    Exit status: 0 once every row has its answer, 2 wrong usage or a statement that can't be read.
+    """
+    if yes and dry_run:
+        raise typer.BadParameter("--yes writes and --dry-run doesn't; give only one.")
+    if amount_column and (debit_column or credit_column):
+        raise typer.BadParameter("give either --amount-column, or --debit-column and --credit-column.")
+    from beanproof.agent.bookkeeper import Bookkeeper
+    from beanproof.agent.importing import Fate
+
+    columns = date_column, amount_column, debit_column, credit_column, marker_column
+    texts = tuple(description_column or ())
+    form = Form(*columns, texts, date_order, decimal, charges, currency.upper(), encoding, sheet)
+    keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
+    screen = Screen.beside(as_json)
+    Screen(sys.stderr).problems(keeper.problems)
+    plan = keeper.importer.plan(
+        keeper.importer.read(statement.expanduser(), account, form),
+        today or datetime.date.today(),
+        lambda work, notes: with_progress(work, notes, "Reading rows"),
+    )
+    asks = screen.can_ask and not yes and not dry_run
+    sure, unsure = len(plan.of(Fate.SURE)), len(plan.of(Fate.UNSURE))
+    if asks:
+        _show(plan, screen, rows=True)
+        yes = bool(sure or unsure) and screen.confirm(f"Write {sure:,} and queue {unsure:,}?")
+    if yes:
+        plan = keeper.importer.commit(plan)
+    if not asks:
+        _show(plan, screen, rows=not as_json)
+    if as_json:
+        for number, answer in enumerate(plan.answers, 1):
+            print_json({"id": str(number), **answer.verdict.to_json(), **_about(answer)})
+    if yes:
+        advice = " `beanproof review` settles them." if plan.of(Fate.UNSURE) else ""
+        screen.say(f"Written: {len(plan.of(Fate.SURE)):,}. Queued: {len(plan.of(Fate.UNSURE)):,}.{advice}")
+    elif asks or dry_run:
+        screen.say(f"Nothing was written{' (dry run)' * dry_run}.")
+    else:
+        screen.say("Nothing was written: there is no terminal to ask at. --yes writes the sure rows.")
+
+
+def _about(answer: "Answer") -> dict[str, object]:
+    item = answer.item
+    row: dict[str, object] = {"line": item.line, "text": item.text}
+    if isinstance(item.row, BankRow):
+        row |= {"date": str(item.row.date), "amount": f"{item.row.amount:f}", "currency": item.row.currency}
+    return {"fate": answer.fate.value, "row": row}
+
+
+def _show(plan: "Plan", screen: Screen, rows: bool) -> None:
+    from beanproof.agent.importing import Fate
+
+    kinds = {
+        Fate.SURE: ("Sure", "green"),
+        Fate.UNSURE: ("For review", "yellow"),
+        Fate.BOOKED: ("Booked already", "dim"),
+        Fate.WAITING: ("Queued already", "dim"),
+        Fate.LEFT_OUT: ("Left out", "red"),
+    }
+    for fate, (title, style) in kinds.items():
+        if rows and (answers := plan.of(fate)):
+            screen.say(title, "bold")
+            screen.say("\n".join(_line(answer, fate is not Fate.SURE) for answer in answers) + "\n", style)
+    for remark in plan.statement.remarks:
+        screen.say(remark)
+    counts = [
+        f"{len(plan.of(fate)):,} {title.lower()}" for fate, (title, _) in kinds.items() if plan.of(fate)
+    ]
+    screen.say(f"Rows: {len(plan.answers):,} ({', '.join(counts) or 'the statement lists none'}).", "bold")
+
+
+def _line(answer: "Answer", with_reason: bool) -> str:
+    item, verdict = answer.item, answer.verdict
+    reason = next((found.message for found in verdict.findings if found.severity != "notice"), "")
+    if not isinstance(row := item.row, BankRow):
+        return f"  {reason}"
+    postings = (posting for entry in verdict.transactions for posting in entry.postings)
+    others = " + ".join(posting.account for posting in postings if posting.account != row.account)
+    line = f"  {row.date} {row.amount:>10f} {row.currency}  {item.text[:32]:32}  {others}".rstrip()
+    return f"{line}\n      {reason}" if with_reason and reason else line
