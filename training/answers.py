@@ -34,9 +34,6 @@ def note_answers(lesson: Lesson, clues: Clues) -> Floats:
     lore, example = clues.lore, lesson.example
     words, patterns = NoteAnswers.learned(lore)
     answers = np.full(patterns.stop, UNASKED, np.float32)
-    answers[NoteAnswers.refusals] = [refusal == example.refusal for refusal in REFUSALS]
-    if example.refusal:
-        return answers
     kinds = set(lesson.chart.kinds.values())
     present, pattern = np.repeat([kind in kinds for kind in KINDS], 2), pattern_of(lesson)
     answers[NoteAnswers.moves][present] = answers[NoteAnswers.events] = answers[NoteAnswers.sizes] = 0
@@ -50,6 +47,11 @@ def note_answers(lesson: Lesson, clues: Clues) -> Floats:
     for posting in example.postings:
         by_side[lore.find(name_stems(posting.account.partition(":")[2])), side_of(posting)] = 1
     return answers
+
+
+def refusal_answers(lesson: Lesson) -> Floats:
+    refusal = lesson.example.refusal
+    return np.array([*(refusal == other for other in REFUSALS), bool(refusal)], np.float32)
 
 
 def trace(lesson: Lesson, passage: Passage) -> dict[Decimal, Amount]:

@@ -32,7 +32,7 @@ from beanproof.reading.precedents import Precedents
 from beanproof.reading.shapes import likeliest_shapes
 from beanproof.reading.weights import SHIPPED, Weights
 from training import corpus
-from training.answers import figure_answers, note_answers, side_of, trace
+from training.answers import figure_answers, note_answers, refusal_answers, side_of, trace
 from training.fitting import UNASKED, Regimen, fit_forest, fit_network
 from training.lessons import TODAY, Lesson, lessons_of
 from training.lore import common_things, counted
@@ -94,9 +94,7 @@ def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
                 chart = Chart(list(books.accounts.values()), encoder, kinds)
             passage = read_passage(lesson.example.text, TODAY, books, encoder)
             history = recall(passage, chart, Precedents(lesson.history))
-            clues = Clues(
-                passage, chart, chart.mentions(passage), history, lore, _NOTHING, _NOTHING, _NOTHING
-            )
+            clues = Clues(passage, chart, chart.mentions(passage), history, lore, *[_NOTHING] * 4)
             pupils.append(
                 Pupil(lesson, fold, clues, trace(lesson, passage) if lesson.example.postings else {})
             )
@@ -135,12 +133,24 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
     network, guesses = _network_stage(
         pupils,
         lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
-        lambda pupil: None if pupil.lesson.made_up else note_answers(pupil.lesson, pupil.clues)[None],
-        Regimen(192, 12, least_count=4),
+        lambda pupil: note_answers(pupil.lesson, pupil.clues)[None] if pupil.teaches else None,
+        Regimen(224, 14, least_count=4),
         choices=len(pupils[0].clues.lore.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.clues = replace(pupil.clues, note=guess[0])
+    return network
+
+
+def _train_refusals(pupils: Sequence[Pupil]) -> Network:
+    network, guesses = _network_stage(
+        pupils,
+        lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
+        lambda pupil: refusal_answers(pupil.lesson)[None],
+        Regimen(24, 6, least_count=4, rate=4e-3),
+    )
+    for pupil, guess in zip(pupils, guesses, strict=True):
+        pupil.clues = replace(pupil.clues, objections=guess[0])
     return network
 
 
@@ -154,7 +164,7 @@ def _train_mentions(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda c: [mention_cues(c.passage, c.chart, c.mentions, at) for at in mentioned(c.mentions)],
         answers,
-        Regimen(32, 4, least_count=5, rate=4e-3),
+        Regimen(48, 6, least_count=6, rate=5e-3, cue_dropout=0.35),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         sides = np.full((len(pupil.clues.chart.accounts), 2), -1.0)
@@ -256,7 +266,7 @@ def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
     for pupil, table in zip(ranked, tables, strict=True):
         right = np.array([pupil.is_right(candidate) for candidate in pupil.candidates])
         sheets.append(_thinned(pupil, table, right, np.arange(len(right)) >= 6, one_in=4))
-    forest, held_out = _forest_stage(sheets, trees=150, depth=5, halves=_FOLDS)
+    forest, held_out = _forest_stage(sheets, trees=170, depth=5, halves=_FOLDS)
     for pupil, table in zip(ranked, tables, strict=True):
         chances = held_out[pupil.fold].predict(table.values)
         pupil.ranks = chances / max(chances.sum(), 1)
@@ -266,7 +276,15 @@ def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
 def train(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[Weights, list[Pupil]]:
     _say(f"reading {sum(len(chart.examples) for chart in charts)} notes over {len(charts)} charts")
     pupils, models = _enrol(charts, encoder), []
-    for stage in (_train_notes, _train_mentions, _train_figures, _train_legs, _train_portions, _train_ranker):
+    for stage in (
+        _train_notes,
+        _train_refusals,
+        _train_mentions,
+        _train_figures,
+        _train_legs,
+        _train_portions,
+        _train_ranker,
+    ):
         _say(stage.__name__.strip("_").replace("train_", "training "))
         models.append(stage(pupils))
     return Weights(_lore_without(None, pupils), _train_kinds(charts, encoder), *models), pupils

@@ -138,6 +138,7 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
     shape = {(account, 1 if number > 0 else -1) for account, number in candidate.numbers(clues).items()}
     same = [precedent for precedent in clues.history.precedents if shape_of(precedent.entry) == shape]
     stated = [figure.value for figure in figures if figure.unit in (Unit.MONEY, Unit.NUMBER) and figure.value]
+    told = clues.payer_evidence
     sizes = clues.note[NoteAnswers.sizes]
     absent = [leg.account for leg in left_out if all(leg.account != kept.account for kept in candidate.legs)]
     return {
@@ -149,6 +150,15 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
         "best leg left out-": max((leg.chance for leg in left_out), default=0),
         "legs left out-": sum(leg.chance for leg in left_out),
         "named and left out": max((mentions.leaf_cover[at] for at in absent), default=0),
+        "named for the other side-": max(clues.sides[leg.account, 1 - leg.side] for leg in candidate.legs),
+        "named for a side and left out-": max(
+            (clues.sides[leg.account, leg.side] for leg in left_out), default=0
+        ),
+        "least expected word+": min(
+            abs(clues.name_words[1][leg.account, leg.side]) for leg in candidate.legs
+        ),
+        "payer is told+": max(told[leg.account] for leg in candidate.legs),
+        "another payer is told-": np.delete(told, [leg.account for leg in candidate.legs]).max(initial=0),
         "least named": min(mentions.strength[leg.account] for leg in candidate.legs),
         "least expected move+": min(clues.moves.flat[leg.move] for leg in candidate.legs),
         "least clear kind+": min(clues.chart.kinds[leg.account, leg.move // 2] for leg in candidate.legs),
@@ -159,7 +169,7 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
         "total against the largest": float(total / max(stated, default=total)),
         "least against the total": float(min(portion.value for portion in candidate.portions) / total),
         "most named+": max(mentions.strength[leg.account] for leg in candidate.legs),
-        "both paying": sum(clues.chart.kind_of(leg.account) in ("cash", "card") for leg in candidate.legs),
+        "both paying": sum(clues.chart.pays[leg.account] > 0.5 for leg in candidate.legs),
         "is an event+": bool(candidate.event),
         "weakest amount+": min(portion.chance for portion in candidate.portions),
         "all amounts+": math.prod(portion.chance for portion in candidate.portions),
@@ -198,7 +208,8 @@ def candidate_table(clues: Clues, candidates: Sequence[Candidate]) -> Table:
             **columns,
             "share of the promise+": weights / weights.sum(),
             "leaves out more than it must-": left_out - left_out.min(),
-            "no event at all-": max(clues.refusals.values()),
+            "no event at all-": clues.objections[-1],
+            "likeliest objection-": clues.objections[:-1].max(),
             "clearest pattern": clues.patterns.max(),
             "clearest event": clues.note[NoteAnswers.events].max(),
             "payee known": clues.history.by_payee.max(),

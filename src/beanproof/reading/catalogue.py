@@ -22,6 +22,7 @@ def read_data(name: str) -> dict[str, Any]:
 
 KIND_ROOTS = {kind: Root(root) for root, kinds in read_data("kinds.toml").items() for kind in kinds}
 KINDS = tuple(KIND_ROOTS)
+PAYING = [KINDS.index("cash"), KINDS.index("card")]
 MOVES = 2 * len(KINDS)
 
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from beanproof.ledger.records import Account
 from beanproof.models.encoder import Encoder
-from beanproof.reading.catalogue import KINDS, ROOTS
+from beanproof.reading.catalogue import KINDS, PAYING, ROOTS
 from beanproof.reading.names import stem, words
 from beanproof.reading.network import Cues, Floats, Network
 from beanproof.reading.passage import Passage
@@ -100,6 +100,7 @@ class Chart:
         self.kinds: Floats = guesses[:, :-1] / guesses[:, :-1].sum(axis=1, keepdims=True)
         self.kind = self.kinds.argmax(axis=1)
         self.likely_kinds = [_likely(row) for row in self.kinds]
+        self.pays: Floats = self.kinds[:, PAYING].sum(axis=1)
         self.usual: Floats = guesses[:, -1]
         self.purses = np.array([purse(account.name) for account in accounts], np.float32)
         self._topics = Topics(accounts, encoder)

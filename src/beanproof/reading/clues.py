@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beanproof.reading.catalogue import EVENTS, KINDS, MOVES, REFUSALS, ROOTS, SIGNS
+from beanproof.reading.catalogue import CREDIT, EVENTS, KINDS, MOVES, REFUSALS, ROOTS, SIGNS
 from beanproof.reading.chart import Chart, Mentions
 from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
 from beanproof.reading.formulas import FORMULAS, ROLES
@@ -24,7 +24,7 @@ def _columns(*widths: int) -> list[slice]:
 class NoteAnswers:
     """Where each answer of the note network stands."""
 
-    moves, events, refusals, sizes = _columns(MOVES, len(EVENTS), len(REFUSALS), 4)
+    moves, events, sizes = _columns(MOVES, len(EVENTS), 4)
     """`sizes` are the numbers of postings: two, three, four, more."""
 
     @classmethod
@@ -86,6 +86,8 @@ class Clues:
     lore: Lore
     note: Floats
     """See `NoteAnswers`."""
+    objections: Floats
+    """The chance of each of `REFUSALS`, and last of any."""
     sides: Floats
     """For each account that is mentioned, the chance of each side; -1 for the others."""
     figures: Floats
@@ -114,9 +116,16 @@ class Clues:
         mean = np.array([chances[row].sum(axis=0) / len(row) if row else (np.nan, np.nan) for row in held])
         return np.nan_to_num(np.exp(least), nan=-1), np.nan_to_num(np.exp(mean), nan=-1)
 
+    @cached_property
+    def payer_evidence(self) -> Floats:
+        """How clearly the note or a precedent says that each account pays."""
+        told = [self.mentions.strength, self.history.by_payee[:, CREDIT], self.history.by_words[:, CREDIT]]
+        evidence: Floats = np.maximum.reduce(told) * (self.chart.pays > 0.5)
+        return evidence
+
     @property
     def refusals(self) -> dict[str, float]:
-        return dict(zip(REFUSALS, self.note[NoteAnswers.refusals].tolist(), strict=True))
+        return dict(zip(REFUSALS, self.objections[:-1].tolist(), strict=True))
 
 
 def _sides(passage: Passage, chart: Chart, mentions: Mentions, network: Network) -> Floats:
@@ -128,7 +137,8 @@ def _sides(passage: Passage, chart: Chart, mentions: Mentions, network: Network)
 
 def gather(passage: Passage, chart: Chart, precedents: Precedents, weights: Weights) -> Clues:
     mentions = chart.mentions(passage)
-    (note,) = weights.notes.predict([note_cues(passage, chart, mentions)])
+    cues = [note_cues(passage, chart, mentions)]
+    (note,) = weights.notes.predict(cues)
     moves = note[NoteAnswers.moves]
     figures = [figure_cues(passage, chart, mentions, at, moves) for at in range(len(passage.figures))]
     return Clues(
@@ -138,6 +148,7 @@ def gather(passage: Passage, chart: Chart, precedents: Precedents, weights: Weig
         history=recall(passage, chart, precedents),
         lore=weights.lore,
         note=note,
+        objections=weights.refusals.predict(cues)[0],
         sides=_sides(passage, chart, mentions, weights.mentions),
         figures=weights.figures.predict(figures),
     )

@@ -9,7 +9,7 @@ from beanproof.reading.chart import Chart, Mentions
 from beanproof.reading.figure import Unit
 from beanproof.reading.network import Cues, Floats
 from beanproof.reading.passage import Passage
-from beanproof.reading.senses import senses
+from beanproof.reading.senses import SKELETON, senses
 
 MENTIONED = 0.45
 """The strength from which an account counts as mentioned."""
@@ -23,7 +23,7 @@ def mentioned(mentions: Mentions) -> list[int]:
     return [int(at) for at in np.argsort(-strength, kind="stable")[:12] if strength[at] >= MENTIONED]
 
 
-def _before(passage: Passage, mentions: Mentions, account: int) -> list[str]:
+def lead_in(passage: Passage, mentions: Mentions, account: int) -> list[str]:
     """The three words that lead up to a mention, nearest first."""
     place = int(mentions.place[account])
     while place and mentions.spelled[account, place - 1] + mentions.topical[account, place - 1] > 0:
@@ -50,6 +50,7 @@ def note_cues(passage: Passage, chart: Chart, mentions: Mentions) -> Cues:
     cues += [*meant, *(f"focus {sense}" for sense in focused), *(f"opens {sense}" for sense in focused[:1])]
     cues += [f"{one} {two}" for one, two in itertools.pairwise(focused)]
     cues += [f"{sense} {two}" for one, two in itertools.pairwise(content) for sense in senses([one])]
+    cues += [f"{one} > {two}" for one, two in itertools.pairwise(["^", *(s for s in stems if s in SKELETON)])]
     cues.append(f"figures {min(stems.count('<n>'), 4)}")
     if passage.facts.date_stated and passage.facts.date > passage.today:
         cues.append("future date")
@@ -58,7 +59,7 @@ def note_cues(passage: Passage, chart: Chart, mentions: Mentions) -> Cues:
         kind, strength = chart.kind_of(account), mentions.strength[account]
         named = np.maximum(named, chart.kinds[account] * strength)
         if strength >= 0.7:
-            first, second, _ = _before(passage, mentions, account)
+            first, second, _ = lead_in(passage, mentions, account)
             cues += [f"names {kind}", f"{first} > {kind}", f"{second} >> {kind}"]
             cues += [f"{sense} with {kind}" for sense in focused[:3]]
     alike = (chart.kinds * mentions.likeness[:, None]).max(axis=0)
@@ -67,7 +68,7 @@ def note_cues(passage: Passage, chart: Chart, mentions: Mentions) -> Cues:
 
 def mention_cues(passage: Passage, chart: Chart, mentions: Mentions, account: int) -> Cues:
     place = int(mentions.place[account])
-    first, second, third = _before(passage, mentions, account)
+    first, second, third = lead_in(passage, mentions, account)
     near = [f"l1 {first}", f"l2 {second}", f"l3 {third}", f"l12 {second} {first}", "always"]
     near += [f"r{step} {passage.stem_at(place + step)}" for step in (1, 2, 3)]
     near += [f"left {stem}" for stem in passage.stems[max(place - 8, 0) : place]]

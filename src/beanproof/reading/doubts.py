@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.reading.candidates import Candidate
-from beanproof.reading.catalogue import CREDIT, KINDS
+from beanproof.reading.catalogue import CREDIT
 from beanproof.reading.clues import Clues
-from beanproof.reading.legs import TOLD, payer_evidence
+from beanproof.reading.legs import TOLD
 from beanproof.reading.note import Proposal
 from beanproof.reading.passage import Passage
 
@@ -19,7 +19,6 @@ _REFUSALS = {
     "several": ("several-events", "more than one event; give each a note of its own"),
 }
 _DOUBTED, _REFUSED = 0.4, 0.93
-_PAYING = ("cash", "card")
 
 
 def _doubt(code: str, message: str, hint: str = "") -> Finding:
@@ -65,15 +64,13 @@ def about_amounts(clues: Clues, best: Candidate) -> Iterator[Finding]:
 def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
     """Where people pay in several ways, a note that names none must have a habit or a default to go by."""
     chart, history = clues.chart, clues.history
-    paying = [leg for leg in best.legs if KINDS[leg.move // 2] in _PAYING]
+    paying = [leg for leg in best.legs if chart.pays[leg.account] > 0.5]
     if len(paying) != 1 or paying[0].side != CREDIT:
         return
     at = paying[0].account
-    if payer_evidence(clues)[at] >= TOLD or chart.accounts[at].default:
+    if clues.payer_evidence[at] >= TOLD or chart.accounts[at].default:
         return
-    others = [
-        other for other in range(len(chart.accounts)) if other != at and chart.kind_of(other) in _PAYING
-    ]
+    others = [other for other in range(len(chart.accounts)) if other != at and chart.pays[other] > 0.5]
     if history.size:
         in_doubt = history.usage[others, CREDIT].sum() > 0.15 * history.usage[at, CREDIT]
     else:

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -63,6 +64,10 @@ class Formula:
             for name, units, at in zip(self.names, self.units, operands, strict=True):
                 times, over = units[figures[at].unit]
                 values[name] = figures[at].value * times / over
+            if any(
+                values.get(part, 0) > values.get(whole, math.inf) for part, whole in _DATA["at_most"].items()
+            ):
+                return None
             value = evaluate(self.tree, values)
             if self is not STATED:
                 value = value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)

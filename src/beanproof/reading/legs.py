@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from beanproof.reading.catalogue import CREDIT, DEBIT, EVENTS, KINDS, MOVES, ROOTS, move
+from beanproof.reading.catalogue import CREDIT, DEBIT, EVENTS, MOVES, PAYING, ROOTS, move
 from beanproof.reading.clues import Clues, NoteAnswers
+from beanproof.reading.cues import lead_in, mentioned
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.network import Floats
-from beanproof.reading.senses import PURSES
+from beanproof.reading.senses import PREPOSITIONS, PURSES
 
 TOLD = 0.3
 """The `payer_evidence` from which an account is more than a guess."""
-_PAYING = [KINDS.index("cash"), KINDS.index("card")]
 # How much each event (rows) calls for each move: a role with few choices calls for each of them more.
 _CALLS = np.array(
     [
@@ -61,7 +61,7 @@ def leg_table(clues: Clues) -> Table:
     """Return two rows for each account: as a debit, then as a credit."""
     chart, mentions, history = clues.chart, clues.mentions, clues.history
     expected = chart.kinds @ clues.moves
-    paying = chart.kinds[:, _PAYING].sum(axis=1)
+    paying = chart.pays
     # Cash and cards compete to be the account that pays.
     rivals = np.where(paying > 0.5, -1, chart.kind)
     default = np.array([account.default for account in chart.accounts], float)
@@ -110,6 +110,15 @@ def leg_table(clues: Clues) -> Table:
             f"{name} purse": purse[:, None],
             f"other {name} purses": (purse.sum() - purse)[:, None] * (rivals[:, None] < 0),
         }
+    leading = {at: lead_in(clues.passage, mentions, at) for at in mentioned(mentions)}
+    for name, words in PREPOSITIONS.items():
+        led = np.zeros(len(chart.accounts))
+        led[[at for at, (first, second, _) in leading.items() if {first, f"{second} {first}"} & words]] = 1
+        led *= mentions.strength
+        columns |= {
+            f"led by {name}": led[:, None],
+            f"rival led by {name}": (led - _lead(led, rivals))[:, None],
+        }
     by_root = np.array([expected[chart.roots == root].max(axis=0, initial=0) for root in range(len(ROOTS))])
     return Table.of(
         columns
@@ -126,7 +135,7 @@ def leg_table(clues: Clues) -> Table:
             "other side expected-": expected[:, ::-1],
             "mention's other side": clues.sides[:, ::-1],
             "payee's habit, other side": history.by_payee[:, ::-1],
-            "paying expected": clues.moves[_PAYING].sum(axis=0),
+            "paying expected": clues.moves[PAYING].sum(axis=0),
             "best expected on the side": expected.max(axis=0),
             "claim on its word+": _share_of_place(clues)[:, None],
             "rivals": (rivals[:, None] == rivals).sum(axis=1, keepdims=True),
@@ -139,21 +148,14 @@ def leg_table(clues: Clues) -> Table:
     )
 
 
-def payer_evidence(clues: Clues) -> Floats:
-    """How clearly the note or a precedent says that each account pays."""
-    told = [clues.mentions.strength, clues.history.by_payee[:, CREDIT], clues.history.by_words[:, CREDIT]]
-    evidence: Floats = np.maximum.reduce(told) * (clues.chart.kinds[:, _PAYING].sum(axis=1) > 0.5)
-    return evidence
-
-
 def obeying_hints(clues: Clues, chances: Floats) -> Floats:
     """A closed account takes no posting, and the user's `default` pays when nothing tells who does."""
     accounts, day = clues.chart.accounts, clues.passage.facts.date
     in_use = np.array([account.closed is None or day <= account.closed for account in accounts])
     obeyed: Floats = chances * in_use[:, None]
     defaults = np.flatnonzero(in_use & [account.default for account in accounts])
-    if len(defaults) == 1 and payer_evidence(clues).max() < TOLD and obeyed[defaults[0], DEBIT] < 0.3:
-        paying = clues.chart.kinds[:, _PAYING].sum(axis=1) > 0.5
+    if len(defaults) == 1 and clues.payer_evidence.max() < TOLD and obeyed[defaults[0], DEBIT] < 0.3:
+        paying = clues.chart.pays > 0.5
         paying[defaults] = False
         moved = obeyed[paying, CREDIT] * 0.95
         obeyed[paying, CREDIT] -= moved

@@ -104,7 +104,7 @@ class Witness:
             *_steadiness(past, agrees, row),
             min(len(found), 8) / 8,
             float(asked.max(initial=0)),
-            float(np.mean([not uses for uses in history.uses] or [1])),
+            float(np.mean([not uses for uses in history.uses] or [True])),
         ]
         features = np.hstack([each.T, np.tile(whole, (len(kept), 1))]).astype(np.float32)
         return Evidence([history.bookings[number] for number in kept], features, past, likeness)
@@ -246,7 +246,8 @@ def _ages(own: NDArray[np.bool_], past: Columns, row: BankRow) -> Floats:
     ages = ages - ages.min(initial=1e9)
     last = np.where(own, ages, 3000).min(axis=1, initial=3000)
     first = (own * ages).max(axis=1, initial=0)
-    return np.log1p(np.array([last, first]).clip(max=3000) / 10) / 4
+    scaled: Floats = np.log1p(np.array([last, first]).clip(max=3000) / 10) / 4
+    return scaled
 
 
 def _steadiness(past: Columns, agrees: Floats, row: BankRow) -> list[float]:

@@ -8,6 +8,8 @@ from beanproof.reading.names import stem, words
 
 _DATA = read_data("senses.toml")
 PURSES = {name: frozenset(map(stem, listed.split())) for name, listed in _DATA["purses"].items()}
+SKELETON = frozenset(_DATA["skeleton"].split())
+PREPOSITIONS = {name: frozenset(listed) for name, listed in _DATA["prepositions"].items()}
 _SENSES: dict[str, set[str]] = defaultdict(set)
 for _name, _listed in _DATA["notes"].items():
     for _word in _listed.split():

@@ -24,7 +24,9 @@ class Weights:
     kinds: Network
     """An account's name: its kind, and whether it is the sort that usually pays."""
     notes: Network
-    """A whole note: its moves, event, accounts' words and pattern, or why it is no event."""
+    """A whole note: its moves, its event, its accounts' words and its pattern."""
+    refusals: Network
+    """A whole note: why it is no single event."""
     mentions: Network
     """The words around an account's name: its side."""
     figures: Network
