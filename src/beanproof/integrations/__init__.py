@@ -1,0 +1,1 @@
+"""Thin front ends for other tools. Each imports its library only when it is used."""
