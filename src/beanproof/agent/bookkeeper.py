@@ -7,22 +7,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from beanproof.agent.admission import plain
+from beanproof.agent import submissions
+from beanproof.agent.admission import objections, plain
 from beanproof.agent.approvals import is_drawn, is_intact
 from beanproof.agent.checking import check
 from beanproof.agent.corrections import Corrections
 from beanproof.agent.evidence import drafts
 from beanproof.agent.importing import Importer, excuse_twins
 from beanproof.agent.journal import Event, Journal
+from beanproof.agent.lookup import search_accounts
 from beanproof.agent.opening import with_opens
 from beanproof.agent.proposers import Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.stages import judge, settle
+from beanproof.agent.stored import store
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.agent.writes import Writes
 from beanproof.guard.audit import Anomaly, audit
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.records import Account
 from beanproof.reading.note import Note
+from beanproof.reading.precedents import Precedent
 
 _DECLINED = Finding("declined", "You chose not to write this entry.")
 _SETTLED = Finding("settled", "This note has been booked in the meantime.")
@@ -67,6 +72,19 @@ class Bookkeeper:
         """The errors that the ledger has already. They block nothing."""
         return self._ledger.problems
 
+    def accounts(self, query: str = "") -> list[Account]:
+        """Return every account by name, or those that fit a query, best first."""
+        self._ledger.refresh()
+        books = self._ledger.books
+        if not query.strip():
+            return [books.accounts[name] for name in sorted(books.accounts)]
+        return search_accounts(query, self._builtin.reader(books), datetime.date.today())
+
+    def precedents(self, note: Note) -> list[Precedent]:
+        """Return the ways in which words like a note's have been booked, best first."""
+        self._ledger.refresh()
+        return self._builtin.reader(self._ledger.books).precedents.like(note.text, note.today)
+
     def propose(self, note: str | Note) -> Verdict:
         """Find and check an entry for a note. Nothing is written, not even to the journal."""
         if isinstance(note, str):
@@ -83,6 +101,39 @@ class Bookkeeper:
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
         return check(entry, plain(note), self._ledger, self._builtin)
+
+    def consider(self, entry: str, note: Note) -> Verdict:
+        """Judge an outside assistant's entry for a note, with the evidence for it. Nothing is written."""
+        self._ledger.refresh()
+        note = plain(note)
+        refusals = tuple(objections(note, self._ledger.books))
+        # An empty draft means that nobody found an entry; a blank one is compiled, and refused.
+        draft = Draft("" if refusals else entry or "\n", author=submissions.ASSISTANT, doubts=refusals)
+        verdict = self._judge(Verdict(note, draft))
+        if verdict.decision is not Decision.ACCEPT:
+            return verdict
+        return submissions.backed(verdict, settle(note, [self._builtin], self._ledger, self._builtin))
+
+    def submit(self, entry: str, note: Note, *, write: bool = False, replaces: str = "") -> Verdict:
+        """Queue an outside assistant's entry unless it is refused. With `write`, an accept is written.
+
+        `replaces` is the key of an earlier submission, which then leaves the queue.
+        """
+        with self._writes.turn():
+            verdict, queue = self.consider(entry, note), self._writes.queue()
+            earlier = [v for v in queue if (v.key, v.draft.author) == (replaces, submissions.ASSISTANT)]
+            if replaces and not earlier:
+                verdict = replace(verdict, findings=(*verdict.findings, submissions.NOT_ITS_OWN))
+            if verdict.decision is Decision.REJECT:
+                return self._writes.record(Event.REJECTED, verdict)
+            if waiting := submissions.repeated(verdict, queue):
+                return waiting
+            if verdict.decision is Decision.ACCEPT and not write:
+                verdict = submissions.doubted(verdict, submissions.HELD)
+            verdict = self.commit(verdict)
+            if earlier and verdict.decision is not Decision.REJECT:
+                self._journal.append(Event.DECLINED, replaces, verdict=store(earlier[0]), withdrawn=True)
+            return verdict
 
     def audit(self, since: datetime.date | None = None, today: datetime.date | None = None) -> list[Anomaly]:
         """Score each booked entry from `since` on against all the others, oddest first."""

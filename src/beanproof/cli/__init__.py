@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from beanproof.cli import add, audit, bench, calibrate, check, importing, ratios, review, undo
+from beanproof.cli import add, audit, bench, calibrate, check, importing, mcp, precommit, ratios, review, undo
 from beanproof.cli.options import FAILED
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
@@ -29,6 +29,8 @@ app.command()(review.review)
 app.command()(calibrate.calibrate)
 app.command()(undo.undo)
 app.command()(ratios.ratios)
+app.command()(mcp.mcp)
+app.command("pre-commit")(precommit.pre_commit)
 app.add_typer(bench.app)
 
 

@@ -1,0 +1,51 @@
+"""Entries from an assistant that beanproof does not run, and so can't keep from the reader's answers."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from beanproof.agent.evidence import UNCORROBORATED
+from beanproof.agent.uncertainty import substance
+from beanproof.agent.verdict import Decision, Verdict
+from beanproof.ledger.findings import Finding, Severity
+
+ASSISTANT = "outside/assistant"
+"""The author of a submitted draft. The slash has it weighed as a language model's."""
+
+HELD = Finding("submitted", "An assistant submitted this, and may not write by itself.", Severity.REVIEW)
+WAITING = Finding(
+    "queued",
+    "This waits for review already.",
+    Severity.NOTICE,
+    "If it happened twice, say so in the note.",
+)
+NOT_ITS_OWN = Finding("not-replaceable", "No submission with that id waits for review.")
+_UNBACKED = Finding(
+    UNCORROBORATED, "The built-in reader would not write this entry by itself.", Severity.REVIEW
+)
+
+
+def doubted(verdict: Verdict, doubt: Finding) -> Verdict:
+    """Add a doubt. The draft keeps it too, so that it outlasts a second judging."""
+    draft = replace(verdict.draft, doubts=(*verdict.draft.doubts, doubt))
+    return replace(verdict, draft=draft, findings=(*verdict.findings, doubt), evidence=None)
+
+
+def backed(submitted: Verdict, own: Verdict) -> Verdict:
+    """Let an accept stand only if the reader's `own` entry for the note is the same, and an accept too.
+
+    An assistant can ask for the reader's guess and hand it back, so mere agreement shows nothing.
+    """
+    same = _gist(own) == _gist(submitted)
+    return submitted if same and own.decision is Decision.ACCEPT else doubted(submitted, _UNBACKED)
+
+
+def repeated(verdict: Verdict, queue: Iterable[Verdict]) -> Verdict | None:
+    """Return the waiting note that has the same words and entry, as after a call that was sent twice."""
+    for waiting in queue:
+        if (waiting.note.text, waiting.entry) == (verdict.note.text, verdict.entry):
+            return replace(waiting, findings=(*waiting.findings, WAITING))
+    return None
+
+
+def _gist(verdict: Verdict) -> set[object]:
+    return {(entry.date, substance([entry])) for entry in verdict.transactions}

@@ -1,0 +1,34 @@
+"""`beanproof mcp`: let an AI assistant work on the ledger, behind the compiler and the guard."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from beanproof.cli.options import LedgerFile, Today, required
+from beanproof.cli.screen import Screen
+from beanproof.extras import require
+
+
+def mcp(
+    ledger: LedgerFile = None,
+    write: Annotated[
+        bool,
+        typer.Option("--write", help="Write a submission that earns an accept. Without it, all are queued."),
+    ] = False,
+    today: Today = None,
+) -> None:
+    """Serve the ledger to an AI assistant, over MCP on standard input and output.
+
+    \b
+    claude mcp add beanproof -- beanproof mcp -f ~/books/main.beancount
+
+    What the assistant submits waits for you in `beanproof review`.
+    """
+    require("mcp", "mcp")
+    from beanproof.agent.bookkeeper import Bookkeeper
+    from beanproof.integrations.mcp import server_for
+
+    keeper = Bookkeeper.open(required(ledger), models=["builtin"])
+    Screen(sys.stderr).problems(keeper.problems)
+    server_for(keeper, write=write, today=today).run("stdio")
