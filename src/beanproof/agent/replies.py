@@ -12,7 +12,9 @@ from typing import Any
 from beanproof.ledger.findings import Finding
 from beanproof.models.chat import Reply
 
-_MOST_CHARACTERS = 20_000
+MOST_REPLY_CHARACTERS = 20_000
+_MOST_OBJECTS = 10
+"""Each one that is tried may be decoded to the end of the reply."""
 _THOUGHT = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _THINKING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT = re.compile(r'\{\s*"(?:reasoning|postings)"')
@@ -20,7 +22,7 @@ _DIRECTIVE = re.compile(
     r"\d{4}[-/]\d\d?[-/]\d\d?\s+(?:[*!\"]|txn\b|[a-z]+\s+\S+:)|(?:plugin|include|option) \""
 )
 _POSTING = re.compile(r"(?:[*!] +)?[^\W\d_a-z][^\s:\"]*:[^\s\"]")
-_NO_ENTRY = re.compile(r"\bNO ENTRY\b|^\W*no entry\b", re.MULTILINE)
+_NO_ENTRY = re.compile(r"\bNO ENTRY\b|^[^\w\n]*no entry\b", re.MULTILINE)
 _SUM = re.compile(r"[0-9.+*/() -]{1,60}")
 _GROUPING = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
@@ -32,6 +34,11 @@ _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
 _LARGEST = Decimal(10) ** 18
 
 _CUT_OFF = Finding("cut-off", "The reply was cut off before its end.", hint="Give only the entry.")
+_TOO_LONG = Finding(
+    "reply-too-long",
+    f"The reply is longer than {MOST_REPLY_CHARACTERS:,} characters.",
+    hint="Give only the entry.",
+)
 _UNREADABLE = Finding("unreadable-reply", "The reply holds no entry.", hint="Use the form of the example.")
 
 
@@ -58,19 +65,22 @@ class Answer:
 def read_reply(reply: Reply) -> Answer:
     """Find the answer among thoughts, code fences and chatter."""
     said = _THINKING.split(_THOUGHT.split(reply.text)[-1])[0].strip()
-    if reply.cut_off or len(said) > _MOST_CHARACTERS:
+    if reply.cut_off:
         # What is there may compile, with an amount short of a digit or without its last postings.
         return Answer(said, fault=_CUT_OFF)
-    if answers := _structured(said):
-        return answers[-1]
+    if len(said) > MOST_REPLY_CHARACTERS:
+        return Answer(said[:MOST_REPLY_CHARACTERS], fault=_TOO_LONG)
+    if answer := _structured(said):
+        return answer
     if beancount := _beancount(said):
         return Answer(said, beancount=beancount)
     return Answer(said, fault=None if _NO_ENTRY.search(said) else _UNREADABLE)
 
 
-def _structured(said: str) -> list[Answer]:
-    answers, decoder = [], json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
-    for start in _OBJECT.finditer(said):
+def _structured(said: str) -> Answer | None:
+    """The last object that has postings."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+    for start in reversed(list(_OBJECT.finditer(said))[-_MOST_OBJECTS:]):
         try:
             fields, end = decoder.raw_decode(said, start.start())
             postings = fields["postings"]
@@ -78,11 +88,11 @@ def _structured(said: str) -> list[Answer]:
             continue
         source = said[start.start() : end]
         try:
-            answers.append(Answer(source, tuple(map(_movement, postings or ()))))
+            return Answer(source, tuple(map(_movement, postings or ())))
         except (ValueError, TypeError, KeyError, ArithmeticError, SyntaxError):
             message = "A posting lacks an account, a change of up or down, or an amount above zero."
-            answers.append(Answer(source, fault=Finding(_UNREADABLE.code, message, hint=_UNREADABLE.hint)))
-    return answers
+            return Answer(source, fault=Finding(_UNREADABLE.code, message, hint=_UNREADABLE.hint))
+    return None
 
 
 def _movement(fields: Any) -> Movement:

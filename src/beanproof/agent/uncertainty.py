@@ -15,7 +15,7 @@ SAMPLING_TEMPERATURE = 0.8
 
 Substance = frozenset[tuple[str, str, str, Decimal]]
 
-_VALUE = re.compile(r'(?<!\\)"(?:account|change|amount)"\s*:\s*"?([^"}]*?)\s*(?:"|}|,\s*")')
+_VALUE = re.compile(r'(?<!\\)"(?:account|change|amount)"\s*:\s*+"?([^"}]*?)(?:"|}|,\s*")')
 _POSTING = re.compile(r"^[ \t]*(?:[*!] +)?([^\s:\"]+:[^\s\"]+(?:[ \t]+[-+(\d][-+*/()\d., ]*)?)", re.MULTILINE)
 
 
