@@ -69,6 +69,7 @@ def test_git_refuses_a_commit_that_books_an_entry_twice(household, git, commit):
 def test_a_first_commit_checks_everything(household, git):
     git("add", ".")
     assert list(doubts(household).values()) == [[], [], []]
+    assert inspect(household, datetime.date(2030, 1, 1)).decision is Decision.ACCEPT
     append(household, aldi(account="Expenses:Fod"))
     git("add", ".")
     assert "Expenses:Fod" in inspect(household, TODAY).errors[0].message

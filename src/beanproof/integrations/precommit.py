@@ -68,6 +68,8 @@ def _guard(entries: Sequence[Entry], rest: Ledger, today: datetime.date) -> Iter
     unplaced = tuple(replace(entry, file="", line=0) for entry in entries)
     for at in range(len(entries))[-MOST_GUARDED:]:
         entry, others = unplaced[at], unplaced[:at] + unplaced[at + 1 :]
-        findings = tuple(examine(Case(entry, None, today, rest, builtin.reader(rest.books), True, others)))
+        # Books that enter git whole are as old as they are, so only a date to come is suspect.
+        day = today if rest.books.entries else min(today, entry.date)
+        findings = tuple(examine(Case(entry, None, day, rest, builtin.reader(rest.books), True, others)))
         text = render(entry)
         yield entries[at], Verdict(Note("", today), Draft(text), text, findings, transactions=(entry,))
