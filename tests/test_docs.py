@@ -51,7 +51,9 @@ def test_a_program_writes_to_the_ledger(block, checkout):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_each_command_and_flag_exists(page):
     text = page.read_text("utf-8").replace("\\\n", "")
-    for line in re.findall(r"(?m)(?:^ {4}|^\$ |^|`)beanproof ((?:[a-z-]+ )+[-\[][^`\n#]*)", text):
+    for line in re.findall(
+        r"(?m)(?:^ {4}|^\$ |^|`)beanproof ((?:[a-z-]+ )+[-\[](?![A-Z][a-z])[^`\n#]*)", text
+    ):
         verb, words = typer.main.get_command(app), line.split()
         while hasattr(verb, "commands"):
             verb = verb.commands[words.pop(0)]

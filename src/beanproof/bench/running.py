@@ -68,7 +68,7 @@ def run_exam(
         for model, client in clients.items():
             # Finished chats are played again from their kept replies, so that the newest log is whole.
             chats = [script for script in mine if script.chat.model == model]
-            _evaluate(run, exam, chats, client, serving, marker, on_turn)
+            _hold_chats(run, exam, chats, client, serving, marker, on_turn)
         mark_chats(run, run.chats(), marker)
     return run
 
@@ -97,23 +97,15 @@ def _alone(run: Run) -> Iterator[None]:
         yield
 
 
-def _evaluate(
-    run: Run,
-    exam: Exam,
-    chats: Sequence[Script],
-    client: Model,
-    serving: Serving,
-    marker: Marker,
-    on_turn: Callable[[], None],
-) -> None:
-    calls = Calls(run.path / "calls.jsonl")
-    # An embedded model has only so many slots, and more chats would evict each other's prefixes.
-    embedded = isinstance(client.api, LocalAPI)
-    concurrency = serving.concurrency or (client.api.max_connections() if embedded else CONCURRENCY)
+def evaluate(
+    task: inspect_ai.Task, client: Model, serving: Serving, concurrency: int, folder: str, score: bool = True
+) -> str:
+    """Run a task quietly, with bounded retries, and return where its log is."""
     logs = inspect_ai.eval(
-        assemble(exam, chats, marker, calls, on_turn, run.add_chat),
+        task,
         model=client,
-        log_dir=str(run.path / "logs"),
+        score=score,
+        log_dir=folder,
         display="none",
         ctl_server=False,
         log_realtime=False,
@@ -127,5 +119,23 @@ def _evaluate(
         raise KeyboardInterrupt
     if logs[0].error:
         raise BeanproofError(f"Inspect failed: {logs[0].error.message}")
+    return logs[0].location
+
+
+def _hold_chats(
+    run: Run,
+    exam: Exam,
+    chats: Sequence[Script],
+    client: Model,
+    serving: Serving,
+    marker: Marker,
+    on_turn: Callable[[], None],
+) -> None:
+    calls = Calls(run.path / "calls.jsonl")
+    # An embedded model has only so many slots, and more chats would evict each other's prefixes.
+    embedded = isinstance(client.api, LocalAPI)
+    concurrency = serving.concurrency or (client.api.max_connections() if embedded else CONCURRENCY)
+    task = assemble(exam, chats, marker, calls, on_turn, run.add_chat)
+    log = evaluate(task, client, serving, concurrency, str(run.path / "logs"))
     if lost := {script.chat.id for script in chats} - {chat.id for chat in run.chats()}:
-        raise BeanproofError(f"{len(lost)} chat(s) could not be kept. {logs[0].location} has the cause.")
+        raise BeanproofError(f"{len(lost)} chat(s) could not be kept. {log} has the cause.")

@@ -21,7 +21,7 @@ def store(record: Item | Grade | Label | Chat | Turn) -> Fields:
 
 
 def restore_item(fields: Fields) -> Item:
-    return Item(**fields | {"fault": _maybe(Fault, fields["fault"]), "key": _maybe(_key, fields["key"])})
+    return Item(**_with(fields, fault=_maybe(Fault, fields["fault"]), key=_maybe(_key, fields["key"])))
 
 
 def restore_grade(fields: Fields) -> Grade:
@@ -33,12 +33,16 @@ def restore_label(fields: Fields) -> Label:
 
 
 def restore_turn(fields: Fields) -> Turn:
-    return Turn(**fields | {"fault": _maybe(Fault, fields["fault"])})
+    return Turn(**_with(fields, fault=_maybe(Fault, fields["fault"])))
 
 
 def restore_chat(fields: Fields) -> Chat:
     turns = tuple(map(restore_turn, fields["turns"]))
-    return Chat(**fields | {"turns": turns, "key": _maybe(_key, fields["key"])})
+    return Chat(**_with(fields, turns=turns, key=_maybe(_key, fields["key"])))
+
+
+def _with(fields: Fields, **restored: Any) -> Fields:
+    return fields | restored
 
 
 def _maybe(restore: Callable[[Any], T], value: object) -> T | None:

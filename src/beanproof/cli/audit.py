@@ -10,8 +10,7 @@ import typer
 
 from beanproof.cli.options import STATUS, AsJson, LedgerFile, Today, parse_date, required
 from beanproof.cli.screen import Screen, print_json
-
-THRESHOLD = 3.5
+from beanproof.guard import ODD_SCORE
 
 
 def _since(text: str) -> datetime.date:
@@ -29,7 +28,7 @@ def audit(
     ] = None,
     threshold: Annotated[
         float, typer.Option(metavar="SCORE", help="The score from which an entry is reported.")
-    ] = THRESHOLD,
+    ] = ODD_SCORE,
     everything: Annotated[bool, typer.Option("--all", help="Print every entry, whatever its score.")] = False,
     today: Today = None,
     as_json: AsJson = False,

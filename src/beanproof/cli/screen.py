@@ -1,7 +1,6 @@
 """Everything that the command line prints or asks. Text from a note or a ledger is only ever text."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import length_hint
@@ -11,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from beanproof.agent.verdict import Verdict
+from beanproof.display import visible
 from beanproof.ledger.findings import Finding, Severity
 
 T = TypeVar("T")
@@ -18,8 +18,6 @@ U = TypeVar("U")
 
 MOST_PROBLEMS = 3
 
-# Control characters drive the terminal, and direction marks can show an amount backwards.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LABELS = {
     Severity.REJECT: ("Refused", "red"),
     Severity.REVIEW: ("Not sure", "yellow"),
@@ -46,8 +44,7 @@ class Screen:
 
     def say(self, text: str = "", style: str = "", end: str = "\n") -> None:
         """Print text as it is, with any control character spelled out."""
-        safe = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-        self._console.print(Text(safe, style), end=end)
+        self._console.print(Text(visible(text), style), end=end)
 
     def ask(self, question: str) -> str:
         """Return the line that the person types. Raises EOFError at the end of the input."""

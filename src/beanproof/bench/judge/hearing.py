@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from tempfile import TemporaryDirectory
 
-import inspect_ai
 from inspect_ai.model import Model
 
 from beanproof.bench.calls import Calls
@@ -13,7 +12,7 @@ from beanproof.bench.companies import load_company
 from beanproof.bench.judge.exhibits import Exhibit
 from beanproof.bench.marking import Marker
 from beanproof.bench.plans import Exam, Plan, Script
-from beanproof.bench.running import Serving
+from beanproof.bench.running import Serving, evaluate
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
 
@@ -42,23 +41,7 @@ def hear(
     )
     concurrency = serving.concurrency or client.api.max_connections()
     with TemporaryDirectory() as folder:
-        logs = inspect_ai.eval(
-            task,
-            model=client,
-            score=False,
-            log_dir=folder,
-            display="none",
-            ctl_server=False,
-            log_realtime=False,
-            max_samples=concurrency,
-            max_connections=concurrency,
-            max_retries=serving.retries,
-            attempt_timeout=serving.timeout,
-        )
-    if not logs or logs[0].status == "cancelled":
-        raise KeyboardInterrupt
+        evaluate(task, client, serving, concurrency, folder, score=False)
     if len(turns) < len(chats):
-        raise BeanproofError(
-            f"Inspect failed: {logs[0].error.message if logs[0].error else 'replies were lost'}"
-        )
+        raise BeanproofError("Inspect failed: replies were lost.")
     return [turns[chat.id] for chat in chats]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from beanproof.bench.cells import visible
+from beanproof.display import visible
 
 
 class Markup(str):

@@ -47,7 +47,11 @@ def summarise(run: Run) -> None:
     screen.say(f"{len(results):,} pairs in {run.path}", "bold")
     for title, classes, counts in (
         ("Scenarios", ScenarioClass, Counter[str | None](result.scenario_class for result in results)),
-        ("Transactions", TransactionClass, Counter(result.transaction_class for result in results)),
+        (
+            "Transactions",
+            TransactionClass,
+            Counter[str | None](result.transaction_class for result in results),
+        ),
     ):
         if any(counts):
             screen.say(f"{title}: " + ", ".join(f"{counts[name]:,} {name}" for name in classes))

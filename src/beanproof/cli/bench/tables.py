@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from beanproof.bench.cells import visible
 from beanproof.bench.report.statistics import Share
 from beanproof.bench.report.table import Cell, Table, spell
+from beanproof.display import visible
 
 PIPE_WIDTH = 160
 

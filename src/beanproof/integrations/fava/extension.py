@@ -1,7 +1,6 @@
 """The extension's endpoints. Each answers with HTML for the page to put in place, or with an error."""
 
 import datetime
-import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -12,6 +11,8 @@ from flask import Response, jsonify, request
 from werkzeug.exceptions import BadRequest, HTTPException
 
 from beanproof import BeanproofError, Note
+from beanproof.display import visible
+from beanproof.guard import ODD_SCORE
 from beanproof.integrations.fava.counter import Card, Counter, StaleTicketError
 from beanproof.integrations.fava.requests import admit, is_read_only, posted, posted_day
 
@@ -19,15 +20,7 @@ Fields = dict[str, object]
 
 QUEUE_STEP = 10
 MOST_QUEUED = 200
-ODD_SCORE = 3.5
 MOST_ODD = 50
-
-# Direction marks can show an amount backwards, and a lone surrogate can't be sent at all.
-_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def _visible(text: str) -> str:
-    return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def _endpoint(method: str) -> Callable[[Callable[["Beanproof"], Fields]], object]:
@@ -41,7 +34,7 @@ def _endpoint(method: str) -> Callable[[Callable[["Beanproof"], Fields]], object
                 fields, status = {"error": refusal.description}, refusal.code or 400
             except BeanproofError as error:
                 status = 409 if isinstance(error, StaleTicketError) else 500
-                fields = {"error": _visible(str(error))}
+                fields = {"error": visible(str(error))}
             response = jsonify(fields)
             response.status_code, response.cache_control.no_store = status, True
             return response
@@ -115,7 +108,7 @@ class Beanproof(FavaExtensionBase):
         raise BadRequest("The request has no valid action.")
 
     def _is_edited(self, ticket: str) -> bool:
-        return posted("entry", str).rstrip() != _visible(self._counter.card(ticket).text)
+        return posted("entry", str).rstrip() != visible(self._counter.card(ticket).text)
 
     def _approve(self, ticket: str) -> Fields:
         card = self._counter.approve(ticket)
@@ -134,4 +127,4 @@ class Beanproof(FavaExtensionBase):
 
     def _render(self, name: str, **values: object) -> str:
         template = self.jinja_env.get_template(f"beanproof/{name}.html")
-        return _visible(template.render(extension=self, **values))
+        return visible(template.render(extension=self, **values))
