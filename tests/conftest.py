@@ -34,6 +34,14 @@ option "operating_currency" "USD"
 """
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    """No test, and no fixture of any scope, reads or fills the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BEANPROOF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def household(tmp_path, monkeypatch):
     """The path of a small ledger, alone in its folder."""

@@ -1,4 +1,4 @@
-"""The shortcut against a reload, and both against Beancount's own loader, on generated ledgers.
+"""The shortcut and the cache against a reload, and both against Beancount's own loader, on generated ledgers.
 
 BEANPROOF_CASES sets the number of ledgers.
 """
@@ -129,7 +129,7 @@ def view(ledger):
     held = [
         (ledger.balance(name, datetime.date(2026, 1, 15)), ledger.knows_balance(name)) for name in accounts
     ]
-    return ledger.books, ledger.problems, held
+    return ledger.books, ledger.problems, held, ledger._snapshot.outline, ledger._snapshot.placement
 
 
 def kinds(errors):
@@ -149,13 +149,19 @@ def test_the_shortcut_agrees_with_a_reload_and_no_write_adds_an_error(tmp_path, 
             text = rename(candidate(rng))
             fresh = Snapshot.of(compiled)
             quick, slow = fresh.rehearse(text), fresh.rehearse(text, shortcut=False)
-            assert quick.trial == slow.trial == ledger.attempt(text), (seed, text)
+            kept = Ledger.open(path)
+            assert quick.trial == slow.trial == ledger.attempt(text) == kept.attempt(text), (seed, text)
+            assert ("compiled" in vars(Ledger.open(path)._snapshot)) != fresh.outline.predictable, seed
             ways[quick.reloaded, "{" in text] += 1
             found |= {finding.code for finding in quick.trial.findings}
             if quick.trial.passes:
-                ledger.write(text)
+                rng.choice([ledger, kept]).write(text)
+                ledger.refresh()
                 compiled = compile_file(str(path))
-                assert view(ledger) == view(Ledger(Snapshot.of(compiled))), (seed, text)
+                assert view(ledger) == view(Ledger.open(path)) == view(Ledger(Snapshot.of(compiled))), (
+                    seed,
+                    text,
+                )
                 errors, earlier = bean_check(path)[1], errors
                 assert not kinds(errors) - kinds(earlier), (seed, text)
     if CASES >= 200:

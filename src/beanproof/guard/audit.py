@@ -66,7 +66,9 @@ class _Doubt(NamedTuple):
 
 def audit(books: Books, today: datetime.date, since: datetime.date | None = None) -> list[Anomaly]:
     """Score the entries from `since` on, oddest first. All entries but the one in hand are evidence."""
-    habits = Habits(books.entries)
+    habits, entries = Habits(), list(books.entries)
+    for entry in entries:
+        habits.add(entry)
     currencies = Counter(currency for profile in habits.profiles for currency in _currencies(profile))
     anomalies = []
     for at, profile in enumerate(habits.profiles):
@@ -75,7 +77,7 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
         with habits.without(profile):
             doubts = [
                 *_habit_doubts(habits, profile),
-                *_timing(books.entries, at, today),
+                *_timing(entries, at, today),
                 *_plain_doubts(habits, profile, books, currencies),
             ]
             wording = list(_wording(habits, profile))

@@ -1,19 +1,12 @@
 """Would the entry leave a balance that can't be?"""
 
-import datetime
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
-from weakref import WeakKeyDictionary
 
 from beanproof.guard.case import Case
 from beanproof.guard.vocabulary import listed
-from beanproof.ledger.books import Books
 from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Root
-
-_Balances = dict[tuple[str, datetime.date], Mapping[str, Decimal]]
-_KEPT: WeakKeyDictionary[Ledger, tuple[Books, _Balances]] = WeakKeyDictionary()
 
 
 def impossible_balance(case: Case) -> Iterator[Finding]:
@@ -47,27 +40,13 @@ def impossible_balance(case: Case) -> Iterator[Finding]:
 def held_before(case: Case, account: str, currency: str) -> Decimal:
     """Return what an account holds at the end of the entry's day, with all but the entry itself."""
     ledger, day = case.ledger, case.entry.date
-    last = ledger.books.entries[-1].date if ledger.books.entries else day
-    # Most entries come after the last one, where all days are alike unless a pad lies beyond it.
-    if day > last and _balance(ledger, account, last) == _balance(ledger, account, datetime.date.max):
-        day = last
     beside = (
         posting.number
         for other in case.others
         for posting in other.postings
         if other.date <= case.entry.date and (posting.account, posting.currency) == (account, currency)
     )
-    return sum(beside, _balance(ledger, account, day).get(currency, Decimal()))
-
-
-def _balance(ledger: Ledger, account: str, day: datetime.date) -> Mapping[str, Decimal]:
-    books, known = _KEPT.get(ledger, (None, {}))
-    if books is not ledger.books:
-        known = {}
-        _KEPT[ledger] = ledger.books, known
-    if (account, day) not in known:
-        known[account, day] = ledger.balance(account, day)
-    return known[account, day]
+    return sum(beside, ledger.balance(account, day).get(currency, Decimal()))
 
 
 def _is_contra(case: Case, account: str) -> bool:

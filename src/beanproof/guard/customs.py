@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from beanproof.guard.flows import Flow, Profile, amount_of
-from beanproof.guard.habits import ANY, Habits, root_name
+from beanproof.guard.flows import Flow, Profile, amount_of, root_name
+from beanproof.guard.habits import ANY, Habits
 
 
 class Sizes(NamedTuple):

@@ -59,7 +59,7 @@ def twins(habits: Habits, profile: Profile, books: Books, statement: str = "") -
         pays = name in books.accounts and books.accounts[name].root in (Root.ASSETS, Root.LIABILITIES)
         if at and not pays:
             continue
-        alike = habits.moving.get(movement, [])
+        alike = habits.moving(movement)
         end = bisect_right(alike, day + WINDOW_DAYS, key=_day)
         start = max(bisect_left(alike, day - WINDOW_DAYS, key=_day), end - _LOOKED_AT)
         habitual: dict[Kinship, bool] = {}

@@ -7,13 +7,18 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from beanproof.ledger.records import Entry
 from beanproof.reading.names import words
+from beanproof.reading.spoken import Terms
 from beanproof.reading.terms import telling, terms
 
 BINS_A_DECADE = 8
 BINS = 16 * BINS_A_DECADE
 """Sizes run from a ten-thousandth to a million million."""
+SEASON_DAYS = 120
 _SMALLEST_POWER = -4
 _MOST_WORDS = 8
 
@@ -66,10 +71,19 @@ def _leaf_terms(account: str) -> frozenset[str]:
 
 def profile_of(entry: Entry) -> Profile:
     """Reduce an entry."""
-    payee = terms(entry.payee)
-    said = tuple(dict.fromkeys(telling(payee + terms(entry.narration))))[:_MOST_WORDS]
     totals = totals_of(entry)
-    return Profile(entry, telling(payee)[:4] or said[:2], said, totals, _flows(totals))
+    return Profile(entry, *name_and_words(terms(entry.payee), terms(entry.narration)), totals, _flows(totals))
+
+
+def name_and_words(payee: Terms, narration: Terms) -> tuple[Terms, Terms]:
+    """Return what a profile keeps of an entry's terms."""
+    said = tuple(dict.fromkeys(telling(payee + narration)))[:_MOST_WORDS]
+    return telling(payee)[:4] or said[:2], said
+
+
+def root_name(account: str) -> str:
+    """Return the first part of an account's name."""
+    return account.partition(":")[0]
 
 
 def totals_of(entry: Entry) -> Totals:
@@ -84,6 +98,12 @@ def size_of(number: Decimal) -> int:
     """Return the bin of a positive amount."""
     power = math.log10(min(max(float(number), 1e-9), 1e99))
     return min(max(round((power - _SMALLEST_POWER) * BINS_A_DECADE), 0), BINS - 1)
+
+
+def sizes_of(amounts: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Return `size_of` each amount."""
+    powers = np.log10(amounts.clip(1e-9, 1e99))
+    return np.asarray(np.rint((powers - _SMALLEST_POWER) * BINS_A_DECADE).clip(0, BINS - 1), dtype=np.int64)
 
 
 def amount_of(size: int) -> float:

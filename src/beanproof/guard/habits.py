@@ -2,21 +2,26 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from beanproof.guard.flows import Flow, Profile, profile_of
+from beanproof.guard.columns import FlowColumns
+from beanproof.guard.flows import SEASON_DAYS, Flow, Profile, profile_of, root_name
 from beanproof.ledger.records import Entry
+from beanproof.ledger.table import EntryTable, Selection, groups
 from beanproof.reading.precedents import Precedents
+from beanproof.reading.spoken import Spoken
 
 K = TypeVar("K")
 
 Context = tuple[Hashable, ...]
 """What some flows share, such as `("word", "USD", "coffee")`. The first part is its kind."""
 
-_SEASON_DAYS = 120
+Movement = tuple[tuple[str, str], Decimal]
+"""An account with its currency, and its net change."""
 
 
 def _bump(counts: dict[K, int], key: K, step: int) -> None:
@@ -42,7 +47,7 @@ class Tally:
         self.roundness = [0, 0, 0]
 
     def count(self, flow: Flow, step: int) -> None:
-        """Count a flow in, or with a step of -1 out."""
+        """Count a flow in so many times, or with a step of -1 out."""
         pair = flow.debit, flow.credit
         self.total += step
         self.roundness[flow.roundness] += step
@@ -54,21 +59,19 @@ class Tally:
 
 
 ANY = "", ""
-_NOTHING = Tally()
-
-
-def root_name(account: str) -> str:
-    """Return the first part of an account's name."""
-    return account.partition(":")[0]
 
 
 def wording(profile: Profile, currency: str) -> list[list[Context]]:
     """Return the contexts that an entry's date and words put it in, from the widest to the narrowest."""
-    levels: list[list[Context]] = [[("season", currency, profile.entry.date.toordinal() // _SEASON_DAYS)]]
+    levels: list[list[Context]] = [[("season", currency, profile.entry.date.toordinal() // SEASON_DAYS)]]
     if profile.words:
         levels.append([("word", currency, word) for word in profile.words])
         levels += [[("name", currency, profile.name)], [("text", currency, profile.words)]]
     return levels
+
+
+def _is_cost(valuation: str) -> bool:
+    return valuation.startswith("{")
 
 
 def _contexts(profile: Profile, flow: Flow) -> Iterator[Context]:
@@ -81,52 +84,78 @@ def _contexts(profile: Profile, flow: Flow) -> Iterator[Context]:
 
 
 class Habits:
-    """An index of booked entries. A context is tallied when it is first asked for."""
+    """An index of booked entries. A context is tallied when it is first asked for.
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self.profiles: list[Profile] = []
+    A table is searched as it is. Entries that are added one by one, as for an audit, are indexed.
+    """
+
+    def __init__(self, table: EntryTable | None = None, spoken: Spoken | None = None) -> None:
+        self._table = table = EntryTable.of() if table is None else table
+        self._columns = FlowColumns(table, spoken or Spoken.of(table))
+        self._places = list(range(len(table)))
+        self._profiles: dict[int, Profile] = {}
+        self.profiles = Selection(self._profile, self._places)
         self.uses: dict[str, Counter[str]] = {}
         """How many postings each account has in each currency."""
-        self.first_uses: list[int] = []
+        for (account, currency), count in table.holdings().items():
+            self.uses.setdefault(account, Counter())[currency] = count
+        self.first_uses: list[int] = sorted(set(table.owners[groups(table.legs.account)[0]].tolist()))
         """The number of each entry that was the first on some account."""
-        self.at_cost: set[tuple[str, str]] = set()
+        self.at_cost = set(table.holdings(table.having(table.legs.valuation, _is_cost)))
         """The accounts and commodities that have had lots."""
-        self.moving: dict[Hashable, list[Profile]] = defaultdict(list)
-        """For an account with its currency and a net amount, the entries that have it, by date."""
+        self._moving: dict[Movement, list[int]] = {}
         self._flows: dict[Context, list[Flow]] = defaultdict(list)
         self._tallies: dict[Context, Tally] = {}
-        for entry in entries:
-            self.add(entry)
 
     def add(self, entry: Entry) -> None:
         """Learn from one more entry, of any date."""
-        profile = profile_of(entry)
+        at = len(self._places)
+        profile = self._profiles[at] = profile_of(entry)
         if any(posting.account not in self.uses for posting in entry.postings):
-            self.first_uses.append(len(self.profiles))
-        self.profiles.append(profile)
+            self.first_uses.append(at)
+        self._places.append(at)
         for posting in entry.postings:
             if posting.account not in self.uses:
                 self.uses[posting.account] = Counter()
             self.uses[posting.account][posting.currency] += 1
-            if posting.valuation.startswith("{"):
+            if _is_cost(posting.valuation):
                 self.at_cost.add((posting.account, posting.currency))
         for movement in profile.totals.items():
-            insort(self.moving[movement], profile, key=lambda other: other.entry.date)
+            insort(self._movers(movement), at, key=lambda other: self._profile(other).entry.date)
         for flow in profile.flows:
             for context in _contexts(profile, flow):
                 self._flows[context].append(flow)
                 if context in self._tallies:
                     self._tallies[context].count(flow, 1)
 
+    def moving(self, movement: Movement) -> Sequence[Profile]:
+        """Return the entries that have a movement, by date."""
+        return Selection(self._profile, self._movers(movement))
+
     def tally(self, *context: Hashable) -> Tally:
         """Return the counts of a context."""
         if (tally := self._tallies.get(context)) is None:
-            if context not in self._flows:
-                return _NOTHING
-            tally = self._tallies[context] = Tally()
-            for flow in self._flows[context]:
+            tally = Tally()
+            for flow, times in self._columns.within(*context) if self._table else ():
+                tally.count(flow, times)
+            for flow in self._flows.get(context, ()):
                 tally.count(flow, 1)
+            if tally.total:
+                self._tallies[context] = tally
         return tally
+
+    def _profile(self, at: int) -> Profile:
+        if (profile := self._profiles.get(at)) is None:
+            profile = self._profiles[at] = profile_of(self._table[at])
+        return profile
+
+    def _movers(self, movement: Movement) -> list[int]:
+        if (found := self._moving.get(movement)) is None:
+            (account, currency), number = movement
+            found = self._moving[movement] = (
+                self._columns.moving(account, currency, number) if self._table else []
+            )
+        return found
 
     @contextmanager
     def without(self, profile: Profile) -> Iterator[None]:
@@ -147,7 +176,7 @@ _KEPT: WeakKeyDictionary[Precedents, Habits] = WeakKeyDictionary()
 def habits_of(precedents: Precedents) -> Habits:
     """Return the index that lives as long as a reader's precedents, with all that they have learned."""
     if (habits := _KEPT.get(precedents)) is None:
-        habits = _KEPT[precedents] = Habits()
+        habits = _KEPT[precedents] = Habits(precedents.table, precedents.spoken)
     for entry in precedents.entries[len(habits.profiles) :]:
         habits.add(entry)
     return habits

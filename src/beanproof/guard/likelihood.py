@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.guard.flows import BINS, BINS_A_DECADE, Flow, Profile
-from beanproof.guard.habits import ANY, Habits, Tally, root_name, wording
+from beanproof.guard.flows import BINS, BINS_A_DECADE, Flow, Profile, root_name
+from beanproof.guard.habits import ANY, Habits, Tally, wording
 
 Density = NDArray[np.float64]
 

@@ -1,28 +1,17 @@
-"""What each account holds and what the ledger asserts about it, as plain records."""
+"""What the ledger asserts about its accounts, as plain records."""
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import NamedTuple
 
 from beancount.core import data
-from beancount.core.position import Cost
 from beancount.ops.balance import get_balance_tolerance
 
 from beanproof.ledger.compiler import Compiled, position
-from beanproof.ledger.records import Entry, Lot
-from beanproof.ledger.transcription import transactions, units_of
-
-
-class Movement(NamedTuple):
-    """One booked posting, whether a person, a pad or a plugin made it."""
-
-    date: datetime.date
-    number: Decimal
-    currency: str
-    lot: Lot | None = None
+from beanproof.ledger.records import Entry
+from beanproof.ledger.transcription import units_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,19 +38,6 @@ def lineage(account: str) -> Iterator[str]:
     while account:
         yield account
         account = account.rpartition(":")[0]
-
-
-def movements_of(compiled: Compiled) -> dict[str, list[Movement]]:
-    """Each account's movements, in booking order."""
-    movements = defaultdict(list)
-    for transaction in transactions(compiled.entries):
-        for posting in transaction.postings:
-            if units := units_of(posting):
-                cost, lot = posting.cost, None
-                if isinstance(cost, Cost):
-                    lot = Lot(*units, cost.number, cost.currency, cost.date, cost.label)
-                movements[posting.account].append(Movement(transaction.date, *units, lot))
-    return dict(movements)
 
 
 def assertions_of(compiled: Compiled) -> list[Assertion]:
@@ -100,28 +76,3 @@ def assertions_after(assertions: Sequence[Assertion], entries: Iterable[Entry]) 
         return replace(assertion, actual=sum(earlier, assertion.actual)) if earlier else assertion
 
     return [moved(assertion) for assertion in assertions]
-
-
-def balance(
-    movements: Mapping[str, Sequence[Movement]], account: str, day: datetime.date
-) -> dict[str, Decimal]:
-    """The units in an account and those below it at the end of `day`."""
-    held: dict[str, Decimal] = defaultdict(Decimal)
-    for name, own in movements.items():
-        if name == account or name.startswith(f"{account}:"):
-            for movement in own:
-                if movement.date <= day:
-                    held[movement.currency] += movement.number
-    return {currency: number for currency, number in held.items() if number}
-
-
-def lots(movements: Iterable[Movement], day: datetime.date) -> tuple[Lot, ...]:
-    """The lots that are left at the end of `day`, in the order in which they came."""
-    held: dict[Lot, Decimal] = defaultdict(Decimal)
-    for movement in movements:
-        if movement.lot and movement.date <= day:
-            kind = replace(movement.lot, units=Decimal())
-            held[kind] += movement.number
-            if not held[kind]:
-                del held[kind]
-    return tuple(replace(kind, units=units) for kind, units in held.items())

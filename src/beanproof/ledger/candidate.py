@@ -17,6 +17,7 @@ from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.layout import PostingLine
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.records import Account, Entry
+from beanproof.ledger.register import UNUSED
 from beanproof.ledger.screening import MAX_CHARACTERS, screen, syntax_error
 from beanproof.ledger.transcription import (
     account_of,
@@ -157,8 +158,7 @@ def holdings(parsed: Parsed, outline: Outline) -> dict[str, Inventory]:
             if posting.account in held or not (unnamed or posting.cost or posting.price):
                 continue
             inventory = held[posting.account]
-            for date, number, currency, lot in outline.movements.get(posting.account, ()):
-                if date <= entry.date:
-                    cost = Cost(lot.cost, lot.cost_currency, lot.date, lot.label) if lot else None
-                    inventory.add_amount(Amount(number, currency), cost)
+            for number, currency, lot in outline.registers.get(posting.account, UNUSED).positions(entry.date):
+                cost = Cost(lot.cost, lot.cost_currency, lot.date, lot.label) if lot else None
+                inventory.add_amount(Amount(number, currency), cost)
     return held

@@ -4,6 +4,7 @@ Beancount's loader reads only from disk, and trusts a pickle beside the ledger. 
 includes here lets a candidate be compiled in its real place while the user's files stay as they are.
 """
 
+import gc
 import re
 import sys
 import threading
@@ -31,6 +32,7 @@ HARMLESS_PLUGINS = frozenset(
 
 # Plugins run with an edited sys.path, and the parser is not known to be safe in threads.
 _ONE_AT_A_TIME = threading.RLock()
+_MANY_OBJECTS = 100_000
 _MAYBE_ZERO_DIVISOR = re.compile(rb"/[ \t(+-]*0[0.,]*(?![\w.,/])")
 
 
@@ -116,6 +118,23 @@ def _read_checked(file: str) -> Source:
     return source
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A load makes millions of objects and no garbage, so looking for any would waste a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            # This moves what is new to the oldest generation unexamined. A host's own freeze is left alone.
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                gc.freeze()
+                gc.unfreeze()
+            gc.enable()
+
+
+@collector_paused()
 def _compile(main: str, read: Callable[[str], Source], find: Callable[[str], tuple[str, ...]]) -> Compiled:
     try:
         sources, parsed, errors = _parse_all(main, read, find)

@@ -1,13 +1,16 @@
 """The past of a ledger: its entries, its old errors and its habits."""
 
-import datetime
+import os
 import re
-from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
 
+import numpy as np
 from beancount.core import data
+from numpy.typing import NDArray
 
 from beanproof.ledger.books import Books
 from beanproof.ledger.comparison import is_failed_assertion
@@ -15,6 +18,7 @@ from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.objections import reason
 from beanproof.ledger.placement import Insertion
 from beanproof.ledger.records import Account, Entry, Root
+from beanproof.ledger.table import EntryTable, groups
 from beanproof.ledger.transcription import history_of, transactions
 
 _WITHOUT_CENTS = frozenset({"CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"})
@@ -28,7 +32,7 @@ Addition = tuple[Insertion, Sequence[Entry]]
 class History:
     """Plain records, which a write can bring up to date."""
 
-    entries: Sequence[Entry]
+    entries: EntryTable
     errors: Sequence[tuple[str, int, str]]
     """The file, line and message of each error, failed assertions aside."""
     precisions: Counter[tuple[str, int]]
@@ -37,11 +41,13 @@ class History:
     """The currencies that the ledger names outside its postings' units."""
     fixed_places: Mapping[str, int]
     operating_currency: str
+    documents: Sequence[str]
+    """The files and folders that Beancount looks for, whose absence is among the errors."""
 
     @classmethod
     def of(cls, compiled: Compiled) -> "History":
         """Write down the past of a loaded ledger."""
-        entries, options = history_of(compiled), compiled.options
+        entries, options = EntryTable.of(history_of(compiled)), compiled.options
         return cls(
             entries,
             [
@@ -56,30 +62,37 @@ class History:
                 for name, unit in options["display_precision"].items()
             },
             next(iter(options["operating_currency"]), ""),
+            [
+                *(
+                    os.path.normpath(Path(compiled.sources.main).parent / name)
+                    for name in options["documents"]
+                ),
+                *sorted(entry.filename for entry in compiled.booked if isinstance(entry, data.Document)),
+            ],
         )
 
     def after(self, additions: Sequence[Addition]) -> "History":
         """The history with more entries, and the lines below them moved down."""
         if not additions:
             return self
-        entries, errors = list(self.entries), self.errors
+        entries, errors = self.entries, self.errors
+        new: list[Entry] = []
         for insertion, added in additions:
             # Only an entry above a marker has lines below it.
             if insertion.trail:
-                entries = [
-                    replace(entry, line=insertion.moved(entry.file, entry.line))
-                    if entry.line >= insertion.line and entry.file == insertion.file
-                    else entry
-                    for entry in entries
+                entries = entries.shifted(insertion.file, insertion.line, insertion.growth)
+                new = [
+                    entry
+                    if (line := insertion.moved(entry.file, entry.line)) == entry.line
+                    else replace(entry, line=line)
+                    for entry in new
                 ]
-                entries.sort(key=_order)
                 errors = [(file, insertion.moved(file, line), message) for file, line, message in errors]
-            for entry in added:
-                insort(entries, entry, key=_order)
-        new = [entry for _, added in additions for entry in added]
+            new += added
+        entries = entries.plus(new)
         valuations = (posting.valuation for entry in new for posting in entry.postings)
         prices = {name for valuation in valuations for name in re.findall(r"/?[A-Z]\S*$", valuation)}
-        precisions = self.precisions + _precisions(new)
+        precisions = self.precisions + _precisions(EntryTable.of(new))
         return replace(self, entries=entries, errors=errors, precisions=precisions, named=self.named | prices)
 
     def books(self, accounts: Mapping[str, Account]) -> Books:
@@ -98,28 +111,25 @@ class History:
 
     def opened_with_balance(self, accounts: Mapping[str, Account]) -> frozenset[str]:
         """The accounts that begin with a posting against equity, or have one against opening balances."""
+        table, legs = self.entries, self.entries.legs
         equity = {name for name, account in accounts.items() if account.root is Root.EQUITY}
-        first_used: dict[str, datetime.date] = {}
-        opened = set()
-        for entry in self.entries:
-            against = [posting.account.lower() for posting in entry.postings if posting.account in equity]
-            for posting in entry.postings:
-                first = first_used.setdefault(posting.account, entry.date) == entry.date
-                if against and (first or any("opening" in name for name in against)):
-                    opened.add(posting.account)
-        return frozenset(opened)
+
+        def in_entries_with(names: Container[str]) -> NDArray[np.bool_]:
+            return np.isin(table.owners, table.owners[table.having(legs.account, names.__contains__)])
+
+        days = table.heads.day[table.owners]
+        firsts, group = groups(legs.account)
+        opened = in_entries_with(equity) & (days == days[firsts][group])
+        opened |= in_entries_with({name for name in equity if "opening" in name.lower()})
+        return frozenset(account for account, _ in table.holdings(opened))
 
 
-def _order(entry: Entry) -> tuple[datetime.date, int, str]:
-    return entry.date, entry.line, entry.file
-
-
-def _precisions(entries: Iterable[Entry]) -> Counter[tuple[str, int]]:
-    return Counter(
-        (posting.currency, max(0, -int(posting.number.as_tuple().exponent)))
-        for entry in entries
-        for posting in entry.postings
-    )
+def _precisions(table: EntryTable) -> Counter[tuple[str, int]]:
+    places = [max(0, -int(Decimal(number).as_tuple().exponent)) for number in table.numbers]
+    currencies, kept = table.legs.currency, np.array(places, dtype=np.int64)[table.legs.number]
+    firsts, group = groups(currencies, kept)
+    counts = zip(currencies[firsts].tolist(), kept[firsts].tolist(), np.bincount(group).tolist(), strict=True)
+    return Counter({(table.texts[currency], places): count for currency, places, count in counts})
 
 
 def _usual(seen: Counter[int]) -> int:

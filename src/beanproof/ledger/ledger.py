@@ -7,17 +7,18 @@ from contextlib import AbstractContextManager, ExitStack
 from decimal import Decimal
 from pathlib import Path
 
-from beanproof.ledger import balances
 from beanproof.ledger.books import Books
 from beanproof.ledger.candidate import Trial
 from beanproof.ledger.comparison import new_errors
-from beanproof.ledger.compiler import compile_file, compile_sources, position
+from beanproof.ledger.compiler import compile_sources, position
 from beanproof.ledger.failures import LedgerError, Refused
 from beanproof.ledger.findings import Finding
+from beanproof.ledger.keeping import keep, load
 from beanproof.ledger.objections import reason
 from beanproof.ledger.placement import Insertion
 from beanproof.ledger.receipt import Receipt, occurrences
 from beanproof.ledger.records import Lot
+from beanproof.ledger.register import UNUSED, balance
 from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Source, Sources, read_source, relative
 from beanproof.ledger.storage import Replacement, locked
@@ -41,7 +42,7 @@ class Ledger:
     @classmethod
     def open(cls, path: Path) -> "Ledger":
         """Load a ledger as Beancount does, with its includes and plugins."""
-        return cls(Snapshot.of(compile_file(os.path.normpath(Path(path).absolute()))))
+        return cls(load(os.path.normpath(Path(path).absolute())))
 
     @classmethod
     def from_text(cls, text: str) -> "Ledger":
@@ -74,7 +75,7 @@ class Ledger:
 
     def balance(self, account: str, day: datetime.date) -> Mapping[str, Decimal]:
         """What an account and those below it hold at the end of `day`, by currency, without zeros."""
-        return balances.balance(self._snapshot.outline.movements, account, day)
+        return balance(self._snapshot.outline.registers, account, day)
 
     def knows_balance(self, account: str) -> bool:
         """Whether an opening balance, a pad or an assertion ties the account to the real one."""
@@ -82,7 +83,7 @@ class Ledger:
 
     def lots(self, account: str, day: datetime.date) -> tuple[Lot, ...]:
         """The lots that the account itself holds at the end of `day`."""
-        return balances.lots(self._snapshot.outline.movements.get(account, ()), day)
+        return self._snapshot.outline.registers.get(account, UNUSED).lots(day)
 
     def attempt(self, text: str) -> Trial:
         """Try untrusted text in the place where it would be written. No file is touched."""
@@ -146,7 +147,7 @@ class Ledger:
 
     def _current(self) -> Snapshot:
         if self.is_stale():
-            self._snapshot = Snapshot.of(compile_file(str(self.path)))
+            self._snapshot = load(str(self.path))
         return self._snapshot
 
     def _file_of(self, receipt: Receipt) -> str:
@@ -213,4 +214,5 @@ class Ledger:
                 draft.commit()
                 expected = expected.having(file, new.sources.files[file])
         self._snapshot = new
+        keep(new)
         return True

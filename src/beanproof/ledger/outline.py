@@ -10,9 +10,10 @@ from beancount.core import data
 from beancount.parser.grammar import ParserSyntaxError
 from beancount.parser.lexer import LexerError
 
-from beanproof.ledger.balances import Assertion, Movement, assertions_of, lineage, movements_of
+from beanproof.ledger.balances import Assertion, assertions_of, lineage
 from beanproof.ledger.compiler import HARMLESS_PLUGINS, Compiled, Options
 from beanproof.ledger.records import Account, Root
+from beanproof.ledger.register import Register, registers_of
 from beanproof.ledger.render import quote
 from beanproof.ledger.transcription import chart_of, roots_of, transactions, units_of
 
@@ -26,7 +27,7 @@ class Outline:
     accounts: Mapping[str, Account]
     methods: Mapping[str, str]
     """The booking method of each account that names one."""
-    movements: Mapping[str, Sequence[Movement]]
+    registers: Mapping[str, Register]
     assertions: Sequence[Assertion]
     predictable: bool
     """Whether Beancount runs its usual stages, and no plugin that could change or refuse an entry."""
@@ -38,7 +39,7 @@ class Outline:
     traded_until: Mapping[str, datetime.date]
     """For each account, the last day on which a posting names a cost."""
     inexact: frozenset[str]
-    """Accounts whose movements are not what booking saw, because of a pad or a cost that is incomplete."""
+    """Accounts whose registers are not what booking saw, because of a pad or a cost that is incomplete."""
     irregular: frozenset[str]
     """Accounts that are opened or closed twice or out of order, or whose holdings supply a currency."""
     clean_files: frozenset[str]
@@ -58,7 +59,7 @@ class Outline:
                 for entry in compiled.booked
                 if isinstance(entry, data.Open) and entry.booking
             },
-            movements=movements_of(compiled),
+            registers=registers_of(compiled),
             assertions=assertions_of(compiled),
             predictable=options["plugin_processing_mode"] == "default"
             and all(name in HARMLESS_PLUGINS and config is None for name, config in options["plugin"]),

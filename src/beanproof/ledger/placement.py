@@ -59,14 +59,15 @@ class Insertion:
 
     def moved(self, file: str, line: int) -> int:
         """Where a line of the old ledger stands in the new one."""
-        return line + self._growth if file == self.file and line >= self.line else line
+        return line + self.growth if file == self.file and line >= self.line else line
 
     def unmoved(self, file: str, line: int) -> int:
         """Where a line of the new ledger stood in the old one."""
-        return line - self._growth if file == self.file and line >= self.line else line
+        return line - self.growth if file == self.file and line >= self.line else line
 
     @property
-    def _growth(self) -> int:
+    def growth(self) -> int:
+        """How far the lines below the entry move down."""
         return self.body.count("\n") + self.trail.count("\n")
 
 
@@ -130,7 +131,7 @@ class Placement:
             return Insertion(file, offset, marker.line, "", body, newline)
         ending = source.content[-4:].replace(b"\r", b"")
         lead = newline * (0 if not ending or ending.endswith(b"\n\n") else 1 if ending.endswith(b"\n") else 2)
-        return Insertion(file, offset, source.content.count(b"\n") + lead.count("\n") + 1, lead, body, "")
+        return Insertion(file, offset, source.count(b"\n") + lead.count("\n") + 1, lead, body, "")
 
     def after(self, insertion: Insertion) -> "Placement":
         """The same rules, with their lines moved down by a new entry."""

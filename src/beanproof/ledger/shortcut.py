@@ -19,7 +19,8 @@ from beanproof.ledger.objections import broken_assertions, own_findings
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion
 from beanproof.ledger.records import Entry, Posting
-from beanproof.ledger.sources import Sources
+from beanproof.ledger.register import UNUSED
+from beanproof.ledger.sources import Source, Sources
 from beanproof.ledger.transcription import transactions, units_of
 
 
@@ -31,7 +32,7 @@ def judge_alone(
         outline.predictable
         and not trial.opens
         and insertion.file in outline.clean_files
-        and _reads_as_written(sources.files[insertion.file].content, insertion.offset)
+        and _reads_as_written(sources.files[insertion.file], insertion.offset)
         and (len(trial.entries) == 1 or not any(trades(entry, outline) for entry in trial.entries))
         and all(_stands_alone(entry, outline) for entry in trial.entries)
     ):
@@ -84,19 +85,25 @@ def _stands_alone(entry: Entry, outline: Outline) -> bool:
 
 
 def _comes_last(day: datetime.date, account: str, outline: Outline) -> bool:
-    """Whether the account's movements add up to the lots that booking would see, and no sale follows."""
+    """Whether the account's register adds up to the lots that booking would see, and no sale follows."""
     return (
         account not in outline.inexact
         and outline.traded_until.get(account, datetime.date.min) < day
-        and all(movement.date < day for movement in outline.movements.get(account, ()))
+        and outline.registers.get(account, UNUSED).rests_from(day)
     )
 
 
-def _reads_as_written(content: bytes, offset: int) -> bool:
+def _reads_as_written(source: Source, offset: int) -> bool:
     """Whether the roots have their final names at `offset`, and no pushed tag or metadata applies there."""
-    if content.find(b'"name_', offset) >= 0:
+    if source.count(b'"name_', offset):
         return False
-    if b"push" not in content:
-        return True
-    above = b"\n" + content[:offset]
-    return all(above.count(b"\npush" + what) == above.count(b"\npop" + what) for what in (b"tag", b"meta"))
+    return not source.count(b"push") or all(
+        _lines_above(source, offset, b"push" + what) == _lines_above(source, offset, b"pop" + what)
+        for what in (b"tag", b"meta")
+    )
+
+
+def _lines_above(source: Source, offset: int, word: bytes) -> int:
+    """How many lines above the one at `offset` begin with a word."""
+    below = source.count(b"\n" + word, max(0, offset - 1))
+    return source.content.startswith(word, 0, offset) + source.count(b"\n" + word) - below

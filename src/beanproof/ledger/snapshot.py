@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from beanproof.ledger.balances import Movement, assertions_after
+from beanproof.ledger.balances import assertions_after
 from beanproof.ledger.books import Books
 from beanproof.ledger.candidate import Trial, read_candidate
 from beanproof.ledger.comparison import judge_in_place
-from beanproof.ledger.compiler import Compiled, compile_sources
+from beanproof.ledger.compiler import Compiled, collector_paused, compile_sources
 from beanproof.ledger.failures import LedgerError
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.history import Addition, History
 from beanproof.ledger.objections import claim
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion, Placement
+from beanproof.ledger.register import registers_after
 from beanproof.ledger.shortcut import judge_alone, trades
 from beanproof.ledger.sources import Sources
 
@@ -45,11 +46,15 @@ class Snapshot:
         self.placement = placement
         # A batch adds many entries before anyone looks, so they join the history only on demand.
         self._past = history, additions
+        self._latest: tuple[tuple[str, bool], Rehearsal] | None = None
 
     @classmethod
     def of(cls, compiled: Compiled) -> "Snapshot":
         """The snapshot of a load."""
-        snapshot = cls(compiled.sources, Outline.of(compiled), Placement.of(compiled), History.of(compiled))
+        with collector_paused():
+            snapshot = cls(
+                compiled.sources, Outline.of(compiled), Placement.of(compiled), History.of(compiled)
+            )
         snapshot.compiled = compiled
         return snapshot
 
@@ -100,6 +105,14 @@ class Snapshot:
 
     def rehearse(self, text: str, *, shortcut: bool = True) -> Rehearsal:
         """Try a candidate in the place, and in the form, in which it would be written."""
+        # One text is proposed, judged again under the lock and written, and each might cost a load.
+        if (latest := self._latest) and latest[0] == (text, shortcut):
+            return latest[1]
+        rehearsal = self._rehearse(text, shortcut)
+        self._latest = ((text, shortcut), rehearsal) if rehearsal.reloaded else None
+        return rehearsal
+
+    def _rehearse(self, text: str, shortcut: bool) -> Rehearsal:
         trial = read_candidate(text, self.outline)
         if trial.findings:
             return Rehearsal(trial)
@@ -129,11 +142,6 @@ class Snapshot:
             replace(entry, file=insertion.file, line=line)
             for entry, line in zip(trial.entries, heads, strict=True)
         ]
-        movements = dict(self.outline.movements)
-        for entry in entries:
-            for posting in entry.postings:
-                movement = Movement(entry.date, posting.number, posting.currency)
-                movements[posting.account] = [*movements.get(posting.account, ()), movement]
         assertions = [
             assertion
             if (line := insertion.moved(assertion.file, assertion.line)) == assertion.line
@@ -143,7 +151,11 @@ class Snapshot:
         history, additions = self._past
         return Snapshot(
             insertion.into(self.sources),
-            replace(self.outline, movements=movements, assertions=assertions),
+            replace(
+                self.outline,
+                registers=registers_after(self.outline.registers, entries),
+                assertions=assertions,
+            ),
             self.placement.after(insertion),
             history,
             (*additions, (insertion, entries)),

@@ -8,6 +8,7 @@ import re
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from beanproof.ledger.failures import LedgerError
@@ -19,13 +20,14 @@ class Source:
 
     content: bytes
     mark: bytes = b""
+    _counts: dict[bytes, int] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def stored(self) -> bytes:
         """The bytes on disk."""
         return self.mark + self.content
 
-    @property
+    @cached_property
     def sha256(self) -> str:
         """The hash of the bytes on disk."""
         return hashlib.sha256(self.stored).hexdigest()
@@ -36,9 +38,23 @@ class Source:
         tail = self.content[-8192:]
         return "\r\n" if 2 * tail.count(b"\r\n") > tail.count(b"\n") else "\n"
 
+    def count(self, word: bytes, start: int = 0) -> int:
+        """How often a word, which can't overlap itself, stands in the file from `start` on."""
+        if word not in self._counts:
+            self._counts[word] = self.content.count(word)
+        return self.content.count(word, start) if start and self._counts[word] else self._counts[word]
+
     def spliced(self, start: int, end: int, inserted: bytes = b"") -> "Source":
         """The file with the bytes from `start` to `end` replaced."""
-        return replace(self, content=self.content[:start] + inserted + self.content[end:])
+        view = memoryview(self.content)
+        content, counts = b"".join([view[:start], inserted, view[end:]]), {}
+        # A batch would otherwise count through the whole file again for each entry.
+        for word, count in list(self._counts.items()):
+            reach = len(word) - 1
+            first = max(0, start - reach)
+            gone = self.content.count(word, first, end + reach)
+            counts[word] = count - gone + content.count(word, first, start + len(inserted) + reach)
+        return Source(content, self.mark, counts)
 
 
 @dataclass(frozen=True)

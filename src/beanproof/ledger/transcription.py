@@ -61,14 +61,12 @@ def entry_of(written: data.Transaction, filled: Filled, lines: Sequence[str]) ->
     )
 
 
-def history_of(compiled: Compiled) -> list[Entry]:
-    """The transactions that people wrote, by date and then by line."""
+def history_of(compiled: Compiled) -> Iterator[Entry]:
+    """The transactions that people wrote."""
     filled = filled_amounts(compiled.booked)
-    history = []
     for file, parsed in compiled.parsed.items():
         lines = compiled.sources.files[file].content.decode().split("\n")
-        history += [entry_of(written, filled, lines) for written in transactions(parsed.entries)]
-    return sorted(history, key=lambda entry: (entry.date, entry.line, entry.file))
+        yield from (entry_of(written, filled, lines) for written in transactions(parsed.entries))
 
 
 def roots_of(options: Options) -> dict[str, Root]:

@@ -39,7 +39,11 @@ class Desk:
         self.at_cost: dict[str, list[Entry]] = defaultdict(list)
         """The entries that move each commodity at a cost."""
         self._held: dict[str, set[str]] = defaultdict(set)
-        for entry in books.entries:
+        table = self.precedents.table
+        for account, currency in table.holdings():
+            self._held[account].add(currency)
+        with_lots = table.having(table.legs.valuation, lambda valuation: "{" in valuation)
+        for entry in table.having_postings(with_lots) if table else books.entries:
             self._note_holdings(entry)
 
     @cached_property

@@ -2,17 +2,23 @@
 
 import datetime
 from array import array
+from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise, takewhile
+from typing import TypeVar
 
 import numpy as np
 
 from beanproof.ledger.records import Entry
+from beanproof.ledger.table import EntryTable, Ints, Selection, groups, members
+from beanproof.reading.spoken import Spoken, Terms
 from beanproof.reading.terms import TermIndex, telling, terms
+
+K = TypeVar("K")
 
 Shape = frozenset[tuple[str, int]]
 """The accounts of an entry, each with its side: 1 for a debit, -1 for a credit."""
@@ -21,6 +27,8 @@ _FADING_DAYS = 240
 """An entry of this age weighs a quarter of today's."""
 _RECENT = 12
 _SHORTLIST = 40
+_NO_TABLE = EntryTable.of()
+_NOTHING_SPOKEN = Spoken.of(_NO_TABLE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +58,10 @@ class Precedent:
 class _Habit:
     name: tuple[str, ...]
     shape: Shape
-    entries: list[Entry] = field(default_factory=list)
+    entries: Sequence[Entry]
+    """By date."""
+    places: list[int]
+    """Of those entries, among all."""
 
 
 def shape_of(entry: Entry) -> Shape:
@@ -73,7 +84,12 @@ class Precedents:
     """An index of booked entries. A side is 1 for a debit and -1 for a credit."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self.entries: list[Entry] = []
+        self.table = entries if isinstance(entries, EntryTable) else _NO_TABLE
+        """The first of the entries, if they came as a table. Those are indexed without being made."""
+        self.spoken = Spoken.of(self.table) if self.table else _NOTHING_SPOKEN
+        self._added: list[Entry] = []
+        self._places = list(range(len(self.table)))
+        self.entries = Selection(self._entry, self._places)
         """Every entry, in the order in which it was added."""
         self._index = TermIndex()
         self._habits: dict[tuple[tuple[str, ...], Shape], _Habit] = {}
@@ -85,37 +101,67 @@ class Precedents:
         self._weights: dict[object, float] = {}
         self._weighed_on = datetime.date.min
         self._answers = lru_cache(maxsize=16)(self._like)
-        for entry in entries:
-            self.add(entry)
+        if self.table:
+            self._index_table()
+        else:
+            for entry in entries:
+                self.add(entry)
 
     def add(self, entry: Entry) -> None:
         """Learn from one more entry, of any date."""
-        payee, narration, shape = terms(entry.payee), terms(entry.narration), shape_of(entry)
+        habit = self._meet(terms(entry.payee), terms(entry.narration), shape_of(entry))
+        at = len(self._places)
+        self._places.append(at)
+        self._added.append(entry)
+        for key in None, habit.name, habit, habit.shape:
+            self._days[key].append(entry.date.toordinal())
+        insort(habit.places, at, key=self._days[None].__getitem__)
+        self._weights.clear()
+        self._answers.cache_clear()
+
+    def _entry(self, at: int) -> Entry:
+        tabled = len(self._places) - len(self._added)
+        return self.table[at] if at < tabled else self._added[at - tabled]
+
+    def _meet(self, payee: Terms, narration: Terms, shape: Shape) -> _Habit:
+        """Return the habit of an entry with these terms and this shape, and index what is new in them."""
         name = telling(payee or narration)
         habit = self._habits.get((name, shape))
+        is_new = habit is None
         if habit is None:
-            habit = self._habits[name, shape] = _Habit(name, shape)
-            if shape not in self._days:
-                for leg in shape:
-                    self._shapes[leg][shape] = None
-        habit.entries.append(entry)
-        if len(habit.entries) > 1 and entry.date < habit.entries[-2].date:
-            habit.entries.sort(key=lambda booked: booked.date)
+            places: list[int] = []
+            habit = self._habits[name, shape] = _Habit(name, shape, Selection(self._entry, places), places)
+            for leg in shape:
+                self._shapes[leg][shape] = None
         found = name + telling(narration) if payee else name
         if (habit, found) not in self._indexed:
             self._indexed.add((habit, found))
             self._index.add(found)
             self._habit_of_text.append(habit)
-            if payee and len(name) > 1 and len(habit.entries) == 1:
+            if payee and len(name) > 1 and is_new:
                 # A name is also found when it is written as one word: WHOLEFOODS.
                 self._index.add(["".join(name)])
                 self._habit_of_text.append(habit)
-        day = entry.date.toordinal()
-        for key in None, name, habit, shape:
-            self._days[key].append(day)
-        self.entries.append(entry)
-        self._weights.clear()
-        self._answers.cache_clear()
+        return habit
+
+    def _index_table(self) -> None:
+        """Do what adding each entry would, once for all that have the same terms and sides."""
+        table, (texts, text_of) = self.table, self.spoken
+        firsts, shape_at = groups(table.heads.sides)
+        shapes = [shape_of(table[at]) for at in firsts.tolist()]
+        firsts, kind_of = groups(text_of, shape_at)
+        kinds = zip(text_of[firsts].tolist(), shape_at[firsts].tolist(), strict=True)
+        habits = [self._meet(*texts[text], shapes[shape]) for text, shape in kinds]
+
+        def gathered(keys: Iterable[K], cells: Ints) -> Iterator[tuple[K, list[int]]]:
+            numbers: dict[K, int] = {}
+            number_of = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+            return zip(numbers, members(number_of[kind_of], cells), strict=True)
+
+        for habit, places in gathered(habits, np.arange(len(table))):
+            habit.places += places
+        for keys in [None] * len(habits), habits, [h.name for h in habits], [h.shape for h in habits]:
+            self._days.update((key, array("q", days)) for key, days in gathered(keys, table.heads.day))
 
     def like(self, text: str, day: datetime.date, limit: int = 8) -> list[Precedent]:
         """Return the precedents that share words with a text, best first."""

@@ -1,0 +1,94 @@
+"""Records kept in the user's cache folder. One that can't be read or kept costs time, and nothing else."""
+
+import hashlib
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from platformdirs import user_cache_path
+
+from beanproof.ledger.packing import pack, unpack
+
+T = TypeVar("T")
+
+FORMAT = 1
+_SUFFIX = ".cache"
+_KEPT_DAYS = 60
+_SEAL_BYTES = hashlib.sha256().digest_size
+
+
+class Slot(Generic[T]):
+    """The place of one record, which holds for as long as our code and its `basis` stay the same."""
+
+    def __init__(self, kind: type[T], name: str = "", basis: str = "") -> None:
+        self._kind = kind
+        self._file = f"{hashlib.sha256(ascii((kind.__name__, name)).encode()).hexdigest()[:32]}{_SUFFIX}"
+        self._basis = FORMAT, sys.version, kind.__name__, name, basis
+
+    def read(self) -> T | None:
+        """Return the record, unless it is missing, damaged, out of date or someone else's."""
+        if not (folder := _folder()):
+            return None
+        try:
+            with (folder / self._file).open("rb") as file:
+                if hasattr(os, "geteuid") and os.fstat(file.fileno()).st_uid != os.geteuid():
+                    return None
+                seal, packed = file.read(_SEAL_BYTES), file.read()
+            return unpack(self._kind, packed) if seal == self._seal(packed) else None
+        except OSError:
+            return None
+
+    def write(self, record: T) -> None:
+        """Replace the record in one step. It is not flushed, as the seal shows what a crash has torn."""
+        if not (folder := _folder()):
+            return
+        with suppress(OSError):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            packed = pack(record)
+            handle, name = tempfile.mkstemp(_SUFFIX, f"{self._file}.", folder)
+            try:
+                with os.fdopen(handle, "wb") as draft:
+                    draft.writelines([self._seal(packed), packed])
+                Path(name).replace(folder / self._file)
+            finally:
+                Path(name).unlink(missing_ok=True)
+            _sweep(folder)
+
+    def _seal(self, packed: bytes) -> bytes:
+        # A record's type, and the code that fills it, are in the type's layer or in this one.
+        code = _code("ledger"), _code(self._kind.__module__.split(".")[1])
+        seal = hashlib.sha256(ascii((self._basis, code)).encode())
+        seal.update(packed)
+        return seal.digest()
+
+
+def _folder() -> Path | None:
+    named = os.environ.get("BEANPROOF_CACHE", "")
+    if named.lower() == "off":
+        return None
+    try:
+        return (Path(named).expanduser() if named else user_cache_path("beanproof")) / "records"
+    except (RuntimeError, KeyError):  # There is no home folder.
+        return None
+
+
+@cache
+def _code(layer: str) -> str:
+    """The hash of a layer's modules and tables. A version number would miss an edited checkout."""
+    folder, code = Path(__file__).parents[1] / layer, hashlib.sha256()
+    for file in sorted([*folder.glob("*.py*"), *folder.glob("data/*.toml")]):
+        code.update(file.read_bytes())
+    return code.hexdigest()
+
+
+def _sweep(folder: Path) -> None:
+    """Leave no copy of a ledger that is long gone, and no draft of a process that was killed."""
+    for file in folder.glob(f"*{_SUFFIX}"):
+        is_draft = len(file.suffixes) > 1
+        if time.time() - file.stat().st_mtime > (3600 if is_draft else 86400 * _KEPT_DAYS):
+            file.unlink()

@@ -1,0 +1,41 @@
+"""Whole verdicts, with the cache and without it."""
+
+from beanproof import Bookkeeper
+
+NOTES = [
+    "31.80 at Aldi on the Visa",
+    "31.80 at Aldi on the Visa",
+    "28.40 at Aldi on March 8",
+    "paid 900 rent from checking on March 1",
+    "paid 9000 rent from checking",
+    "Fernwood salary 3000",
+]
+ENTRY = '2026-03-10 * "Aldi"\n  Expenses:Groceries  2840 USD\n  Liabilities:Visa\n'
+
+
+def test_each_run_answers_as_it_would_with_no_cache(household, note, monkeypatch, tmp_path):
+    def answers(text, cache):
+        monkeypatch.setenv("BEANPROOF_CACHE", cache)
+        keeper = Bookkeeper.open(household)
+        verdicts = keeper.propose(note(text)), keeper.check(ENTRY, note(""))
+        return keeper, [(each.to_json(), each.draft, each.alternatives) for each in verdicts]
+
+    decisions = set()
+    for text in NOTES:
+        keeper, kept = answers(text, str(tmp_path / "cache"))
+        assert kept == answers(text, "off")[1], text
+        monkeypatch.setenv("BEANPROOF_CACHE", str(tmp_path / "cache"))
+        decisions.add(keeper.add(note(text)).decision)
+    assert decisions >= {"accept", "review"}
+
+
+def test_a_later_note_makes_few_of_the_booked_entries(household, note):
+    lines = (
+        f'2026-03-{1 + n % 9:02} * "Aldi" "Groceries"\n  Expenses:Groceries  {n + 1} USD\n  Liabilities:Visa\n'
+        for n in range(1000)
+    )
+    household.write_bytes(household.read_bytes() + "".join(lines).encode())
+    Bookkeeper.open(household)
+    keeper = Bookkeeper.open(household)
+    assert keeper.propose(note(NOTES[0])).decision == "accept"
+    assert len(keeper._ledger.books.entries._made) < 300
