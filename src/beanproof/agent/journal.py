@@ -54,8 +54,8 @@ class Journal:
         self._ledger = ledger.path.resolve()
         self.path = ledger.state_folder / "journal.jsonl"
 
-    def append(self, event: Event, key: str, **details: object) -> None:
-        """Add a record and flush it to the disk. The caller holds the ledger's lock."""
+    def append(self, event: Event, key: str, flush: bool = True, **details: object) -> None:
+        """Add a record. A batch may leave the `flush` to its end. The caller holds the ledger's lock."""
         now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
         head = {"version": VERSION, "at": now, "ledger": self._ledger.name, "event": event.value, "key": key}
         line = json.dumps(head | details, ensure_ascii=False) + "\n"
@@ -68,7 +68,15 @@ class Journal:
                     line = line if file.read(1) == b"\n" else "\n" + line
                 # A lone surrogate comes out as its JSON escape.
                 file.write(line.encode("utf-8", "backslashreplace"))
-                file.flush()
+        except OSError as error:
+            raise JournalError(self.path, f"can't be written: {error.strerror}") from error
+        if flush:
+            self.flush()
+
+    def flush(self) -> None:
+        """Wait until all the records are on the disk."""
+        try:
+            with self.path.open("ab") as file:
                 os.fsync(file.fileno())
         except OSError as error:
             raise JournalError(self.path, f"can't be written: {error.strerror}") from error

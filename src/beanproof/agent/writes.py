@@ -77,8 +77,12 @@ class Writes:
                 verdict = left.pop(refusal.index)
                 doubts = (replace(finding, severity=Severity.REVIEW) for finding in refusal.findings)
                 refused.append(replace(verdict, findings=(*verdict.findings, *doubts)))
-        for verdict in (*unsure, *refused):
-            self._journal.append(Event.QUEUED, verdict.key, verdict=store(verdict), statement=mark)
+        waiting = [*unsure, *refused]
+        for count, verdict in enumerate(waiting, 1):
+            is_last = count == len(waiting)
+            self._journal.append(
+                Event.QUEUED, verdict.key, flush=is_last, verdict=store(verdict), statement=mark
+            )
         answers |= {verdict.key: verdict for verdict in refused}
         return [answers[verdict.key] for verdict in sure]
 
@@ -99,7 +103,10 @@ class Writes:
         for run in found:
             with self._settling(Event.UNDONE, [own for own, _ in run]):
                 for at, (own, receipt) in enumerate(run):
-                    self._journal.append(Event.UNDOING, own, receipt=receipt.to_json(), **_amid(at > 0))
+                    self._journal.append(
+                        Event.UNDOING, own, flush=False, receipt=receipt.to_json(), **_amid(at > 0)
+                    )
+                self._journal.flush()
                 self._ledger.remove(joined(run))
         for verdict in queued:
             self._journal.append(Event.DECLINED, verdict.key, verdict=store(verdict), withdrawn=True)
@@ -162,12 +169,13 @@ class Writes:
             verdict = unclaimed["".join(receipt.text.split())].pop()
             details = {"verdict": store(verdict), "approved": False, "receipt": receipt.to_json()}
             self._journal.append(
-                Event.WRITING, verdict.key, statement=mark, **details, **_amid(bool(announced))
+                Event.WRITING, verdict.key, flush=False, statement=mark, **details, **_amid(bool(announced))
             )
             announced.append(verdict.key)
 
+        texts = [verdict.entry or "" for verdict in verdicts]
         with self._settling(Event.WRITTEN, announced):
-            receipts = self._ledger.write_all((verdict.entry or "" for verdict in verdicts), before=announce)
+            receipts = self._ledger.write_all(texts, before=announce, ready=self._journal.flush)
         return {v.key: self._placed(v, receipt) for v, receipt in zip(verdicts, receipts, strict=True)}
 
     def _queued_by(self, statement: str) -> list[Verdict]:
@@ -210,7 +218,10 @@ class Writes:
 
     def _conclude(self, outcomes: Sequence[tuple[Event, str]]) -> None:
         for count, (outcome, key) in enumerate(outcomes, 1):
-            self._journal.append(outcome, key, **_amid(count < len(outcomes)))
+            # The last record says that all are there, so the others reach the disk before it.
+            self._journal.append(
+                outcome, key, flush=count >= len(outcomes) - 1, **_amid(count < len(outcomes))
+            )
 
     def _reconcile(self) -> None:
         outcomes, concluded = [], set()

@@ -99,17 +99,20 @@ class Ledger:
         """Try `text` against the ledger as it is now, and add it; raises `Refused` if it does not pass."""
         return self.write_all([text], before)[0]
 
-    def write_all(self, texts: Iterable[str], before: Announce | None = None) -> list[Receipt]:
+    def write_all(
+        self, texts: Iterable[str], before: Announce | None = None, ready: Callable[[], None] | None = None
+    ) -> list[Receipt]:
         """Add several texts, each tried after those before it, in one atomic step for each file.
 
-        If one is refused, none is written. `before` gets each receipt just ahead of its file's step.
+        If one is refused, none is written. `before` gets each receipt just ahead of its file's step,
+        and `ready` is called once it has had all of that file's.
         """
         texts = list(texts)
         with self.lock():
             for _ in range(_TRIES):
                 old = self._current()
                 new, receipts = self._prepare(old, texts)
-                if self._store(old, new, receipts, before):
+                if self._store(old, new, receipts, before, ready):
                     return receipts
         raise LedgerError(_EDITED.format(self.path))
 
@@ -190,7 +193,12 @@ class Ledger:
         ]
 
     def _store(
-        self, old: Snapshot, new: Snapshot, receipts: Sequence[Receipt], before: Announce | None
+        self,
+        old: Snapshot,
+        new: Snapshot,
+        receipts: Sequence[Receipt],
+        before: Announce | None,
+        ready: Callable[[], None] | None = None,
     ) -> bool:
         """Bring the disk from `old` to `new`. False if an editor, which takes no lock, got in first."""
         by_file: dict[str, list[Receipt]] = {}
@@ -209,6 +217,8 @@ class Ledger:
                 if before:
                     for receipt in by_file[file]:
                         before(receipt)
+                if ready:
+                    ready()
                 if (before or len(drafts) > 1) and expected.differ_from_disk():
                     raise LedgerError(_EDITED.format(file))
                 draft.commit()
