@@ -23,6 +23,8 @@ from beanproof.reading.statements.sums import read_sum
 
 _CDATA = re.compile(r"<!\[CDATA\[(.{0,300}?)\]\]>")
 _STRAY = re.compile(r"<(?!/?[A-Za-z][\w.]{0,40}(?: xmlns[^<>]{0,200})? ?/?>)")
+# No character has so long a number, and Python refuses to read one of thousands of digits.
+_NO_CHARACTER = re.compile(r"&(?=#[0-9]{10})")
 _SPENDING = {"DEBIT", "POS", "FEE", "SRVCHG", "CHECK", "DIRECTDEBIT"}
 
 Fields = dict[str, str]
@@ -38,7 +40,7 @@ def read_ofx(text: str, form: Form, account: str, currency: str) -> Statement:
     parser = _Parser()
     text = _CDATA.sub(lambda section: escape(section[1]), text)
     # A bracket that begins no plain tag is a bank's unescaped text, and the HTML parser would choke on it.
-    parser.feed(_STRAY.sub("&lt;", text))
+    parser.feed(_STRAY.sub("&lt;", _NO_CHARACTER.sub("&amp;", text)))
     if not parser.complete:
         raise StatementError("it ends before </OFX>, so rows may be missing. Download it again.")
     numbers = list(dict.fromkeys(fields["owner"] for fields in parser.rows))
