@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 PAUSES = 0.5, 2.0
 """Seconds before each retry of a request, unless the server names a time."""
 LONGEST_PAUSE = 20.0
+MOST_BYTES = 16 * 2**20
+"""Of one response, with its thoughts and logprobs."""
 FAILURES_BEFORE_REST, REST = 3, 60.0
 """A server that keeps failing is left alone for a while, or a batch would wait for it on every row."""
 
@@ -125,7 +127,13 @@ class ServerChat:
         import openai
 
         try:
-            completion = json.loads(client.post("/chat/completions", body=body, cast_to=bytes))
+            content = bytearray()
+            with client.chat.completions.with_streaming_response.create(**body) as response:
+                for piece in response.iter_bytes():
+                    content += piece
+                    if len(content) > MOST_BYTES:
+                        return _Trouble(f"the reply from {self._host} is over {MOST_BYTES // 2**20} MiB")
+            completion = json.loads(content)
         except openai.APITimeoutError:
             return _Trouble(self._settings.lateness)
         except openai.APIConnectionError:
