@@ -30,7 +30,7 @@ def dying(self, event, key, **details):
 Journal.append = dying
 keeper = Bookkeeper.open(path)
 draft = Draft('2026-03-18 * "milk"\\n  Expenses:Groceries 5.00 USD\\n  Liabilities:Visa\\n', 1.0, "test")
-keeper.undo(keeper.commit(Verdict(Note("milk", datetime.date(2026, 3, 18)), draft)))
+keeper.undo(keeper.commit(Verdict(Note("5.00 milk", datetime.date(2026, 3, 18)), draft)))
 """
 
 
@@ -52,13 +52,13 @@ def test_the_next_start_settles_a_crash(household, journal, event, when, booked,
 
 def test_a_torn_last_line_is_kept_and_harms_nothing(household, keep, note):
     keeper, path = keep(), Journal(Ledger.open(household)).path
-    keeper.add(note("1.00 Ő"))
+    keeper.add(note("1.00 milk at Ő"))
     torn = path.read_bytes()[:-20]
     path.write_bytes(torn)
     keeper.add(note("2.00 eggs"))
     assert path.read_bytes().startswith(torn)
     keeper.undo(keeper.last_write())
-    assert keeper.last_write().note.text == "1.00 Ő"
+    assert keeper.last_write().note.text == "1.00 milk at Ő"
 
 
 def test_a_journal_from_a_newer_version_stops_the_write(household, keep, note):
