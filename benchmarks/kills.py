@@ -1,0 +1,132 @@
+"""Kills real adds, imports and undos with SIGKILL, and checks the ledger and the journal after each.
+
+    python benchmarks/kills.py --kills 200
+
+Each worker is forked from this process, and changes one ledger until it dies. Most of a change is spent on
+reading and checking, so three kills in four are timed from the moment when it first touches the disk. The
+seed settles what the workers do, but not where a kill lands.
+"""
+
+import argparse
+import json
+import os
+import random
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+from typing import NoReturn
+
+import kills_books as books
+
+from beanproof import Bookkeeper, Note
+
+CHANGES = "add", "import", "undo"
+ANYWHERE = 0.25
+LONGEST_WAIT = 0.1
+NUMBERS_A_WORKER = 40
+
+
+def work(keeper: Bookkeeper, folder: Path, first: int, chance: random.Random, pipe: int) -> NoReturn:
+    """Make changes until killed, and say what is begun, when it reaches the disk, and what was acknowledged."""
+    untouched: list[str] = []
+
+    def say(step: str, change: str, amounts: list[str]) -> None:
+        os.write(pipe, json.dumps([step, change, amounts]).encode() + b"\n")
+
+    def watch(event: str, arguments: tuple[object, ...]) -> None:
+        if untouched and event == "open" and _changes_books(*arguments):
+            say("touching", untouched.pop(), [])
+
+    sys.addaudithook(watch)
+    try:
+        for number in range(first, first + NUMBERS_A_WORKER, 4):
+            change, last = chance.choice(CHANGES), keeper.last_write()
+            if change == "undo" and last is None:
+                change = "add"
+            amounts = books.amounts_in(last.entry) if last and change == "undo" else []
+            say("begun", change, amounts)
+            untouched[:] = [change]
+            if change == "add":
+                amounts = books.add(keeper, number + chance.randrange(2))
+            elif change == "import":
+                amounts = books.import_rows(keeper, books.statement(folder, number))
+            elif last and (refusal := keeper.undo(last)):
+                raise AssertionError(refusal)
+            untouched.clear()
+            say("acknowledged", change, amounts)
+        signal.pause()
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)
+
+
+def _changes_books(file: object, _: object, flags: int) -> bool:
+    is_ours = str(file).endswith((".beanproof-tmp", "journal.jsonl"))
+    return is_ours and bool(flags & (os.O_WRONLY | os.O_RDWR))
+
+
+def kill_one(keeper: Bookkeeper, folder: Path, first: int, chance: random.Random) -> list[list]:
+    """Fork a worker, kill it, and return all that it said."""
+    reading, writing = os.pipe()
+    own = random.Random(chance.random())
+    if not (worker := os.fork()):
+        work(keeper, folder, first, own, writing)
+    os.close(writing)
+    anywhere, said = chance.random() < ANYWHERE, []
+    with Path(reading).open("rb") as pipe:
+        cue, count = "begun" if anywhere else "touching", chance.randint(1, 3)
+        while count and (line := pipe.readline()):
+            said.append(json.loads(line))
+            count -= said[-1][0] == cue
+        # The steps of a write take from microseconds to tens of milliseconds, so every scale gets its share.
+        time.sleep(LONGEST_WAIT * (chance.random() if anywhere else 10 ** chance.uniform(-3, -0.5)))
+        os.kill(worker, signal.SIGKILL)
+        assert os.WIFSIGNALED(os.waitpid(worker, 0)[1]), "The worker failed before it was killed."
+        return said + [json.loads(line) for line in pipe]
+
+
+def run(kills: int, seed: int, folder: Path) -> Counter[str]:
+    """Return what the kills met. Raises if anything was lost."""
+    path, chance, tally = books.make_ledger(folder), random.Random(seed), Counter[str]()
+    keeper = Bookkeeper.open(path, models=["builtin"])
+    importer, booked = keeper.importer, set[str]()
+    importer.plan(importer.read(books.statement(folder, 0), books.VISA), books.TODAY)
+    for turn in range(kills):
+        # This keeps the reader in step with the ledger, so that no worker has to.
+        keeper.propose(Note("1.00 at Aldi on the Visa", books.TODAY))
+        said = kill_one(keeper, folder, turn * NUMBERS_A_WORKER, chance)
+        kept, gone = set(booked), set[str]()
+        for step, change, amounts in said:
+            if change == "undo":
+                kept -= set(amounts)
+            if step == "acknowledged":
+                (gone if change == "undo" else kept).update(amounts)
+                tally["entries undone" if change == "undo" else "entries acknowledged"] += len(amounts)
+        step, change, _ = said[-1]
+        tally["kills"] += 1
+        tally["between changes" if step == "acknowledged" else f"during an {change}"] += 1
+        tally["after the disk was touched"] += step == "touching"
+        tally["left an intent with no outcome"] += bool(books.unsettled(path))
+        booked = books.restart(path)
+        assert kept <= booked, f"Kill {turn + 1} lost {kept - booked}."
+        assert not gone & booked, f"Kill {turn + 1} brought back {gone & booked}."
+    return tally
+
+
+def main() -> None:
+    """Print the tally as JSON."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["BEANPROOF_CACHE"] = str(Path(folder, "cache"))
+        print(json.dumps(run(given.kills, given.seed, Path(folder)), sort_keys=True))
+
+
+if __name__ == "__main__":
+    main()
