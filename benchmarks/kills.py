@@ -31,7 +31,7 @@ NUMBERS_A_WORKER = 40
 
 
 def work(keeper: Bookkeeper, folder: Path, first: int, chance: random.Random, pipe: int) -> NoReturn:
-    """Make changes until killed, and say what is begun, when it reaches the disk, and what was acknowledged."""
+    """Make changes until killed. Say when each is begun, reaches the disk, and is acknowledged."""
     untouched: list[str] = []
 
     def say(step: str, change: str, amounts: list[str]) -> None:
