@@ -31,7 +31,7 @@ def test_each_run_answers_as_it_would_with_no_cache(household, note, monkeypatch
 
 def test_a_later_note_makes_few_of_the_booked_entries(household, note):
     lines = (
-        f'2026-03-{1 + n % 9:02} * "Aldi" "Groceries"\n  Expenses:Groceries  {n + 1} USD\n  Liabilities:Visa\n'
+        f'2026-03-{1 + n % 9:02} * "Aldi"\n  Expenses:Groceries  {n + 1} USD\n  Liabilities:Visa\n'
         for n in range(1000)
     )
     household.write_bytes(household.read_bytes() + "".join(lines).encode())

@@ -14,6 +14,7 @@ from beanproof.models.chat_settings import Settings, default_models, settings_fo
 from beanproof.models.encoder import Encoder
 from beanproof.reading.note import Note, Reading
 from beanproof.reading.reader import Reader
+from beanproof.reading.remembering import RememberingEncoder
 
 
 class Proposer(Protocol):
@@ -72,7 +73,7 @@ class Builtin:
     def reader(self, books: Books) -> Reader:
         """Return a reader that knows these books."""
         if self._reader is None or self._books is not books:
-            self._encoder = self._encoder or Encoder.load(self._folder, self._progress)
+            self._encoder = self._encoder or RememberingEncoder.load(self._folder, self._progress)
             self._reader, self._books = Reader(books, self._encoder), books
         return self._reader
 

@@ -3,8 +3,9 @@
 import datetime
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from beanproof.guard import customs
@@ -16,6 +17,7 @@ from beanproof.guard.habits import Habits
 from beanproof.guard.likelihood import oddity
 from beanproof.guard.postings import NO_EFFECT, changes_nothing
 from beanproof.ledger.books import Books
+from beanproof.ledger.compiler import collector_paused
 from beanproof.ledger.records import Entry
 
 _PLAIN = 6.0
@@ -61,9 +63,11 @@ class Anomaly:
 class _Doubt(NamedTuple):
     log_odds: float
     field: str
-    reason: str
+    reason: str | Callable[[], str]
+    """One that takes counting is worded only if it is shown."""
 
 
+@collector_paused()
 def audit(books: Books, today: datetime.date, since: datetime.date | None = None) -> list[Anomaly]:
     """Score the entries from `since` on, oddest first. All entries but the one in hand are evidence."""
     habits, entries = Habits(), list(books.entries)
@@ -80,14 +84,17 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
                 *_timing(entries, at, today),
                 *_plain_doubts(habits, profile, books, currencies),
             ]
-            wording = list(_wording(habits, profile))
-        top = max(doubts + wording)
+            doubts += _wording(habits, profile)
+            top, field = max(doubt[:2] for doubt in doubts)
+            reason = max(_worded(doubt) for doubt in doubts if doubt[:2] == (top, field))
         # Any one slip would explain the entry, so their odds add up.
-        odds = sum(math.exp(doubt.log_odds - top.log_odds) for doubt in doubts + wording)
-        anomalies.append(
-            Anomaly(profile.entry, round(top.log_odds + math.log(odds), 3), top.field, top.reason)
-        )
+        odds = sum(math.exp(doubt.log_odds - top) for doubt in doubts)
+        anomalies.append(Anomaly(profile.entry, round(top + math.log(odds), 3), field, reason))
     return sorted(anomalies, key=lambda anomaly: -anomaly.score)
+
+
+def _worded(doubt: _Doubt) -> str:
+    return doubt.reason if isinstance(doubt.reason, str) else doubt.reason()
 
 
 def _habit_doubts(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
@@ -95,12 +102,12 @@ def _habit_doubts(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
         return
     direction, amount, account = odd.direction, odd.amount, max(odd.accounts, key=lambda odds: odds.log)
     trust = len(habits.profiles) / (len(habits.profiles) + _YOUNG)
-    reason = customs.odd_direction(habits, profile, direction.flow)
+    reason = partial(customs.odd_direction, habits, profile, direction.flow)
     yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
-    yield _Doubt(trust * amount.log, "amount", customs.odd_amount(habits, profile, amount.flow, amount.power))
-    yield _Doubt(
-        trust * account.log, "account", customs.odd_account(habits, profile, account.flow, account.account)
-    )
+    reason = partial(customs.odd_amount, habits, profile, amount.flow, amount.power)
+    yield _Doubt(trust * amount.log, "amount", reason)
+    reason = partial(customs.odd_account, habits, profile, account.flow, account.account)
+    yield _Doubt(trust * account.log, "account", reason)
 
 
 def _wording(habits: Habits, profile: Profile) -> Iterator[_Doubt]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.guard.flows import SEASON_DAYS, Flow, name_and_words, root_name, size_of, sizes_of
+from beanproof.guard.flows import SEASON_DAYS, Flow, name_and_words, root_name, sizes_of
 from beanproof.ledger.table import EntryTable, Ints, groups
 from beanproof.reading.spoken import Spoken
 
@@ -63,7 +63,7 @@ class FlowColumns:
         columns = self._debit[at], self._credit[at], self._number[at], np.bincount(group)
         for debit, credit, code, times in zip(*(column.tolist() for column in columns), strict=True):
             number = Decimal(self._table.numbers[code]).copy_abs()
-            yield Flow(texts[debit], texts[credit], str(currency), number, size_of(number)), times
+            yield Flow.of(texts[debit], texts[credit], str(currency), number), times
 
     def _share(self, kind: Hashable, key: tuple[Hashable, ...]) -> NDArray[np.bool_] | bool:
         """Return which flows have what a context names beside its currency."""

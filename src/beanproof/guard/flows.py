@@ -35,17 +35,20 @@ class Flow(NamedTuple):
     number: Decimal
     size: int
     """The bin of `number`."""
+    roundness: int
+    """0 for an amount with cents, 1 for a whole one, and 2 for whole hundreds."""
 
-    @property
-    def roundness(self) -> int:
-        """0 for an amount with cents, 1 for a whole one, and 2 for whole hundreds."""
-        whole = int(self.number)
-        return 0 if whole != self.number else 1 if whole % 100 else 2
+    @classmethod
+    def of(cls, debit: str, credit: str, currency: str, number: Decimal) -> "Flow":
+        """Measure a flow."""
+        whole = int(number)
+        roundness = 0 if whole != number else 1 if whole % 100 else 2
+        return cls(debit, credit, currency, number, size_of(number), roundness)
 
     @property
     def mirrored(self) -> "Flow":
         """The same flow with its signs swapped."""
-        return self._replace(debit=self.credit, credit=self.debit)
+        return Flow(self.credit, self.debit, *self[2:])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -122,5 +125,5 @@ def _flows(totals: Totals) -> tuple[Flow, ...]:
     for debit, credit in pairs:
         # Units of two commodities can't be compared. The price paid is usually the larger number.
         number, _, currency = min(debit, credit) if debit[2] == credit[2] else max(debit, credit)
-        flows.append(Flow(debit[1], credit[1], currency, number, size_of(number)))
+        flows.append(Flow.of(debit[1], credit[1], currency, number))
     return tuple(flows)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from beanproof.guard.columns import FlowColumns
@@ -15,20 +15,11 @@ from beanproof.ledger.table import EntryTable, Selection, groups
 from beanproof.reading.precedents import Precedents
 from beanproof.reading.spoken import Spoken
 
-K = TypeVar("K")
-
 Context = tuple[Hashable, ...]
 """What some flows share, such as `("word", "USD", "coffee")`. The first part is its kind."""
 
 Movement = tuple[tuple[str, str], Decimal]
 """An account with its currency, and its net change."""
-
-
-def _bump(counts: dict[K, int], key: K, step: int) -> None:
-    if count := counts.get(key, 0) + step:
-        counts[key] = count
-    else:
-        del counts[key]
 
 
 class Tally:
@@ -48,14 +39,22 @@ class Tally:
 
     def count(self, flow: Flow, step: int) -> None:
         """Count a flow in so many times, or with a step of -1 out."""
-        pair = flow.debit, flow.credit
+        debit, credit, _, _, size, roundness = flow
+        pair = debit, credit
         self.total += step
-        self.roundness[flow.roundness] += step
-        _bump(self.counts, pair, step)
-        _bump(self.debits, flow.debit, step)
-        _bump(self.credits, flow.credit, step)
-        _bump(self.sizes[pair], flow.size, step)
-        _bump(self.sizes[ANY], flow.size, step)
+        self.roundness[roundness] += step
+        cells: tuple[tuple[dict[Any, int], object], ...] = (
+            (self.counts, pair),
+            (self.debits, debit),
+            (self.credits, credit),
+            (self.sizes[pair], size),
+            (self.sizes[ANY], size),
+        )
+        for counts, key in cells:
+            if count := counts.get(key, 0) + step:
+                counts[key] = count
+            else:
+                del counts[key]
 
 
 ANY = "", ""

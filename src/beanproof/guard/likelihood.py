@@ -8,6 +8,7 @@ the entry as it stands.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,23 +123,24 @@ class _Evidence:
         levels = [[tally.sizes.get(pair) for tally in level] for level in (*self._levels, [self._all])]
         levels += [[tally.sizes.get(ANY) for tally in sides], [self._all.sizes.get(ANY)]]
         mixed, rest = [0.0] * BINS, 1.0
-        for level in levels:
+        for level in filter(any, levels):
             seen = [(sizes, sum(sizes.values())) for sizes in level if sizes]
             # A rare word, or a rarely used account, says more about the amount than a common one.
-            scale = rest / (sum(count**-0.5 for _, count in seen) or 1)
+            scale = rest / sum([count**-0.5 for _, count in seen])
             for sizes, count in seen:
                 each = scale * count**-0.5 / (count + 0.5 + 0.5 * len(sizes))
                 rest -= each * count
                 for size, times in sizes.items():
                     mixed[size] += each * times
-        density: Density = np.array(mixed) @ _KERNEL + (rest + 1e-3) / BINS
+        density: Density = np.fromiter(mixed, np.float64, BINS) @ _KERNEL + (rest + 1e-3) / BINS
         return density
 
     def size_by_words(self, flow: Flow) -> float:
         """The chance of the flow's size from the words and the date alone, whatever the accounts."""
         row, chance = _KERNEL_ROWS[flow.size], 0.0
         for share, tally in (*self._shares, (self._rest / (self._all.total + 1), self._all)):
-            chance += share * sum(row[size] * times for size, times in tally.sizes.get(ANY, {}).items())
+            sizes = tally.sizes.get(ANY, {})
+            chance += share * sum(map(mul, map(row.__getitem__, sizes), sizes.values()))
         return chance + 1e-3 / BINS
 
     def lost_point(self, flow: Flow) -> float:
@@ -168,13 +170,14 @@ def oddity(habits: Habits, profile: Profile) -> Oddity | None:
         known = evidence[flow.currency]
         (pair, debited, credited), sizes = known.chances(flow), known.sizes(flow)
         # A refund is as large as a purchase, so the size says less about the direction than it seems to.
-        by_size = math.sqrt(known.sizes(flow.mirrored)[flow.size] / sizes[flow.size])
-        mirrors.append(math.log(by_size * known.chances(flow.mirrored)[0] / pair))
+        mirrored, as_it_is = flow.mirrored, sizes.item(flow.size)
+        by_size = math.sqrt(known.sizes(mirrored).item(flow.size) / as_it_is)
+        mirrors.append(math.log(by_size * known.chances(mirrored)[0] / pair))
         for power, logs in shifts.items():
             shifted = min(max(flow.size + power * BINS_A_DECADE, 0), BINS - 1)
             digits = known.lost_point(flow) if power == -2 else 1
-            logs.append(math.log(digits * sizes[shifted] / sizes[flow.size]))
-        misfit = math.sqrt(known.size_by_words(flow) / sizes[flow.size])
+            logs.append(math.log(digits * sizes.item(shifted) / as_it_is))
+        misfit = math.sqrt(known.size_by_words(flow) / as_it_is)
         # The rival is a slip that picks any account at all, and leaves the other one standing.
         for account, other in (flow.debit, credited), (flow.credit, debited):
             # An account with one entry was most likely opened for it; slips land on those in use.

@@ -16,13 +16,17 @@ def listed(topic: str, name: str) -> tuple[str, ...]:
 
 
 @cache
-def _phrases(topic: str, name: str) -> frozenset[tuple[str, ...]]:
-    return frozenset(tuple(map(stem, phrase.split())) for phrase in listed(topic, name))
+def _phrases(topic: str, name: str) -> dict[str, list[tuple[str, ...]]]:
+    """The stems of each phrase, under the first of them."""
+    phrases = [tuple(map(stem, phrase.split())) for phrase in listed(topic, name)]
+    return {first: [phrase for phrase in phrases if phrase[0] == first] for first, *_ in phrases}
 
 
 def places(topic: str, name: str, stems: Sequence[str]) -> Iterator[int]:
     """Yield each place at which a phrase of the list begins."""
     phrases = _phrases(topic, name)
-    for at in range(len(stems)):
-        if any(tuple(stems[at : at + len(phrase)]) == phrase for phrase in phrases):
+    for at, first in enumerate(stems):
+        if first in phrases and any(
+            tuple(stems[at : at + len(phrase)]) == phrase for phrase in phrases[first]
+        ):
             yield at

@@ -1,8 +1,9 @@
 """What the ledger asserts about its accounts, as plain records."""
 
 import datetime
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -62,8 +63,16 @@ def assertions_of(compiled: Compiled) -> list[Assertion]:
     return assertions
 
 
-def assertions_after(assertions: Sequence[Assertion], entries: Iterable[Entry]) -> list[Assertion]:
+def first_reached(assertions: Sequence[Assertion], entries: Sequence[Entry]) -> int:
+    """The place of the first assertion that is late enough to count any of `entries`."""
+    return bisect_right(
+        assertions, min(entry.date for entry in entries), key=lambda assertion: assertion.date
+    )
+
+
+def assertions_after(assertions: Sequence[Assertion], entries: Sequence[Entry]) -> list[Assertion]:
     """The same assertions, in the same order, once `entries` are booked too."""
+    first = first_reached(assertions, entries)
     changes = defaultdict(list)
     for entry in entries:
         for posting in entry.postings:
@@ -75,4 +84,4 @@ def assertions_after(assertions: Sequence[Assertion], entries: Iterable[Entry]) 
         earlier = [number for date, number in own if date < assertion.date]
         return replace(assertion, actual=sum(earlier, assertion.actual)) if earlier else assertion
 
-    return [moved(assertion) for assertion in assertions]
+    return [*assertions[:first], *map(moved, assertions[first:])]

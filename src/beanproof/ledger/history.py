@@ -81,12 +81,7 @@ class History:
             # Only an entry above a marker has lines below it.
             if insertion.trail:
                 entries = entries.shifted(insertion.file, insertion.line, insertion.growth)
-                new = [
-                    entry
-                    if (line := insertion.moved(entry.file, entry.line)) == entry.line
-                    else replace(entry, line=line)
-                    for entry in new
-                ]
+                new = insertion.renumbered(new)
                 errors = [(file, insertion.moved(file, line), message) for file, line, message in errors]
             new += added
         entries = entries.plus(new)

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 _NAME = r"(?:[A-Za-z0-9-]|[^\x00-\x7f])+"
@@ -46,6 +48,16 @@ class PostingLine(NamedTuple):
         return {"end": point + len(match["fraction"] or ""), "point": point, "start": 0}
 
 
+# The samples for the entries of a batch overlap in all but a few lines.
+@lru_cache(maxsize=2048)
+def _spacing(line: str) -> tuple[str, str, tuple[tuple[str, int], ...]] | None:
+    """A posting's indent and gap, and the column of each anchor."""
+    if not (posting := PostingLine.split(line)):
+        return None
+    start = len(posting.indent + posting.account + posting.gap)
+    return posting.indent, posting.gap, tuple((name, start + at) for name, at in posting.anchors().items())
+
+
 @dataclass(frozen=True)
 class Layout:
     """A file's habit: amounts either line up at a column, or follow their account after a fixed gap."""
@@ -58,17 +70,12 @@ class Layout:
     @classmethod
     def of(cls, sample: str) -> "Layout":
         """The habit that most postings in `sample` follow."""
-        postings = [posting for line in sample.split("\n") if (posting := PostingLine.split(line))]
+        postings = list(filter(None, map(_spacing, sample.split("\n"))))
         if not postings:
             return cls()
-        indent = Counter(posting.indent for posting in postings).most_common(1)[0][0]
-        gaps: Counter[str] = Counter()
-        columns: Counter[tuple[str, int]] = Counter()
-        for posting in postings:
-            if anchors := posting.anchors():
-                gaps[posting.gap] += 1
-                start = len(posting.indent + posting.account + posting.gap)
-                columns.update((anchor, start + distance) for anchor, distance in anchors.items())
+        indent = Counter(indent for indent, _, _ in postings).most_common(1)[0][0]
+        gaps = Counter(gap for _, gap, columns in postings if columns)
+        columns = Counter(chain.from_iterable(columns for _, _, columns in postings))
         if not gaps:
             return cls(indent)
         (gap, spaced), ((anchor, column), aligned) = gaps.most_common(1)[0], columns.most_common(1)[0]

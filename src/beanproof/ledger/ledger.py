@@ -167,9 +167,10 @@ class Ledger:
             if not (rehearsal.trial.passes and insertion and rehearsal.outcome):
                 raise Refused(rehearsal.trial.findings, index)
             new = rehearsal.outcome()
-            lines = [
-                insertion.moved(other.file, line) for (other, _), line in zip(placed, lines, strict=True)
-            ]
+            if insertion.trail:
+                lines = [
+                    insertion.moved(other.file, line) for (other, _), line in zip(placed, lines, strict=True)
+                ]
             lines.append(insertion.line)
             placed.append(
                 (

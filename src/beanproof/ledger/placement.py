@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from beancount.core import data
 
+from beanproof.ledger.balances import Assertion
 from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.layout import Layout
 from beanproof.ledger.records import Entry
 from beanproof.ledger.sources import Source, Sources
+
+Placed = TypeVar("Placed", Entry, Assertion)
 
 _SAMPLE_BYTES = 8192
 _layout_of = lru_cache(maxsize=16)(Layout.of)
@@ -60,6 +64,17 @@ class Insertion:
     def moved(self, file: str, line: int) -> int:
         """Where a line of the old ledger stands in the new one."""
         return line + self.growth if file == self.file and line >= self.line else line
+
+    def renumbered(self, records: list[Placed]) -> list[Placed]:
+        """Records of the old ledger, with their lines in the new one. Only a marker has lines below it."""
+        if not self.trail:
+            return records
+        return [
+            record
+            if (line := self.moved(record.file, record.line)) == record.line
+            else replace(record, line=line)
+            for record in records
+        ]
 
     def unmoved(self, file: str, line: int) -> int:
         """Where a line of the new ledger stood in the old one."""

@@ -7,11 +7,13 @@ left is local, so Beancount checks the candidate beside the `open` and `close` l
 """
 
 import datetime
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from beancount.core import data
 
-from beanproof.ledger.balances import assertions_after, lineage
+from beanproof.ledger.balances import assertions_after, first_reached, lineage
 from beanproof.ledger.candidate import CANDIDATE_FILE, Trial, holdings
 from beanproof.ledger.compiler import book, parse, position, validate
 from beanproof.ledger.findings import Finding
@@ -22,6 +24,8 @@ from beanproof.ledger.records import Entry, Posting
 from beanproof.ledger.register import UNUSED
 from beanproof.ledger.sources import Source, Sources
 from beanproof.ledger.transcription import transactions, units_of
+
+Errors = Sequence[data.BeancountError]
 
 
 def judge_alone(
@@ -39,12 +43,26 @@ def judge_alone(
         return None
     names = {posting.account for entry in trial.entries for posting in entry.postings}
     head = outline.preamble + outline.directives(names)
-    parsed = parse((head + insertion.body).encode(), CANDIDATE_FILE)
+    if trades(trial.entries[0], outline):
+        errors = _own_errors(head, insertion.body, len(trial.entries), outline)
+    else:
+        errors = _own_errors_without_lots(head, insertion.body, len(trial.entries))
+    if errors is None:
+        return None
+    later = outline.assertions[first_reached(outline.assertions, trial.entries) :]
+    after = assertions_after(later, trial.entries)
+    broken = [new for old, new in zip(later, after, strict=True) if new.fails and not old.fails]
+    return [*own_findings(trial, errors, outline.accounts), *broken_assertions(broken, sources)]
+
+
+def _own_errors(head: str, body: str, count: int, lots: Outline | None = None) -> Errors | None:
+    """What Beancount finds wrong with `count` transactions below their accounts' lines, if it can tell."""
+    parsed = parse((head + body).encode(), CANDIDATE_FILE)
     own = [entry for entry in parsed.entries if position(entry.meta)[1] > head.count("\n")]
     postings = [posting for entry in transactions(own) for posting in entry.postings]
-    if len(own) != len(trial.entries) or not all(map(_is_complete, postings)):
+    if len(own) != count or not all(map(_is_complete, postings)):
         return None
-    held = holdings(parsed, outline) if trades(trial.entries[0], outline) else None
+    held = holdings(parsed, lots) if lots else None
     try:
         booked, booking_errors = book(parsed.entries, parsed.options, held)
     except Exception:  # Beancount raises on some costs, and the reload reports that.
@@ -52,11 +70,11 @@ def judge_alone(
     if booking_errors:
         return None
     errors = parsed.errors + validate(booked, parsed.options)
-    if any(position(error.source)[1] <= head.count("\n") for error in errors):
-        return None
-    after = assertions_after(outline.assertions, trial.entries)
-    broken = [new for old, new in zip(outline.assertions, after, strict=True) if new.fails and not old.fails]
-    return [*own_findings(trial, errors, outline.accounts), *broken_assertions(broken, sources)]
+    return None if any(position(error.source)[1] <= head.count("\n") for error in errors) else errors
+
+
+# Without lots the answer depends on the text alone, and each text is tried again when it is written.
+_own_errors_without_lots = lru_cache(maxsize=4096)(_own_errors)
 
 
 def trades(entry: Entry, outline: Outline) -> bool:

@@ -142,12 +142,7 @@ class Snapshot:
             replace(entry, file=insertion.file, line=line)
             for entry, line in zip(trial.entries, heads, strict=True)
         ]
-        assertions = [
-            assertion
-            if (line := insertion.moved(assertion.file, assertion.line)) == assertion.line
-            else replace(assertion, line=line)
-            for assertion in assertions_after(self.outline.assertions, entries)
-        ]
+        assertions = insertion.renumbered(assertions_after(self.outline.assertions, entries))
         history, additions = self._past
         return Snapshot(
             insertion.into(self.sources),

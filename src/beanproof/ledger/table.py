@@ -48,6 +48,7 @@ class _Fetched(Sequence[T]):
     """A sequence whose items are made on demand."""
 
     def _fetch(self, at: int) -> T:
+        """Return an item, by the rules of a list's index."""
         raise NotImplementedError
 
     @overload
@@ -55,8 +56,9 @@ class _Fetched(Sequence[T]):
     @overload
     def __getitem__(self, at: slice) -> list[T]: ...
     def __getitem__(self, at: int | slice) -> T | list[T]:
-        places = range(len(self))[at]
-        return list(map(self._fetch, places)) if isinstance(places, range) else self._fetch(places)
+        if isinstance(at, slice):
+            return list(map(self._fetch, range(len(self))[at]))
+        return self._fetch(at)
 
     def __iter__(self) -> Iterator[T]:
         return map(self._fetch, range(len(self)))
@@ -189,6 +191,8 @@ class EntryTable(_Fetched[Entry]):
     def _fetch(self, at: int) -> Entry:
         if entry := self._made.get(at):
             return entry
+        if at < 0:
+            return self._fetch(range(len(self))[at])
         texts, end = self.texts, self._ends.item(at)
         day, line, size, file, payee, narration, marks, _ = self.head_cells[at].tolist()
         postings = [

@@ -18,6 +18,7 @@ from beanproof.reading.clues import Clues, gather
 from beanproof.reading.note import SURE, Note, Proposal, Reading
 from beanproof.reading.passage import Passage, read_passage
 from beanproof.reading.precedents import Precedents
+from beanproof.reading.remembering import remembering
 from beanproof.reading.usual import usual_entries
 from beanproof.reading.weights import load_weights
 from beanproof.reading.wording import word
@@ -48,7 +49,8 @@ class Desk:
 
     @cached_property
     def chart(self) -> Chart:
-        return Chart(list(self.books.accounts.values()), self.encoder, load_weights().kinds)
+        with remembering(self.encoder, self.books):
+            return Chart(list(self.books.accounts.values()), self.encoder, load_weights().kinds)
 
     def learn(self, entry: Entry) -> None:
         """Take a newly written entry as a precedent."""

@@ -26,6 +26,7 @@ Shape = frozenset[tuple[str, int]]
 _FADING_DAYS = 240
 """An entry of this age weighs a quarter of today's."""
 _RECENT = 12
+_LATEST = 200
 _SHORTLIST = 40
 _NO_TABLE = EntryTable.of()
 _NOTHING_SPOKEN = Spoken.of(_NO_TABLE)
@@ -91,6 +92,8 @@ class Precedents:
         self._places = list(range(len(self.table)))
         self.entries = Selection(self._entry, self._places)
         """Every entry, in the order in which it was added."""
+        self.latest = self.table[-_LATEST:]
+        """The last of those, which show today's style."""
         self._index = TermIndex()
         self._habits: dict[tuple[tuple[str, ...], Shape], _Habit] = {}
         self._indexed: set[tuple[_Habit, tuple[str, ...]]] = set()
@@ -118,6 +121,7 @@ class Precedents:
         insort(habit.places, at, key=self._days[None].__getitem__)
         self._weights.clear()
         self._answers.cache_clear()
+        self.latest = [*self.latest[1 - _LATEST :], entry]
 
     def _entry(self, at: int) -> Entry:
         tabled = len(self._places) - len(self._added)

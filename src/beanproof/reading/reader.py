@@ -16,6 +16,7 @@ from beanproof.reading.desk import MOST_PROPOSALS, Desk
 from beanproof.reading.exchange import read_exchange
 from beanproof.reading.languages import read_other_language
 from beanproof.reading.note import SURE, Note, Reading
+from beanproof.reading.remembering import remembering
 from beanproof.reading.rows import RowReader
 from beanproof.reading.several import read_several
 from beanproof.reading.splits import read_split
@@ -39,7 +40,8 @@ class Reader(Desk):
 
     @cached_property
     def _rows(self) -> RowReader:
-        return RowReader(self.books, self.precedents, self.encoder)
+        with remembering(self.encoder, self.books):
+            return RowReader(self.books, self.precedents, self.encoder)
 
     def learn(self, entry: Entry) -> None:
         super().learn(entry)

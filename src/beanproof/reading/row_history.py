@@ -73,12 +73,25 @@ class RowHistory:
         self._last: dict[Hashable, int] = {}
         self._cells = array("d")
         self._table: NDArray[np.float64] | None = None
+        self._by_nearness: tuple[datetime.date, int, NDArray[np.int64], NDArray[np.int64]] | None = None
+        self._said: dict[tuple[str, str], tuple[int, int, int]] = {}
 
     def add(self, entry: Entry, topic: int) -> None:
         """Add an entry. `topic` is the account that general knowledge would pick for it, or -1."""
         self.entries.append(entry)
         if any((leg.account,) not in self.numbers for leg in entry.postings):
             return
+        if (said := self._said.get((entry.payee, entry.narration))) is None:
+            said = self._said[entry.payee, entry.narration] = self._index(entry)
+        for leg in [leg for leg in entry.postings if leg.account in self._banks] or entry.postings:
+            if others := facing(entry, leg.account):
+                self._add_row(entry, leg, others, (*said, topic))
+        for leg in entry.postings:
+            self.uses[self.numbers[leg.account,]] += 1
+        self._table = None
+
+    def _index(self, entry: Entry) -> tuple[int, int, int]:
+        """Return the numbers of an entry's text, of its name and of its very words."""
         found = telling(terms(entry.words))
         name = telling(terms(entry.payee))[:4] or found[:2]
         if found not in self._texts:
@@ -87,13 +100,7 @@ class RowHistory:
         if name not in self._names:
             self._names[name] = self.names.add(name)
         verbatim = self.verbatim.setdefault(entry.words.casefold(), len(self.verbatim))
-        words = self._texts[found], self._names[name], verbatim, topic
-        for leg in [leg for leg in entry.postings if leg.account in self._banks] or entry.postings:
-            if others := facing(entry, leg.account):
-                self._add_row(entry, leg, others, words)
-        for leg in entry.postings:
-            self.uses[self.numbers[leg.account,]] += 1
-        self._table = None
+        return self._texts[found], self._names[name], verbatim
 
     def _add_row(self, entry: Entry, leg: Posting, others: list[Posting], words: tuple[int, ...]) -> None:
         main = booking = self.numbers[max(others, key=lambda other: abs(other.number)).account,]
@@ -120,10 +127,14 @@ class RowHistory:
     def near(self, day: datetime.date, likeness: NDArray[np.float64], most: int) -> Columns:
         """Return the `most` rows nearest to a day and as many of the likest texts, nearest first."""
         every = self.columns()
-        order = len(every.day) - 1 - np.argsort(abs(every.day[::-1] - day.toordinal()), kind="stable")
+        # A statement's rows come day by day.
+        if not self._by_nearness or self._by_nearness[:2] != (day, len(every.day)):
+            order = len(every.day) - 1 - np.argsort(abs(every.day[::-1] - day.toordinal()), kind="stable")
+            self._by_nearness = day, len(every.day), order, every.text[order].astype(int)
+        _, _, order, texts = self._by_nearness
         if len(order) > most:
             older = order[most:]
-            alike = likeness[every.text[older].astype(int)]
+            alike = likeness[texts[most:]]
             best = np.flatnonzero(alike)
             best = np.sort(best[np.argsort(-alike[best], kind="stable")[:most]])
             order = np.concatenate([order[:most], older[best]])

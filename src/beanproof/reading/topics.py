@@ -10,6 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from beanproof.ledger.cache import Slot
 from beanproof.ledger.records import Account
 from beanproof.models.encoder import Encoder
 from beanproof.reading.names import tokens, words
@@ -46,8 +47,9 @@ class _Phrases(Generic[Meaning]):
         self._longest: dict[str, int] = {}
 
     def add(self, listed: str, meaning: Meaning) -> None:
+        """Take in a list that `_stemmed` gave."""
         for phrase in listed.split(","):
-            key = tuple(word for word, _, _ in _keys(phrase))
+            key = tuple(phrase.split())
             if key and meaning not in self._meanings.setdefault(key, []):
                 self._meanings[key].append(meaning)
                 self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
@@ -71,16 +73,35 @@ class _Sense(NamedTuple):
     merchant: bool
 
 
+class _Stemmed(NamedTuple):
+    rows: list[tuple[str, str, dict[str, str]]]
+    """The root, the name and the fields of each topic."""
+
+
+def _stemmed() -> _Stemmed:
+    """Read the topics, and stem their thousands of phrases."""
+    source = files("beanproof.reading").joinpath("data/topics.toml").read_text(encoding="utf-8")
+    tables: dict[str, dict[str, dict[str, str]]] = tomllib.loads(source)
+    rows = [(root, name, fields) for root, table in tables.items() for name, fields in table.items()]
+    for _, _, fields in rows:
+        fields["label"] = fields["names"].split(",")[0].strip()
+        for kind in fields.keys() & {"names", "terms", "merchants"}:
+            phrases = (" ".join(word for word, _, _ in _keys(phrase)) for phrase in fields[kind].split(","))
+            fields[kind] = ",".join(phrases)
+    return _Stemmed(rows)
+
+
 class _Catalogue:
     """The topics of `data/topics.toml`, indexed."""
 
     def __init__(self) -> None:
-        source = files("beanproof.reading").joinpath("data/topics.toml").read_text(encoding="utf-8")
-        tables: dict[str, dict[str, dict[str, str]]] = tomllib.loads(source)
-        rows = [(root, name, fields) for root, table in tables.items() for name, fields in table.items()]
+        slot = Slot(_Stemmed)
+        if not (stemmed := slot.read()):
+            slot.write(stemmed := _stemmed())
+        rows = stemmed.rows
         index = {name: topic for topic, (_, name, _) in enumerate(rows)}
         self.roots = [root for root, _, _ in rows]
-        self.labels = [fields["names"].split(",")[0].strip() for _, _, fields in rows]
+        self.labels = [fields["label"] for _, _, fields in rows]
         self.catch_alls = [index[name] for name in _CATCH_ALLS]
         self.names: defaultdict[str, _Phrases[int]] = defaultdict(_Phrases)
         self.terms: _Phrases[_Sense] = _Phrases()

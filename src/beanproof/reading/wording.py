@@ -48,7 +48,7 @@ def word(
     if any(_is_category(leg, books) for leg in postings):  # In a transfer, the accounts are the story.
         phrases.strike(paying)
 
-    recent = precedents.entries[-200:]
+    recent = precedents.latest
     uses_payees = not recent or sum(bool(entry.payee) for entry in recent) >= len(recent) / 5
     payee = known.entry.payee if known else ""
     if from_bank:
