@@ -77,7 +77,7 @@ def kill_one(keeper: Bookkeeper, folder: Path, first: int, chance: random.Random
         work(keeper, folder, first, own, writing)
     os.close(writing)
     anywhere, said = chance.random() < ANYWHERE, []
-    with Path(reading).open("rb") as pipe:
+    with os.fdopen(reading, "rb") as pipe:
         cue, count = "begun" if anywhere else "touching", chance.randint(1, 3)
         while count and (line := pipe.readline()):
             said.append(json.loads(line))
