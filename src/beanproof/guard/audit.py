@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from beanproof.guard import customs
@@ -31,7 +32,7 @@ _YOUNG = 20
 """In books of this many entries, the odds from their habits count for half."""
 _RARE_CURRENCY = 50
 _PAUSE_DAYS = 30
-_NEIGHBOURS = 5
+_RANK = attrgetter("log_odds", "field")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,8 +86,10 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
                 *_plain_doubts(habits, profile, books, currencies),
             ]
             doubts += _wording(habits, profile)
-            top, field = max(doubt[:2] for doubt in doubts)
-            reason = max(_worded(doubt) for doubt in doubts if doubt[:2] == (top, field))
+            top, field = max(map(_RANK, doubts))
+            reason = max(
+                [_worded(doubt) for doubt in doubts if doubt.field == field and doubt.log_odds == top]
+            )
         # Any one slip would explain the entry, so their odds add up.
         odds = sum(math.exp(doubt.log_odds - top) for doubt in doubts)
         anomalies.append(Anomaly(profile.entry, round(top + math.log(odds), 3), field, reason))
@@ -127,8 +130,8 @@ def _timing(entries: Sequence[Entry], at: int, today: datetime.date) -> Iterator
     date = entries[at].date
     if (date - today).days > DAYS_AHEAD:
         yield _Doubt(_PLAIN if (date - today).days > 366 else 0, "date", f"{date} is in the future.")
-    near = [*entries[max(0, at - _NEIGHBOURS) : at], *entries[at + 1 : at + 1 + _NEIGHBOURS]]
-    gap = min((abs((other.date - date).days) for other in near), default=0)
+    near = [*entries[max(0, at - 1) : at], *entries[at + 1 : at + 2]]
+    gap = min([abs((other.date - date).days) for other in near], default=0)
     # The middle half of the books sets the pace, whatever strays lie outside it.
     span = (entries[len(entries) * 3 // 4].date - entries[len(entries) // 4].date).days
     pause = _PAUSE_DAYS + 4 * span / len(entries)

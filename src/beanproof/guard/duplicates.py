@@ -60,6 +60,8 @@ def twins(habits: Habits, profile: Profile, books: Books, statement: str = "") -
         if at and not pays:
             continue
         alike = habits.moving(movement)
+        if len(alike) == 1 and alike[0] is profile:
+            continue
         end = bisect_right(alike, day + WINDOW_DAYS, key=_day)
         start = max(bisect_left(alike, day - WINDOW_DAYS, key=_day), end - _LOOKED_AT)
         habitual: dict[Kinship, bool] = {}

@@ -1,11 +1,11 @@
 """What a ledger's entries have in common, counted once for the checks and for the audit."""
 
+import datetime
 from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from beanproof.guard.columns import FlowColumns
@@ -37,24 +37,34 @@ class Tally:
         """For each pair of accounts, and under `ANY` for all of them."""
         self.roundness = [0, 0, 0]
 
-    def count(self, flow: Flow, step: int) -> None:
-        """Count a flow in so many times, or with a step of -1 out."""
+    def count(self, flow: Flow, times: int = 1) -> None:
+        """Count a flow in."""
         debit, credit, _, _, size, roundness = flow
         pair = debit, credit
-        self.total += step
-        self.roundness[roundness] += step
-        cells: tuple[tuple[dict[Any, int], object], ...] = (
-            (self.counts, pair),
-            (self.debits, debit),
-            (self.credits, credit),
-            (self.sizes[pair], size),
-            (self.sizes[ANY], size),
-        )
-        for counts, key in cells:
-            if count := counts.get(key, 0) + step:
-                counts[key] = count
-            else:
-                del counts[key]
+        self.total += times
+        self.roundness[roundness] += times
+        self.counts[pair] = self.counts.get(pair, 0) + times
+        self.debits[debit] = self.debits.get(debit, 0) + times
+        self.credits[credit] = self.credits.get(credit, 0) + times
+        own, every = self.sizes[pair], self.sizes[ANY]
+        own[size] = own.get(size, 0) + times
+        every[size] = every.get(size, 0) + times
+
+    def discount(self, flow: Flow) -> None:
+        """Count a flow out, and leave no count of zero."""
+        debit, credit, _, _, size, roundness = flow
+        pair = debit, credit
+        self.total -= 1
+        self.roundness[roundness] -= 1
+        if left := self.counts.pop(pair) - 1:
+            self.counts[pair] = left
+        if left := self.debits.pop(debit) - 1:
+            self.debits[debit] = left
+        if left := self.credits.pop(credit) - 1:
+            self.credits[credit] = left
+        for sizes in self.sizes[pair], self.sizes[ANY]:
+            if left := sizes.pop(size) - 1:
+                sizes[size] = left
 
 
 ANY = "", ""
@@ -73,13 +83,17 @@ def _is_cost(valuation: str) -> bool:
     return valuation.startswith("{")
 
 
-def _contexts(profile: Profile, flow: Flow) -> Iterator[Context]:
-    yield "all", flow.currency
-    yield "roots", flow.currency, root_name(flow.debit), root_name(flow.credit)
-    yield "debit", flow.currency, flow.debit
-    yield "credit", flow.currency, flow.credit
-    for level in wording(profile, flow.currency):
-        yield from level
+def _contexts(profile: Profile, flow: Flow) -> list[Context]:
+    debit, credit, currency = flow[:3]
+    contexts: list[Context] = [
+        ("all", currency),
+        ("roots", currency, root_name(debit), root_name(credit)),
+        ("debit", currency, debit),
+        ("credit", currency, credit),
+    ]
+    for level in wording(profile, currency):
+        contexts += level
+    return contexts
 
 
 class Habits:
@@ -120,12 +134,12 @@ class Habits:
             if _is_cost(posting.valuation):
                 self.at_cost.add((posting.account, posting.currency))
         for movement in profile.totals.items():
-            insort(self._movers(movement), at, key=lambda other: self._profile(other).entry.date)
+            insort(self._movers(movement), at, key=self._date)
         for flow in profile.flows:
             for context in _contexts(profile, flow):
                 self._flows[context].append(flow)
                 if context in self._tallies:
-                    self._tallies[context].count(flow, 1)
+                    self._tallies[context].count(flow)
 
     def moving(self, movement: Movement) -> Sequence[Profile]:
         """Return the entries that have a movement, by date."""
@@ -138,7 +152,7 @@ class Habits:
             for flow, times in self._columns.within(*context) if self._table else ():
                 tally.count(flow, times)
             for flow in self._flows.get(context, ()):
-                tally.count(flow, 1)
+                tally.count(flow)
             if tally.total:
                 self._tallies[context] = tally
         return tally
@@ -147,6 +161,9 @@ class Habits:
         if (profile := self._profiles.get(at)) is None:
             profile = self._profiles[at] = profile_of(self._table[at])
         return profile
+
+    def _date(self, at: int) -> datetime.date:
+        return self._profile(at).entry.date
 
     def _movers(self, movement: Movement) -> list[int]:
         if (found := self._moving.get(movement)) is None:
@@ -159,14 +176,18 @@ class Habits:
     @contextmanager
     def without(self, profile: Profile) -> Iterator[None]:
         """Take a booked entry out of every tally for a while, so that it can't vouch for itself."""
-        own = [(self.tally(*context), flow) for flow in profile.flows for context in _contexts(profile, flow)]
+        own = [
+            (self._tallies.get(context) or self.tally(*context), flow)
+            for flow in profile.flows
+            for context in _contexts(profile, flow)
+        ]
         for tally, flow in own:
-            tally.count(flow, -1)
+            tally.discount(flow)
         try:
             yield
         finally:
             for tally, flow in own:
-                tally.count(flow, 1)
+                tally.count(flow)
 
 
 _KEPT: WeakKeyDictionary[Precedents, Habits] = WeakKeyDictionary()

@@ -6,9 +6,11 @@ the entry as it stands.
 """
 
 import math
+from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
 from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,8 +46,18 @@ _KERNEL = _kernel()
 _KERNEL_ROWS: list[list[float]] = _KERNEL.T.tolist()
 
 
-@dataclass(frozen=True, slots=True)
-class Odds:
+@cache
+def _kernel_rows(sizes: tuple[int, ...]) -> Density:
+    return _KERNEL.T[list(sizes)]
+
+
+@cache
+def _shifted(size: int) -> tuple[int, ...]:
+    """A size, and what each of the shifts makes of it."""
+    return size, *(min(max(size + power * BINS_A_DECADE, 0), BINS - 1) for power in _SHIFTS)
+
+
+class Odds(NamedTuple):
     """The logarithm of the odds that one field is a slip, and the flow that shows it best."""
 
     log: float
@@ -56,8 +68,7 @@ class Odds:
     """The power of ten that would make the amount usual."""
 
 
-@dataclass(frozen=True, slots=True)
-class Oddity:
+class Oddity(NamedTuple):
     """The odds against each field of an entry."""
 
     direction: Odds
@@ -113,18 +124,23 @@ class _Evidence:
             by_credit + self._rest * credited,
         )
 
-    def sizes(self, flow: Flow) -> Density:
-        """The chance of each size for the flow's accounts."""
+    def sizes(self, flow: Flow, asked: tuple[int, ...]) -> list[float]:
+        """The chances of some sizes for the flow's accounts."""
         pair = flow.debit, flow.credit
         sides = [
             self._habits.tally("debit", self._currency, flow.debit),
             self._habits.tally("credit", self._currency, flow.credit),
         ]
-        levels = [[tally.sizes.get(pair) for tally in level] for level in (*self._levels, [self._all])]
-        levels += [[tally.sizes.get(ANY) for tally in sides], [self._all.sizes.get(ANY)]]
+        levels = [
+            [(tally.sizes[pair], tally.counts[pair]) for tally in level if pair in tally.counts]
+            for level in ((*self._levels, [self._all]) if pair in self._all.counts else ())
+        ]
+        levels += [
+            [(tally.sizes[ANY], tally.total) for tally in level if tally.total]
+            for level in (sides, [self._all])
+        ]
         mixed, rest = [0.0] * BINS, 1.0
-        for level in filter(any, levels):
-            seen = [(sizes, sum(sizes.values())) for sizes in level if sizes]
+        for seen in filter(None, levels):
             # A rare word, or a rarely used account, says more about the amount than a common one.
             scale = rest / sum([count**-0.5 for _, count in seen])
             for sizes, count in seen:
@@ -132,8 +148,8 @@ class _Evidence:
                 rest -= each * count
                 for size, times in sizes.items():
                     mixed[size] += each * times
-        density: Density = np.fromiter(mixed, np.float64, BINS) @ _KERNEL + (rest + 1e-3) / BINS
-        return density
+        chances: list[float] = (_kernel_rows(asked) @ array("d", mixed) + (rest + 1e-3) / BINS).tolist()
+        return chances
 
     def size_by_words(self, flow: Flow) -> float:
         """The chance of the flow's size from the words and the date alone, whatever the accounts."""
@@ -168,15 +184,15 @@ def oddity(habits: Habits, profile: Profile) -> Oddity | None:
     shifts: dict[int, list[float]] = {power: [] for power in _SHIFTS}
     for flow in flows:
         known = evidence[flow.currency]
-        (pair, debited, credited), sizes = known.chances(flow), known.sizes(flow)
+        pair, debited, credited = known.chances(flow)
+        as_it_is, *shifted = known.sizes(flow, _shifted(flow.size))
         # A refund is as large as a purchase, so the size says less about the direction than it seems to.
-        mirrored, as_it_is = flow.mirrored, sizes.item(flow.size)
-        by_size = math.sqrt(known.sizes(mirrored).item(flow.size) / as_it_is)
+        mirrored = flow.mirrored
+        by_size = math.sqrt(known.sizes(mirrored, (flow.size,))[0] / as_it_is)
         mirrors.append(math.log(by_size * known.chances(mirrored)[0] / pair))
-        for power, logs in shifts.items():
-            shifted = min(max(flow.size + power * BINS_A_DECADE, 0), BINS - 1)
+        for (power, logs), chance in zip(shifts.items(), shifted, strict=True):
             digits = known.lost_point(flow) if power == -2 else 1
-            logs.append(math.log(digits * sizes.item(shifted) / as_it_is))
+            logs.append(math.log(digits * chance / as_it_is))
         misfit = math.sqrt(known.size_by_words(flow) / as_it_is)
         # The rival is a slip that picks any account at all, and leaves the other one standing.
         for account, other in (flow.debit, credited), (flow.credit, debited):
