@@ -18,6 +18,7 @@ from beanproof.models.chat import ChatFailed, Meter, Reply, Request
 from beanproof.models.chat_settings import settings_for
 from beanproof.reading.statements import statement
 from beanproof.reading.statements.files import read_statement
+from beanproof.reading.statements.ofx import read_ofx
 from tests.bench.scripted_server import serving
 
 LEDGER = Ledger.from_text("2026-01-01 open Assets:Bank USD\n2026-01-01 open Expenses:Food\n")
@@ -53,6 +54,12 @@ def test_a_character_number_of_thousands_of_digits_in_ofx_stays_text(read):
     row = f"<STMTTRN><DTPOSTED>20260302<TRNAMT>-4.50<NAME>&#65;&#{'6' * 5000};</STMTTRN>"
     (item,) = read(f"<OFX>{row}</OFX>").items
     assert item.text.startswith("A&#666") and item.row.date == datetime.date(2026, 3, 2)
+
+
+def test_an_ofx_memo_in_many_pieces_stops_growing():
+    text = "<OFX><STMTTRN>" + "<MEMO>piece" * 2000 + "</OFX>"
+    (item,) = read_ofx(text, statement.Form(), "Assets:Bank", "USD").items
+    assert item.text.startswith("piece piece") and len(item.text) <= 1000
 
 
 def test_too_long_a_reply_is_refused_and_its_thoughts_do_not_count():
@@ -100,8 +107,9 @@ def test_an_entry_over_a_limit_is_told_which(amount, said):
     [
         ("2026-03-02,Shop,-1" + ",x" * statement.MOST_COLUMNS, "more than 200 columns"),
         ("<OFX>" + "<STMTTRN>" * (statement.MOST_ROWS + 1), "more than 20,000 rows"),
+        ("Date" + "\n" * (statement.SHEET_LINES + 1), "more than 20,000 rows"),
     ],
-    ids=["columns", "OFX rows"],
+    ids=["columns", "OFX rows", "blank lines"],
 )
 def test_a_statement_over_a_limit_is_told_which(read, text, said):
     with pytest.raises(statement.StatementError, match=said):

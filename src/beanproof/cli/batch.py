@@ -1,11 +1,13 @@
 """Input from files and pipes: one note, or JSON Lines of them."""
 
 import datetime
+import io
 import json
 import re
 import sys
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 
 from beanproof.cli.options import parse_date
@@ -53,10 +55,9 @@ def read_text(source: Path) -> str:
 def read_rows(source: Path, today: datetime.date, with_entries: bool = False) -> list[Row]:
     """Return a row for each line that is not blank."""
     # Not `splitlines`, which also breaks at characters that a JSON string may hold.
-    pieces = re.split(r"\r\n|\r|\n", read_text(source))
-    lines = [
-        (number, line) for number, piece in enumerate(pieces, 1) if (line := piece.strip("\ufeff\x1a \t"))
-    ]
+    pieces = enumerate(io.StringIO(read_text(source), newline=None), 1)
+    filled = ((number, line) for number, piece in pieces if (line := piece.strip("\ufeff\x1a \t\n")))
+    lines = list(islice(filled, MOST_ROWS + 1))
     if len(lines) > MOST_ROWS:
         raise BeanproofError(f"The batch has more than {MOST_ROWS:,} rows. Split it.")
     return [_row(number, line, today, with_entries) for number, line in lines]

@@ -10,6 +10,7 @@ from beanproof.reading.statements.columns import is_header, is_transaction
 from beanproof.reading.statements.statement import (
     MOST_COLUMNS,
     MOST_ROWS,
+    SHEET_LINES,
     Line,
     StatementError,
     TooManyRowsError,
@@ -23,6 +24,8 @@ _GUARDED = re.compile(r"""="(.*)"|'([-+=@\d].*)""")
 
 def read_delimited(text: str) -> list[Line]:
     """Return the lines that are not blank, cut at the separator that makes the most transactions of them."""
+    if text.count("\n") > SHEET_LINES:
+        raise TooManyRowsError
     separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
     lines = list(islice(_lines(text, separator, strict=True), MOST_ROWS + _SAMPLE))
     if len(lines) == MOST_ROWS + _SAMPLE:
@@ -56,7 +59,7 @@ def _lines(text: str, separator: str, strict: bool) -> Iterator[Line]:
             return
         if any(cells[MOST_COLUMNS:]):
             raise StatementError(f"line {number} has more than {MOST_COLUMNS} columns.")
-        if any(cells := [_bare(cell.strip()) for cell in cells[:MOST_COLUMNS]]):
+        if any(cells) and any(cells := [_bare(cell.strip()) for cell in cells[:MOST_COLUMNS]]):
             yield Line(number, tuple(cells))
 
 

@@ -26,6 +26,8 @@ _STRAY = re.compile(r"<(?!/?[A-Za-z][\w.]{0,40}(?: xmlns[^<>]{0,200})? ?/?>)")
 # No character has so long a number, and Python refuses to read one of thousands of digits.
 _NO_CHARACTER = re.compile(r"&(?=#[0-9]{10})")
 _SPENDING = {"DEBIT", "POS", "FEE", "SRVCHG", "CHECK", "DIRECTDEBIT"}
+_LONGEST_FIELD = 1000
+"""More than a row keeps. Joining the pieces of a longer one would take quadratic time."""
 
 Fields = dict[str, str]
 
@@ -107,4 +109,4 @@ class _Parser(HTMLParser):
     def handle_data(self, data: str) -> None:
         if (value := " ".join(data.split())) and self._tag not in {"", "kind", "line", "owner", "currency"}:
             earlier = self._fields.get(self._tag, "") if self._tag in {"name", "memo"} else ""
-            self._fields[self._tag] = f"{earlier} {value}".strip()
+            self._fields[self._tag] = f"{earlier} {value}".strip()[:_LONGEST_FIELD]

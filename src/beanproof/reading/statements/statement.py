@@ -13,6 +13,8 @@ MOST_BYTES = 16 * 2**20
 MOST_UNPACKED_BYTES = 64 * 2**20
 MOST_ROWS = 20_000
 MOST_COLUMNS = 200
+SHEET_LINES = 2**20
+"""A spreadsheet may save all its lines, however many are blank."""
 
 Cell = str | Decimal
 """A workbook's number is a Decimal, as no notation is in doubt there."""

@@ -12,6 +12,7 @@ from beanproof.reading.statements.statement import (
     MOST_COLUMNS,
     MOST_ROWS,
     MOST_UNPACKED_BYTES,
+    SHEET_LINES,
     Cell,
     Line,
     StatementError,
@@ -64,7 +65,7 @@ def _sheets(content: bytes, wanted: str) -> dict[str, list[Line]]:
 
 def _lines(rows: Iterable[tuple[object, ...]]) -> Iterator[Line]:
     for number, values in enumerate(rows, 1):
-        if number > 2**20:
+        if number > SHEET_LINES:
             raise TooManyRowsError
         if any(value is not None for value in values[:MOST_COLUMNS]):
             if number > _MOST_LINES:
