@@ -78,6 +78,12 @@ def test_precedents(seed):
     for text in *WORDS, "wholefoods", "lunhc":
         assert tabled.like(text, DAY) == added.like(text, DAY)
     for name in ACCOUNTS:
+        having = [
+            e
+            for e in reversed(added.entries)
+            if (name, "EUR") in {(p.account, p.currency) for p in e.postings}
+        ]
+        assert [entry for entry in tabled.latest_on([name], "EUR") if entry in having] == having
         assert (tabled.usage(name, 1, DAY), tabled.count(name)) == (
             added.usage(name, 1, DAY),
             added.count(name),

@@ -43,7 +43,7 @@ class Bookkeeper:
         self._ledger, self._proposers, self._builtin = ledger, proposers, builtin
         self._journal = Journal(ledger)
         self._writes = Writes(ledger, self._journal)
-        self._corrections = Corrections(builtin, self._writes.written)
+        self._corrections = Corrections(builtin, self._writes.approved)
         self.importer = Importer(ledger, self._writes, self._settle)
         """Plans and commits the import of a statement."""
 

@@ -45,8 +45,8 @@ class _Correction:
 class Corrections:
     """The notes that a person settled, kept in step with the built-in reader."""
 
-    def __init__(self, builtin: Builtin, written: Callable[[], list[Written]]) -> None:
-        self._builtin, self._written = builtin, written
+    def __init__(self, builtin: Builtin, approved: Callable[[], list[Written]]) -> None:
+        self._builtin, self._approved = builtin, approved
         self._taught: Reader | None = None
         self._by_words: dict[tuple[str, ...], list[_Correction]] = {}
 
@@ -54,9 +54,8 @@ class Corrections:
         """Teach a reader that is new. Another process's approval changes the ledger, and so the reader."""
         if (reader := self._builtin.reader(books)) is not self._taught:
             self._taught, self._by_words = reader, {}
-            for written in self._written():
-                if written.approved:
-                    self.learn(written.verdict, books)
+            for written in self._approved():
+                self.learn(written.verdict, books)
 
     def learn(self, verdict: Verdict, books: Books) -> None:
         """Take in an entry that a person approved, if they had something to decide."""

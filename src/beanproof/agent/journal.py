@@ -4,7 +4,8 @@ import datetime
 import json
 import mmap
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +15,7 @@ from beanproof.errors import BeanproofError
 from beanproof.ledger.ledger import Ledger
 
 VERSION = 1
+_KEY = re.compile(rb'"key": "([^"]*)"')
 
 
 class Event(StrEnum):
@@ -81,10 +83,20 @@ class Journal:
         except OSError as error:
             raise JournalError(self.path, f"can't be written: {error.strerror}") from error
 
-    def newest_first(self) -> Iterator[Record]:
-        """Yield the records from the end, so that a write costs the same however long the journal is."""
+    def newest_first(self, keys: Container[str] | None = None) -> Iterator[Record]:
+        """Yield the records, or some keys', from the end, so that a write costs the same however many."""
+        if keys is None:
+            return self._read(None)
+        return self._read(lambda line: (key := _KEY.search(line)) and key[1].decode(errors="replace") in keys)
+
+    def seen_by_a_person(self) -> set[str]:
+        """Return the keys of what was ever approved or confirmed. Other lines are not even parsed."""
+        marked = self._read(lambda line: b'"approved": true' in line or b'"event": "confirmed"' in line)
+        return {record.key for record in marked}
+
+    def _read(self, wanted: Callable[[bytes], object] | None) -> Iterator[Record]:
         try:
-            for line in _lines_backwards(self.path):
+            for line in filter(wanted, _lines_backwards(self.path)):
                 if (record := self._parse(line)) is not None:
                     yield record
         except FileNotFoundError:

@@ -7,7 +7,7 @@ last is marked `amid`, which tells a reader going backwards that the change is u
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from secrets import token_hex
@@ -133,16 +133,21 @@ class Writes:
             if record.event is Event.DECLINED and not record.details.get("withdrawn")
         ]
 
-    def written(self) -> list[Written]:
-        """Return the writes that stand, oldest first. It only reads, so it needs no turn."""
-        confirmed = {record.key for record in self._journal.newest_first() if record.event is Event.CONFIRMED}
+    def written(self, keys: Container[str] | None = None) -> list[Written]:
+        """Return the writes that stand, or some keys', oldest first. It only reads, so it needs no turn."""
+        confirmed = {r.key for r in self._journal.newest_first(keys) if r.event is Event.CONFIRMED}
         return [
             Written(
                 self._placed(restore(record.key, record.details["verdict"]), _receipt(record)),
                 record.details["approved"] or record.key in confirmed,
             )
-            for record in self._standing()
+            for record in self._standing(keys)
         ][::-1]
+
+    def approved(self) -> list[Written]:
+        """Return those of the writes that a person saw. Every start asks, however many were imported."""
+        keys = self._journal.seen_by_a_person()
+        return [written for written in self.written(keys) if written.approved] if keys else []
 
     def stands(self, key: str) -> bool:
         """Whether an entry was written under a key, and not taken back."""
@@ -194,11 +199,11 @@ class Writes:
     def _placed(self, verdict: Verdict, receipt: Receipt) -> Verdict:
         return replace(verdict, file=str(self._ledger.path.parent / receipt.file), line=receipt.line)
 
-    def _standing(self) -> Iterator[Record]:
+    def _standing(self, keys: Container[str] | None = None) -> Iterator[Record]:
         """Yield the intents of the writes that happened and were not undone, newest first."""
         # Read backwards, each `undone` cancels the `written` of its key that comes next.
         net: Counter[str] = Counter()
-        for record in self._journal.newest_first():
+        for record in self._journal.newest_first(keys):
             net[record.key] += (record.event is Event.WRITTEN) - (record.event is Event.UNDONE)
             if record.event is Event.WRITING and net[record.key] > 0:
                 net[record.key] -= 1

@@ -49,6 +49,11 @@ def new_errors(before: Compiled, after: Compiled, old_line: Renumbering) -> list
     return added
 
 
+def is_undisturbed(before: Compiled, after: Compiled, old_line: Renumbering) -> bool:
+    """Whether a change adds no error, and leaves every other entry as it was."""
+    return not new_errors(before, after, old_line) and not any(_changed_entries(before, after, old_line))
+
+
 def judge_in_place(
     trial: Trial, insertion: Insertion, before: Compiled, after: Compiled, chart: Mapping[str, Account]
 ) -> list[Finding]:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 from decimal import Decimal
 from pathlib import Path
 
+from beanproof.ledger.batches import extend, final_lines
 from beanproof.ledger.books import Books
 from beanproof.ledger.candidate import Trial
 from beanproof.ledger.comparison import new_errors
@@ -15,8 +16,7 @@ from beanproof.ledger.failures import LedgerError, Refused
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.keeping import keep, load
 from beanproof.ledger.objections import reason
-from beanproof.ledger.placement import Insertion
-from beanproof.ledger.receipt import Receipt, occurrences
+from beanproof.ledger.receipt import Receipt
 from beanproof.ledger.records import Lot
 from beanproof.ledger.register import UNUSED, balance
 from beanproof.ledger.snapshot import Snapshot
@@ -158,26 +158,7 @@ class Ledger:
 
     def _prepare(self, old: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Receipt]]:
         """The ledger with all of `texts` in it, still in memory."""
-        new = old
-        placed: list[tuple[Insertion, int]] = []
-        lines: list[int] = []
-        for index, text in enumerate(texts):
-            rehearsal = new.rehearse(text)
-            insertion = rehearsal.insertion
-            if not (rehearsal.trial.passes and insertion and rehearsal.outcome):
-                raise Refused(rehearsal.trial.findings, index)
-            new = rehearsal.outcome()
-            if insertion.trail:
-                lines = [
-                    insertion.moved(other.file, line) for (other, _), line in zip(placed, lines, strict=True)
-                ]
-            lines.append(insertion.line)
-            placed.append(
-                (
-                    insertion,
-                    len(occurrences(new.sources.files[insertion.file].content, insertion.body.encode())),
-                )
-            )
+        new, placed = extend(old, texts)
         files = {insertion.file for insertion, _ in placed}
         hashes = {file: (old.sources.files[file].sha256, new.sources.files[file].sha256) for file in files}
         return new, [
@@ -190,7 +171,7 @@ class Ledger:
                 put.trail,
                 copies,
             )
-            for (put, copies), line in zip(placed, lines, strict=True)
+            for (put, copies), line in zip(placed, final_lines(placed), strict=True)
         ]
 
     def _store(

@@ -145,7 +145,7 @@ def _is_dearer(desk: Desk, foreign: str, home: str) -> bool | None:
 
 
 def _last_rate(desk: Desk, foreign: str, home: str) -> Decimal | None:
-    for entry in reversed(desk.precedents.entries):
+    for entry in desk.precedents.latest_on(currency=foreign):
         for leg in entry.postings:
             if leg.currency == foreign and leg.number and leg.valuation.endswith(f" {home}"):
                 found = re.fullmatch(r"(@@?) *(\d+(?:\.\d+)?) +\S+", leg.valuation)

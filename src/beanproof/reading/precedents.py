@@ -123,6 +123,15 @@ class Precedents:
         self._answers.cache_clear()
         self.latest = [*self.latest[1 - _LATEST :], entry]
 
+    def latest_on(self, accounts: Iterable[str] = (), currency: str = "") -> Iterator[Entry]:
+        """Yield, last first, some entries among which are all that have these accounts and this currency."""
+        yield from reversed(self._added)
+        table, rows = self.table, np.arange(len(self.table))
+        wanted = [(table.legs.account, account) for account in accounts]
+        for column, text in [*wanted, (table.legs.currency, currency)] if currency else wanted:
+            rows = rows[np.isin(rows, table.owners[column == table.codes.get(text, -1)])]
+        yield from map(table.__getitem__, rows[::-1].tolist())
+
     def _entry(self, at: int) -> Entry:
         tabled = len(self._places) - len(self._added)
         return self.table[at] if at < tabled else self._added[at - tabled]

@@ -69,8 +69,8 @@ def _habit(desk: Desk, clues: Clues, best: Entry) -> Entry | None:
         fits = habit.share > 0.6 and (wanted & shape_of(habit.entry) or says_no_more(clues, habit))
         latest = [habit.entry] * min(habit.count, _LATEST) if fits else []
     else:
-        earlier = (entry for entry in reversed(desk.precedents.entries) if entry.date <= day)
-        alike = (entry for entry in earlier if wanted and wanted <= shape_of(entry))
+        earlier = desk.precedents.latest_on(account for account, _ in wanted) if wanted else ()
+        alike = (entry for entry in earlier if entry.date <= day and wanted <= shape_of(entry))
         latest = [entry for _, entry in zip(range(_LATEST), alike, strict=False)]
     if not latest or any(len(shape_of(entry)) <= 2 for entry in latest):
         return None

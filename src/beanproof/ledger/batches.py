@@ -1,0 +1,99 @@
+"""Several texts put into a ledger in memory, each after those before it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from beanproof.ledger.candidate import read_candidate
+from beanproof.ledger.comparison import is_undisturbed
+from beanproof.ledger.compiler import compile_sources, position
+from beanproof.ledger.failures import LedgerError, Refused
+from beanproof.ledger.objections import own_findings
+from beanproof.ledger.placement import Insertion
+from beanproof.ledger.receipt import occurrences
+from beanproof.ledger.shortcut import trades
+from beanproof.ledger.snapshot import Snapshot
+from beanproof.ledger.sources import Sources
+from beanproof.ledger.transcription import transactions
+
+
+class Placed(NamedTuple):
+    """One text of a batch."""
+
+    insertion: Insertion
+    copies: int
+    """How often it stood in its file once it was in."""
+
+    @classmethod
+    def of(cls, insertion: Insertion, after: Sources) -> "Placed":
+        return cls(insertion, len(occurrences(after.files[insertion.file].content, insertion.body.encode())))
+
+
+def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Placed]]:
+    """Return the ledger with all of `texts` in it, or raise `Refused` with the place of one, from `first`."""
+    if len(texts) > 1 and not snapshot.outline.predictable:
+        if together := _together(snapshot, texts):
+            return together
+        # Halving finds the text at fault in a few loads.
+        half = len(texts) // 2
+        snapshot, earlier = extend(snapshot, texts[:half], first)
+        snapshot, later = extend(snapshot, texts[half:], first + half)
+        return snapshot, earlier + later
+    placed = []
+    for index, text in enumerate(texts, first):
+        rehearsal = snapshot.rehearse(text)
+        if not (rehearsal.trial.passes and rehearsal.insertion and rehearsal.outcome):
+            raise Refused(rehearsal.trial.findings, index)
+        snapshot = rehearsal.outcome()
+        placed.append(Placed.of(rehearsal.insertion, snapshot.sources))
+    return snapshot, placed
+
+
+def final_lines(placed: Sequence[Placed]) -> list[int]:
+    """Return where each text begins once all are in."""
+    lines: list[int] = []
+    for insertion, _ in placed:
+        if insertion.trail:
+            lines = [
+                insertion.moved(each.insertion.file, line) for each, line in zip(placed, lines, strict=False)
+            ]
+        lines.append(insertion.line)
+    return lines
+
+
+def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Placed]] | None:
+    """One load for texts that would each need one. It answers only where it finds nothing at all."""
+    outline, sources, placement = snapshot.outline, snapshot.sources, snapshot.placement
+    placed, count = [], 0
+    for text in texts:
+        trial = read_candidate(text, outline)
+        # An amount that is left out, a lot or a new account may depend on the texts before.
+        depends = trial.text != text or trial.opens or any(trades(each, outline) for each in trial.entries)
+        if depends or trial.findings or own_findings(trial, (), outline.accounts):
+            return None
+        insertion = placement.place(text, trial.entries[0], sources)
+        sources, placement = insertion.into(sources), placement.after(insertion)
+        placed.append(Placed.of(insertion, sources))
+        count += len(trial.entries)
+    try:
+        after = compile_sources(sources)
+    except LedgerError:
+        return None
+    new_lines = {
+        (insertion.file, line + below)
+        for (insertion, _), line in zip(placed, final_lines(placed), strict=True)
+        for below in range(insertion.body.count("\n"))
+    }
+    above_markers = [insertion for insertion, _ in reversed(placed) if insertion.trail]
+
+    def old_line(file: str, line: int) -> int:
+        if (file, line) in new_lines:
+            return -1
+        for insertion in above_markers:
+            line = insertion.unmoved(file, line)
+        return line
+
+    written = (entry for parsed in after.parsed.values() for entry in transactions(parsed.entries))
+    arrived = sum(position(entry.meta) in new_lines for entry in written)
+    if arrived == count and is_undisturbed(snapshot.compiled, after, old_line):
+        return Snapshot.of(after), placed
+    return None
