@@ -26,12 +26,13 @@ CASES = {
     "later": "later add",
     "check": "check, running",
     "import": "import 1,000 rows",
+    "import-cold": "import, no cache",
     "audit": "audit",
     "audit-cold": "audit, no cache",
 }
 TARGETS = {
     2_000: {"later": 1.5},
-    50_000: {"first": 1.5, "later": 0.25, "check": 0.005, "import": 3, "audit": 3, "audit-cold": 3},
+    50_000: dict.fromkeys(CASES, 3.0) | {"first": 1.5, "later": 0.25, "check": 0.005},
 }
 """Times bean-check's, by the number of transactions."""
 GROWTH = 10_000, 100_000, 12
@@ -50,10 +51,11 @@ class Cost(NamedTuple):
 
 
 class Run:
-    """The cases on one ledger. Each starts from the generated files."""
+    """The cases on one ledger. Each starts from the generated files, or from how the first add left them."""
 
     def __init__(self, folder: Path, size: int, seed: int, repeats: int) -> None:
         self._pristine, self._books, self._cache = folder / "pristine", folder / "books", folder / "cache"
+        self._used = folder / "used"
         self._pristine.mkdir(parents=True)
         household = Household(size, seed)
         self._main = str(self._books / household.write(self._pristine).name)
@@ -73,15 +75,20 @@ class Run:
     def measure(self, case: str) -> Cost:
         self._reset()
         if case == "first":
-            return self._add()
-        if case in ("later", "audit"):
-            self._add()
+            cost = self._add()
+            shutil.copytree(self._books, self._used / "books", dirs_exist_ok=True)
+            shutil.copytree(self._cache, self._used / "cache", dirs_exist_ok=True)
+            return cost
+        if not case.endswith("-cold"):
+            if not self._used.exists():
+                self.measure("first")
+            shutil.copytree(self._used, self._used.parent, dirs_exist_ok=True)
         if case == "later":
             return median([self._add() for _ in range(self._repeats)])
         if case == "check":
             cost, said = self._time([sys.executable, __file__, "--checks-on", self._main])
             return Cost(*json.loads(said), cost.megabytes)
-        if case == "import":
+        if case.startswith("import"):
             cost, said = self._beanproof("import", str(self._books / "card.csv"), "-a", CARD, "--yes")
             if len(said) != 1000 or sum(row["written"] for row in said) < 500:
                 sys.exit("The import did not write most of its rows, so its time would mean little.")

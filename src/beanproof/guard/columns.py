@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,12 +47,11 @@ class FlowColumns:
         """Return the entries that change an account by just this much."""
         table, legs = self._table, self._table.legs
         found = np.flatnonzero(self._nets == float(number))
-        found = found[
-            (legs.account[found] == self._code(account)) & (legs.currency[found] == self._code(currency))
-        ]
-        equal = [code for code in set(legs.net[found].tolist()) if Decimal(table.numbers[code]) == number]
-        entries: list[int] = table.owners[found[np.isin(legs.net[found], equal)]].tolist()
-        return entries
+        found = found[legs.account[found] == self._code(account)]
+        found = found[legs.currency[found] == self._code(currency)]
+        nets = legs.net[found].tolist()
+        is_equal = {code: Decimal(table.numbers[code]) == number for code in set(nets)}
+        return list(compress(table.owners[found].tolist(), map(is_equal.__getitem__, nets)))
 
     def within(self, kind: Hashable, currency: Hashable, *key: Hashable) -> Iterator[tuple[Flow, int]]:
         """Yield the flows of a context that a tally tells apart, each with how many are like it."""

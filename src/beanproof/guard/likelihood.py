@@ -6,7 +6,7 @@ the entry as it stands.
 """
 
 import math
-from array import array
+import struct
 from collections.abc import Sequence
 from functools import cache
 from operator import mul
@@ -43,6 +43,8 @@ def _kernel() -> Density:
 
 
 _KERNEL = _kernel()
+_AS_BYTES = struct.Struct(f"{BINS}d").pack
+"""Several times quicker than numpy at reading a short list."""
 _KERNEL_ROWS: list[list[float]] = _KERNEL.T.tolist()
 
 
@@ -148,8 +150,10 @@ class _Evidence:
                 rest -= each * count
                 for size, times in sizes.items():
                     mixed[size] += each * times
-        chances: list[float] = (_kernel_rows(asked) @ array("d", mixed) + (rest + 1e-3) / BINS).tolist()
-        return chances
+        floor = (rest + 1e-3) / BINS
+        return [
+            chance + floor for chance in _kernel_rows(asked).dot(np.frombuffer(_AS_BYTES(*mixed))).tolist()
+        ]
 
     def size_by_words(self, flow: Flow) -> float:
         """The chance of the flow's size from the words and the date alone, whatever the accounts."""

@@ -15,6 +15,8 @@ from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Sources
 from beanproof.ledger.transcription import transactions
 
+_MONTH = len("2026-03")
+
 
 class Placed(NamedTuple):
     """One text of a batch."""
@@ -25,7 +27,8 @@ class Placed(NamedTuple):
 
     @classmethod
     def of(cls, insertion: Insertion, after: Sources) -> "Placed":
-        return cls(insertion, len(occurrences(after.files[insertion.file].content, insertion.body.encode())))
+        source, body = after.files[insertion.file], insertion.body.encode()
+        return cls(insertion, len(occurrences(source.content, body, source.none_before(body[:_MONTH]))))
 
 
 def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Placed]]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from beancount.core import data
 from beancount.core.amount import Amount
@@ -70,8 +71,15 @@ def read_candidate(text: str, outline: Outline) -> Trial:
 
 
 def _read(text: str, outline: Outline) -> Trial:
-    whole = outline.preamble + text
-    above = outline.preamble.count("\n")
+    if any((line := PostingLine.split(each)) and not line.anchors() for each in text.split("\n")):
+        return _parse(text, outline.preamble, outline)
+    return _parse_spelled(text, outline.preamble)
+
+
+def _parse(text: str, preamble: str, outline: Outline | None = None) -> Trial:
+    """Read a text. One that leaves an amount out needs the `outline`."""
+    whole = preamble + text
+    above = preamble.count("\n")
     parsed = parse(whole.encode(), CANDIDATE_FILE)
     # A name under no root is reported later, as an unknown account with the nearest real ones.
     if errors := [error for error in parsed.errors if not error.message.startswith(BAD_ACCOUNT)]:
@@ -81,7 +89,7 @@ def _read(text: str, outline: Outline) -> Trial:
     roots = roots_of(parsed.options)
     opens = [account_of(entry, roots) for entry in parsed.entries if isinstance(entry, data.Open)]
     lines = whole.split("\n")
-    spelled = _spelled(parsed, lines, outline)
+    spelled = _spelled(parsed, lines, outline) if outline else lines
     if spelled != lines:
         lines = "\n".join(spelled).split("\n")
         written = list(transactions(parse("\n".join(lines).encode(), CANDIDATE_FILE).entries))
@@ -93,6 +101,10 @@ def _read(text: str, outline: Outline) -> Trial:
     message = "A transaction has no postings." if written else "The text holds no transaction."
     hint = "Write a dated transaction with an indented line for each account."
     return replace(trial, findings=(Finding("no-transaction", message, hint=hint),))
+
+
+# Each text is read again when it is written.
+_parse_spelled = lru_cache(maxsize=4096)(_parse)
 
 
 def _parser_fault(error: data.BeancountError, lines: Sequence[str], above: int) -> Finding:

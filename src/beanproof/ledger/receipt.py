@@ -64,10 +64,10 @@ class Receipt:
         return start, end
 
 
-def occurrences(content: bytes, text: bytes) -> list[int]:
-    """Where `text` stands as whole lines, with no posting or metadata added to its end."""
+def occurrences(content: bytes, text: bytes, since: int = 0) -> list[int]:
+    """Where `text` stands, from `since` on, as whole lines, with no posting or metadata added to its end."""
     starts = []
-    start = content.find(text) if text else -1
+    start = content.find(text, since) if text else -1
     while start >= 0:
         if (start == 0 or content[start - 1 : start] == b"\n") and not _CONTINUATION.match(
             content, start + len(text)

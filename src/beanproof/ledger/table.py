@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar, overload
 
 import numpy as np
@@ -95,7 +96,10 @@ class EntryTable(_Fetched[Entry]):
     def of(cls, entries: Iterable[Entry] = ()) -> "EntryTable":
         """Tabulate entries that come in any order."""
         heads, legs = (np.zeros((0, len(kind._fields)), np.int32) for kind in (Heads, Legs))
-        return cls([], [], np.zeros(0), heads, legs).plus(entries)
+        ordered = sorted(entries, key=attrgetter("date", "line", "file"))
+        table = cls([], [], np.zeros(0), heads, legs).plus(ordered)
+        table._made.update(enumerate(ordered))
+        return table
 
     def __len__(self) -> int:
         return len(self.head_cells)

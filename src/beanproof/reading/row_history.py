@@ -103,7 +103,8 @@ class RowHistory:
         return self._texts[found], self._names[name], verbatim
 
     def _add_row(self, entry: Entry, leg: Posting, others: list[Posting], words: tuple[int, ...]) -> None:
-        main = booking = self.numbers[max(others, key=lambda other: abs(other.number)).account,]
+        largest = max(others, key=lambda other: abs(other.number)) if len(others) > 1 else others[0]
+        main = booking = self.numbers[largest.account,]
         if len(others) > 1 and is_plain(entry):
             split = tuple(sorted({other.account for other in others}))
             booking = self.numbers.setdefault(split, len(self.bookings))
