@@ -87,7 +87,7 @@ def statements(folder: Path) -> Target:
         try:
             statement = read_statement(path, account, books, settled if way == "with options" else None)
         except StatementError as error:
-            return tuple(re.findall(r"--[a-z-]+|\w+\.$", str(error))[-1:])
+            return tuple(re.findall(r"--[a-z-]+|\w+\.$", str(error)[-200:])[-1:])
         return frozenset(getattr(item.row, "code", "") for item in statement.items), len(statement.remarks)
 
     tables = [text for text in _strings("reading", "statements") if "\n" in text]
