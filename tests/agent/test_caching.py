@@ -1,6 +1,12 @@
 """Whole verdicts, with the cache and without it."""
 
+import itertools
+
+import pytest
+
 from beanproof import Bookkeeper
+from beanproof.ledger.cache import Slot
+from beanproof.reading import spoken
 
 NOTES = [
     "31.80 at Aldi on the Visa",
@@ -39,3 +45,24 @@ def test_a_later_note_makes_few_of_the_booked_entries(household, note):
     keeper = Bookkeeper.open(household)
     assert keeper.propose(note(NOTES[0])).decision == "accept"
     assert len(keeper._ledger.books.entries._made) < 300
+
+
+def test_kept_terms_and_vectors_are_those_that_were_worked_out(household, note, monkeypatch, tmp_path):
+    words = ("".join(letters) for letters in itertools.product("bdgkmprt", "aeiou", "lmns", "aeio"))
+    entry = '2026-03-05 * "Aldi" "{}"\n  Expenses:Groceries  {} USD\n  Liabilities:Visa\n'
+    household.write_bytes(household.read_bytes() + "".join(map(entry.format, words, range(1, 999))).encode())
+
+    def learned(cache):
+        monkeypatch.setenv("BEANPROOF_CACHE", cache)
+        keeper = Bookkeeper.open(household)
+        verdict = keeper.propose(note("12.50 for gune on the Visa"))
+        reader = keeper._builtin.reader(keeper._ledger.books)
+        return verdict.to_json(), reader.precedents.spoken.texts, reader.chart.vectors.tobytes()
+
+    first = learned(str(tmp_path / "cache"))
+    with monkeypatch.context() as patch:
+        patch.setattr(spoken, "terms", lambda text: pytest.fail("read again"))
+        patch.setattr(Slot, "write", lambda slot, record: pytest.fail("worked out again"))
+        assert learned(str(tmp_path / "cache")) == first
+    assert learned("off") == first
+    assert not any(b"12.50 for" in file.read_bytes() for file in (tmp_path / "cache").glob("*/*"))

@@ -53,7 +53,7 @@ class Writes:
 
         def announce(receipt: Receipt) -> None:
             details = {"verdict": store(verdict), "approved": approved, "receipt": receipt.to_json()}
-            self._journal.append(Event.WRITING, verdict.key, **details)
+            self._journal.append(Event.WRITING, verdict.key, flush=True, **details)
 
         try:
             with self._settling(Event.WRITTEN, [verdict.key]):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from beanproof.guard.flows import SEASON_DAYS, Flow, name_and_words, root_name, sizes_of
 from beanproof.ledger.table import EntryTable, Ints, groups
-from beanproof.reading.spoken import Spoken
+from beanproof.reading.spoken import Spoken, Terms
 
 _EXACT_DIGITS = 15
 """Numbers of no more digits than this keep their order, and their cents, as floats."""
@@ -77,20 +77,32 @@ class FlowColumns:
         if kind == "season":
             return np.asarray(self._table.heads.day[self._entry] // SEASON_DAYS == key[0])
         said = np.zeros(len(self._spoken.texts), dtype=bool)
-        said[self._texts_with.get((kind, key[0]), [])] = True
+        said[(self._texts_by_name if kind == "name" else self._texts_by_words).get(key[0], [])] = True
         return said[self._spoken.text_of[self._entry]]
 
     @cached_property
-    def _texts_with(self) -> dict[tuple[Hashable, Hashable], list[int]]:
-        texts = defaultdict(list)
+    def _texts_by_name(self) -> dict[Hashable, list[int]]:
+        """Apart from the words, as a note asks only about names, which are far fewer."""
+        by_payee: dict[Terms, list[int]] = defaultdict(list)
+        texts: dict[Hashable, list[int]] = defaultdict(list)
+        for at, (payee, narration) in enumerate(self._spoken.texts):
+            if payee:
+                by_payee[payee].append(at)
+            elif narration:
+                texts[name_and_words(payee, narration)[0]].append(at)
+        for payee, places in by_payee.items():
+            texts[name_and_words(payee, ())[0]] += places
+        return texts
+
+    @cached_property
+    def _texts_by_words(self) -> dict[Hashable, list[int]]:
+        """Under each single word, and under all of a text's words together."""
+        texts: dict[Hashable, list[int]] = defaultdict(list)
         for at, text in enumerate(self._spoken.texts):
-            name, words = name_and_words(*text)
-            if words:
-                texts["name", name].append(at)
-                texts["text", words].append(at)
-                for word in words:
-                    texts["word", word].append(at)
-        return dict(texts.items())
+            words = name_and_words(*text)[1]
+            for key in (words, *words) if words else ():
+                texts[key].append(at)
+        return texts
 
     @cached_property
     def _sorts(self) -> Ints:

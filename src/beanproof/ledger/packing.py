@@ -33,7 +33,8 @@ _PLAIN = _Form(lambda value, _: value, lambda value, _: value)
 def pack(record: object) -> bytes:
     """Return a dataclass or a named tuple as a line of JSON, followed by its arrays."""
     block = bytearray()
-    line = json.dumps(_form(type(record)).pack(record, block), separators=(",", ":")).encode()
+    kind: Any = type(record)
+    line = json.dumps(_form(kind).pack(record, block), separators=(",", ":")).encode()
     return line + b" " * (-(len(line) + 1) % _ALIGNMENT) + b"\n" + block
 
 

@@ -4,7 +4,7 @@ import datetime
 from array import array
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from beanproof.ledger.compiler import collector_paused
 from beanproof.ledger.records import Entry
 from beanproof.ledger.table import EntryTable, Ints, Selection, groups, members
 from beanproof.reading.spoken import Spoken, Terms
@@ -112,7 +113,7 @@ class Precedents:
 
     def add(self, entry: Entry) -> None:
         """Learn from one more entry, of any date."""
-        habit = self._meet(terms(entry.payee), terms(entry.narration), shape_of(entry))
+        habit = self._meet(terms(entry.payee), terms(entry.narration), shape_of(entry), self._index.add)
         at = len(self._places)
         self._places.append(at)
         self._added.append(entry)
@@ -136,8 +137,8 @@ class Precedents:
         tabled = len(self._places) - len(self._added)
         return self.table[at] if at < tabled else self._added[at - tabled]
 
-    def _meet(self, payee: Terms, narration: Terms, shape: Shape) -> _Habit:
-        """Return the habit of an entry with these terms and this shape, and index what is new in them."""
+    def _meet(self, payee: Terms, narration: Terms, shape: Shape, index: Callable[[Terms], object]) -> _Habit:
+        """Return the habit of an entry with these terms and this shape, and `index` what is new in them."""
         name = telling(payee or narration)
         habit = self._habits.get((name, shape))
         is_new = habit is None
@@ -149,14 +150,15 @@ class Precedents:
         found = name + telling(narration) if payee else name
         if (habit, found) not in self._indexed:
             self._indexed.add((habit, found))
-            self._index.add(found)
+            index(found)
             self._habit_of_text.append(habit)
             if payee and len(name) > 1 and is_new:
                 # A name is also found when it is written as one word: WHOLEFOODS.
-                self._index.add(["".join(name)])
+                index(("".join(name),))
                 self._habit_of_text.append(habit)
         return habit
 
+    @collector_paused()
     def _index_table(self) -> None:
         """Do what adding each entry would, once for all that have the same terms and sides."""
         table, (texts, text_of) = self.table, self.spoken
@@ -164,12 +166,19 @@ class Precedents:
         shapes = [shape_of(table[at]) for at in firsts.tolist()]
         firsts, kind_of = groups(text_of, shape_at)
         kinds = zip(text_of[firsts].tolist(), shape_at[firsts].tolist(), strict=True)
-        habits = [self._meet(*texts[text], shapes[shape]) for text, shape in kinds]
+        new: list[Terms] = []
+        habits = [
+            self._meet(texts[text][0], texts[text][1], shapes[shape], new.append) for text, shape in kinds
+        ]
+        self._index = TermIndex.of(new)
+        numbers = {habit: number for number, habit in enumerate(self._habits.values())}
+        habit_of = np.array(list(map(numbers.__getitem__, habits)))[kind_of]
+        habits = list(numbers)
 
         def gathered(keys: Iterable[K], cells: Ints) -> Iterator[tuple[K, list[int]]]:
             numbers: dict[K, int] = {}
             number_of = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-            return zip(numbers, members(number_of[kind_of], cells), strict=True)
+            return zip(numbers, members(number_of[habit_of], cells), strict=True)
 
         for habit, places in gathered(habits, np.arange(len(table))):
             habit.places += places

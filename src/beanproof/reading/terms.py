@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from importlib.resources import files
+from itertools import chain, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from beanproof.ledger.table import members
 from beanproof.reading.names import stem
 
 _LISTS = tomllib.loads((files("beanproof.reading") / "data/wording.toml").read_text("utf-8"))
@@ -52,7 +54,7 @@ def terms(text: str) -> tuple[str, ...]:
 
 def telling(found: tuple[str, ...]) -> tuple[str, ...]:
     """Drop bank noise, legal forms and small words, unless there is nothing else."""
-    return tuple([term for term in found if term not in _FAINT]) or found
+    return found if _FAINT.isdisjoint(found) else tuple(filterfalse(_FAINT.__contains__, found)) or found
 
 
 class TermIndex:
@@ -80,6 +82,19 @@ class TermIndex:
         self._sizes.append(len(distinct))
         self._weights = None
         return text
+
+    @classmethod
+    def of(cls, texts: Iterable[Iterable[str]]) -> "TermIndex":
+        """Index many texts at once, as `add` would one by one."""
+        index, distinct = cls(), list(map(dict.fromkeys, texts))
+        for term in dict.fromkeys(chain.from_iterable(distinct)):
+            index._numbers[term] = len(index._numbers)
+            index._by_initial[term[0]].append(term)
+        index._all_terms.fromlist(list(map(index._numbers.__getitem__, chain.from_iterable(distinct))))
+        index._sizes.fromlist(list(map(len, distinct)))
+        owners = np.repeat(np.arange(len(distinct)), np.array(index._sizes))
+        index._holders = [array("q", holders) for holders in members(np.array(index._all_terms), owners)]
+        return index
 
     def holders(self, term: str) -> NDArray[np.int64]:
         """Return the numbers of the texts that have a term."""
@@ -119,7 +134,8 @@ class TermIndex:
             all_terms = np.array(self._all_terms, dtype=np.int64)
             rarities = np.log1p((len(self._sizes) + 1) / np.bincount(all_terms)) ** 2
             texts = np.repeat(np.arange(len(self._sizes)), np.array(self._sizes, dtype=np.int64))
-            self._weights = rarities, np.bincount(texts, rarities[all_terms], len(self._sizes)) + 1e-9
+            sums = np.bincount(texts, rarities[all_terms], len(self._sizes)) + 1e-9
+            self._weights = rarities, np.asarray(sums, dtype=np.float64)
         rarities, totals = self._weights
         shared, asked, rarest = np.zeros(len(totals)), 1e-9, self.rarity("")
         for term, sureness in query.items():
