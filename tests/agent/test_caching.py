@@ -6,7 +6,7 @@ import pytest
 
 from beanproof import Bookkeeper
 from beanproof.ledger.cache import Slot
-from beanproof.reading import spoken
+from beanproof.reading import spoken, weights
 
 NOTES = [
     "31.80 at Aldi on the Visa",
@@ -66,3 +66,16 @@ def test_kept_terms_and_vectors_are_those_that_were_worked_out(household, note, 
         assert learned(str(tmp_path / "cache")) == first
     assert learned("off") == first
     assert not any(b"12.50 for" in file.read_bytes() for file in (tmp_path / "cache").glob("*/*"))
+
+
+def test_kept_weights_are_the_shipped_ones(monkeypatch):
+    def arrays():
+        models = vars(weights.load_weights.__wrapped__()).values()
+        return [(a.dtype, a.shape, a.strides, a.tobytes()) for model in models for a in vars(model).values()]
+
+    arrays()
+    with monkeypatch.context() as patch:
+        patch.setattr(weights, "_unpack", lambda path: pytest.fail("unpacked again"))
+        kept = arrays()
+    monkeypatch.setenv("BEANPROOF_CACHE", "off")
+    assert kept == arrays()

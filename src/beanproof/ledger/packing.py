@@ -19,7 +19,7 @@ T = TypeVar("T")
 _Step = Callable[[Any, Any], Any]
 """Converts a value. Its second argument is the block of bytes that holds the arrays."""
 
-_ALIGNMENT = 8
+_ALIGNMENT = 16
 
 
 class _Form(NamedTuple):

@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from beanproof.errors import BeanproofError
+from beanproof.ledger.cache import Slot
 from beanproof.reading.forest import Forest
 from beanproof.reading.lore import Lore
 from beanproof.reading.network import Network
@@ -49,11 +50,22 @@ class Weights:
 
 @cache
 def load_weights(path: Path = SHIPPED) -> Weights:
+    """Read the weights. Unpacking the shipped ones takes ten times as long as reading them from the cache."""
+    if path != SHIPPED or not path.is_file():
+        return _unpack(path)
+    status = path.stat()
+    slot = Slot(Weights, basis=ascii((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
+    if not (weights := slot.read()):
+        slot.write(weights := _unpack(path))
+    return weights
+
+
+def _unpack(path: Path) -> Weights:
     models: dict[str, Any] = {}
     try:
         with np.load(path, allow_pickle=False) as arrays:
             for name, model in get_type_hints(Weights).items():
-                parts = [arrays[f"{name}.{part.name}"] for part in fields(model)]
+                parts = [np.asarray(arrays[f"{name}.{part.name}"], order="C") for part in fields(model)]
                 # Half precision saves space, but numpy computes with it very slowly.
                 models[name] = model(*(p.astype(np.float32) if p.dtype == np.float16 else p for p in parts))
     except (OSError, KeyError, ValueError, BadZipFile) as error:
