@@ -103,7 +103,7 @@ def fit_forest(table: Table, answers: np.ndarray, counts: Floats, trees: int, de
         max_iter=trees,
         learning_rate=0.1,
         max_depth=depth,
-        max_leaf_nodes=24,
+        max_leaf_nodes=31,
         min_samples_leaf=30,
         l2_regularization=3,
         max_features=0.4,

@@ -134,7 +134,7 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
         lambda pupil: note_answers(pupil.lesson, pupil.clues)[None] if pupil.teaches else None,
-        Regimen(224, 14, least_count=4),
+        Regimen(256, 18, least_count=4),
         choices=len(pupils[0].clues.lore.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
@@ -147,7 +147,7 @@ def _train_refusals(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
         lambda pupil: refusal_answers(pupil.lesson)[None],
-        Regimen(24, 6, least_count=4, rate=4e-3),
+        Regimen(32, 6, least_count=3, cue_dropout=0.15, dropout=0.15),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.clues = replace(pupil.clues, objections=guess[0])
@@ -184,7 +184,7 @@ def _train_figures(pupils: Sequence[Pupil]) -> Network:
         lambda pupil: (
             figure_answers(pupil.lesson, pupil.clues.passage, pupil.traced) if pupil.teaches else None
         ),
-        Regimen(96, 9, least_count=4),
+        Regimen(128, 10, least_count=4),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.clues = replace(pupil.clues, figures=guess)
@@ -234,7 +234,7 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
             clues = pupil.clues
             hints = clues.chart.kinds @ clues.moves * 10 + clues.history.by_words + clues.sides.clip(0) * 10
             sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.4, one_in=15))
-    forest, held_out = _forest_stage(sheets, trees=130, depth=7)
+    forest, held_out = _forest_stage(sheets, trees=160, depth=7)
     for pupil, table in zip(pupils, tables, strict=True):
         pupil.chances = obeying_hints(pupil.clues, held_out[pupil.fold].predict(table.values).reshape(-1, 2))
     return forest
@@ -253,7 +253,7 @@ def _train_portions(pupils: Sequence[Pupil]) -> Forest:
             table = portion_table(pupil.clues, legs, amounts)
             unlikely = np.abs(table.values[:, table.names.index("formula fits+")]) < 0.005
             sheets.append(_thinned(pupil, table, np.ravel(answers), unlikely, one_in=8))
-    forest, held_out = _forest_stage(sheets, trees=130, depth=7)
+    forest, held_out = _forest_stage(sheets, trees=160, depth=7)
     for pupil, amounts in zip(pupils, pools, strict=True):
         shapes = likeliest_shapes(pupil.clues, pupil.chances)
         pupil.candidates = assemble(pupil.clues, shapes, amounts, held_out[pupil.fold])

@@ -12,9 +12,8 @@ from beanproof.ledger.ratios import Direction, Position, Quick, Ratio, Shift
 from beanproof.ledger.records import Root
 from beanproof.reading.catalogue import CREDIT
 from beanproof.reading.claims import Claim
-from beanproof.reading.figure import Unit
+from beanproof.reading.figure import A_YEAR
 
-_YEAR = {Unit.DAYS: 366, Unit.WEEKS: 52, Unit.MONTHS: 12, Unit.YEARS: 1}
 _TERMS = {True: "short-term", False: "long-term"}
 _MOVES = {Direction.UP: "rises", Direction.DOWN: "falls", Direction.UNCHANGED: "stays the same"}
 _TWIN = 0.6
@@ -64,7 +63,7 @@ def _terms_said(collation: Collation) -> set[bool]:
     )
     if said or not is_new_loan:
         return said
-    lengths = {f.value <= _YEAR[f.unit] for f in clues.passage.facts.figures if f.unit in _YEAR}
+    lengths = {f.value <= A_YEAR[f.unit] for f in clues.passage.facts.figures if f.unit in A_YEAR}
     return lengths if len(lengths) == 1 else set()
 
 

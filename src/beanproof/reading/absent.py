@@ -20,6 +20,8 @@ _PLAIN = 0.6
 """The affinity from which a note plainly speaks of a topic."""
 _HOUSED, _HOMELESS = 0.6, 0.3
 """Above the first affinity an account fits; below the second, none comes near."""
+_SHORT = 16
+"""In a longer note, a word of some topic may be there by the way."""
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 
 
@@ -87,7 +89,7 @@ def with_new_account(desk: Desk, note: Note, reading: Reading) -> Reading:
         return reading
     moved = [replace(leg, account=name) if leg in categories else leg for leg in postings]
     opening = Proposal(desk.entry(clues.passage, moved), 0.1, best.event, opens=(name,))
-    if housed >= _HOMELESS or best.confidence >= 0.5:
+    if housed >= _HOMELESS or best.confidence >= 0.5 or len(clues.passage.stems) > _SHORT:
         return replace(
             reading,
             proposals=(best, replace(opening, confidence=best.confidence / 4), *reading.proposals[1:]),

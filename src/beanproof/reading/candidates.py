@@ -18,6 +18,7 @@ from beanproof.reading.network import Floats
 from beanproof.reading.portions import portion_table
 from beanproof.reading.precedents import shape_of
 from beanproof.reading.shapes import Shape
+from beanproof.reading.tallies import misfits
 
 _AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 2, 6: 2, 7: 1, 8: 1}
 _MOST_CANDIDATES = 20
@@ -138,6 +139,9 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
     shape = {(account, 1 if number > 0 else -1) for account, number in candidate.numbers(clues).items()}
     same = [precedent for precedent in clues.history.precedents if shape_of(precedent.entry) == shape]
     stated = [figure.value for figure in figures if figure.unit in (Unit.MONEY, Unit.NUMBER) and figure.value]
+    things, each = clues.tallies
+    traced = [portion.amount for portion in candidate.portions if portion.amount]
+    as_money, as_total, _ = zip(*(misfits(amount, things, each) for amount in traced), strict=True)
     told = clues.payer_evidence
     sizes = clues.note[NoteAnswers.sizes]
     absent = [leg.account for leg in left_out if all(leg.account != kept.account for kept in candidate.legs)]
@@ -173,6 +177,10 @@ def _describe(clues: Clues, legs: Sequence[Leg], candidate: Candidate) -> dict[s
         "is an event+": bool(candidate.event),
         "weakest amount+": min(portion.chance for portion in candidate.portions),
         "all amounts+": math.prod(portion.chance for portion in candidate.portions),
+        "a count as money-": max(as_money),
+        "a unit price as a total-": max(as_total),
+        "unit prices left out-": each[unused].sum(),
+        "stated amounts": sum(portion.value in stated for portion in candidate.portions) / len(pairs),
         "worked out": len(worked),
         "most operands": max((len(amount.operands) for amount in worked), default=0),
         "remainders": sum(portion.amount is None for portion in candidate.portions),

@@ -17,7 +17,7 @@ from beanproof.reading.catalogue import KINDS, PAYING, ROOTS
 from beanproof.reading.names import stem, words
 from beanproof.reading.network import Cues, Floats, Network
 from beanproof.reading.passage import Passage
-from beanproof.reading.senses import purse
+from beanproof.reading.senses import purse, term
 from beanproof.reading.topics import Topics
 
 _FILLERS = frozenset({"and", "of", "on", "for", "in", "to", "the", "or", "from", "at", "s"})
@@ -117,6 +117,7 @@ class Chart:
             word for path, more in zip(paths, aliases, strict=True) for word in set(path).union(*more)
         )
         self.stems = paths
+        self.terms = np.array([term(path) for path in paths])
         self._words = {word: at for at, word in enumerate(spread)}
         self._rarity = np.array([1 / math.sqrt(count) for count in spread.values()], np.float32)
         self._spellings: dict[str, set[int]] = defaultdict(set)

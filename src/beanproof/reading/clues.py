@@ -13,6 +13,7 @@ from beanproof.reading.lore import Lore
 from beanproof.reading.network import Floats, Network
 from beanproof.reading.passage import Passage
 from beanproof.reading.precedents import Precedent, Precedents, shape_of
+from beanproof.reading.tallies import tallies
 from beanproof.reading.weights import Weights
 
 
@@ -115,6 +116,10 @@ class Clues:
         least = np.array([chances[row].min(axis=0) if row else (np.nan, np.nan) for row in held])
         mean = np.array([chances[row].sum(axis=0) / len(row) if row else (np.nan, np.nan) for row in held])
         return np.nan_to_num(np.exp(least), nan=-1), np.nan_to_num(np.exp(mean), nan=-1)
+
+    @cached_property
+    def tallies(self) -> tuple[Floats, Floats]:
+        return tallies(self.passage)
 
     @cached_property
     def payer_evidence(self) -> Floats:

@@ -9,7 +9,8 @@ from beanproof.reading.chart import Chart, Mentions
 from beanproof.reading.figure import Unit
 from beanproof.reading.network import Cues, Floats
 from beanproof.reading.passage import Passage
-from beanproof.reading.senses import SKELETON, senses
+from beanproof.reading.senses import LISTS, senses
+from beanproof.reading.tallies import tallies
 
 MENTIONED = 0.45
 """The strength from which an account counts as mentioned."""
@@ -50,10 +51,17 @@ def note_cues(passage: Passage, chart: Chart, mentions: Mentions) -> Cues:
     cues += [*meant, *(f"focus {sense}" for sense in focused), *(f"opens {sense}" for sense in focused[:1])]
     cues += [f"{one} {two}" for one, two in itertools.pairwise(focused)]
     cues += [f"{sense} {two}" for one, two in itertools.pairwise(content) for sense in senses([one])]
-    cues += [f"{one} > {two}" for one, two in itertools.pairwise(["^", *(s for s in stems if s in SKELETON)])]
+    cues += [
+        f"{one} > {two}"
+        for one, two in itertools.pairwise(["^", *(s for s in stems if s in LISTS["skeleton"])])
+    ]
     cues.append(f"figures {min(stems.count('<n>'), 4)}")
     if passage.facts.date_stated and passage.facts.date > passage.today:
         cues.append("future date")
+    # Whether a balance goes up or down may show in nothing but the order of the figures.
+    sums = [figure.value for figure in passage.figures if figure.unit in (Unit.MONEY, Unit.NUMBER)]
+    trend = f"first larger {sums[0] > sums[-1]}" if len(sums) > 1 else ""
+    cues += [f"{trend} {sense}" for sense in ("", *meant) if trend]
     named = np.zeros(chart.kinds.shape[1])
     for account in mentioned(mentions):
         kind, strength = chart.kind_of(account), mentions.strength[account]
@@ -61,7 +69,7 @@ def note_cues(passage: Passage, chart: Chart, mentions: Mentions) -> Cues:
         if strength >= 0.7:
             first, second, _ = lead_in(passage, mentions, account)
             cues += [f"names {kind}", f"{first} > {kind}", f"{second} >> {kind}"]
-            cues += [f"{sense} with {kind}" for sense in focused[:3]]
+            cues += [f"{sense} with {kind}" for sense in (*focused[:3], trend)]
     alike = (chart.kinds * mentions.likeness[:, None]).max(axis=0)
     return Cues.of(cues, passage.meaning * _GAIN, passage.mean(focus) * _GAIN, named * 2, alike * 3)
 
@@ -113,12 +121,8 @@ def figure_cues(passage: Passage, chart: Chart, mentions: Mentions, at: int, mov
     cues += [f"clause {stem}" for stem in itertools.compress(passage.stems, clause)]
     cues += [f"{step} {sense}" for step, stem in around.items() for sense in senses([stem])]
     cues += [f"clause {sense}" for sense in senses(itertools.compress(passage.stems, clause))]
-    following = passage.text[figure.end : figure.end + 40].split()[:2]
-    cues += [
-        f"plural {step} {figure.unit}"
-        for step, word in enumerate(following)
-        if word.rstrip(".,;").endswith("s")
-    ]
+    counts, each = tallies(passage)
+    cues.append(f"counts {counts[at]} each {each[at]} among counts {counts.max()} prices {each.max()}")
     cues += [f"{figure.unit} size {figure.value.adjusted()}", f"cents {figure.value != int(figure.value)}"]
     cues += [f"order {min(at, 3)}", f"from end {min(len(passage.figures) - at, 3)}", *_relations(passage, at)]
     cues.append(f"in focus {passage.sentences[place] == _focus(passage)}")

@@ -22,6 +22,9 @@ class Unit(StrEnum):
     YEARS = "years"
 
 
+A_YEAR = {Unit.DAYS: 366, Unit.WEEKS: 52, Unit.MONTHS: 12, Unit.YEARS: 1}
+
+
 @dataclass(frozen=True, slots=True)
 class Figure:
     """A number with its place in the text. Parts of dates, times and identifiers are no figures."""

@@ -49,7 +49,8 @@ class Formula:
         )
         self.names = tuple(dict.fromkeys(node.id for node in nodes))
         self.roles = tuple(ROLES.index(name.rstrip("23")) for name in self.names)
-        self.units = tuple(_SORTS[_DATA["operands"][ROLES[role]]] for role in self.roles)
+        self.sorts = tuple(_DATA["operands"][ROLES[role]] for role in self.roles)
+        self.units = tuple(_SORTS[sort] for sort in self.sorts)
 
     def choices(self, figures: Sequence[Figure]) -> list[list[int]]:
         """For each operand, the figures that could stand for it."""

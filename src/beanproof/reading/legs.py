@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from beanproof.reading.catalogue import CREDIT, DEBIT, EVENTS, MOVES, PAYING, ROOTS, move
 from beanproof.reading.clues import Clues, NoteAnswers
 from beanproof.reading.cues import lead_in, mentioned
+from beanproof.reading.figure import A_YEAR
 from beanproof.reading.forest import Forest, Table
 from beanproof.reading.network import Floats
-from beanproof.reading.senses import PREPOSITIONS, PURSES
+from beanproof.reading.senses import LISTS, PREPOSITIONS, PURSES, term
 
 TOLD = 0.3
 """The `payer_evidence` from which an account is more than a guess."""
@@ -55,6 +56,12 @@ def _share_of_place(clues: Clues) -> Floats:
     best = (pointing * claim[:, None]).max(axis=0)
     share: Floats = np.where(claim > 0, claim - best[mentions.place], -3.0)
     return share
+
+
+def _length(clues: Clues) -> int:
+    """1 where the longest time in the note is within a year, -1 where it is longer, and 0 for none."""
+    within = [f.value <= A_YEAR[f.unit] for f in clues.passage.facts.figures if f.unit in A_YEAR]
+    return 0 if not within else 1 if all(within) else -1
 
 
 def leg_table(clues: Clues) -> Table:
@@ -119,6 +126,11 @@ def leg_table(clues: Clues) -> Table:
             f"led by {name}": led[:, None],
             f"rival led by {name}": (led - _lead(led, rivals))[:, None],
         }
+    stems = clues.passage.stems
+    root_named = [
+        not LISTS[account.root].isdisjoint(stems[place : place + 3])
+        for account, place in zip(chart.accounts, mentions.place, strict=True)
+    ]
     by_root = np.array([expected[chart.roots == root].max(axis=0, initial=0) for root in range(len(ROOTS))])
     return Table.of(
         columns
@@ -129,6 +141,10 @@ def leg_table(clues: Clues) -> Table:
             "kind is clear": chart.kinds.max(axis=1, keepdims=True),
             "has no common word": clues.name_words[0] < 0,
             "its words expected opposite": clues.name_words[1][:, ::-1],
+            "term agrees+": chart.terms[:, None] * term(stems),
+            "length of time agrees": chart.terms[:, None] * _length(clues),
+            "term": chart.terms[:, None],
+            "root named after it+": np.array(root_named)[:, None] * mentions.strength[:, None],
             "root expected": by_root[chart.roots],
             "this side rather than the other+": expected / (expected.sum(axis=1, keepdims=True) + 1e-9),
             "best named in root": (mentions.strength - _lead(mentions.strength, chart.roots))[:, None],

@@ -12,6 +12,7 @@ from beanproof.reading.forest import Table
 from beanproof.reading.formulas import FORMULAS, STATED, Amount
 from beanproof.reading.legs import Leg
 from beanproof.reading.network import Floats
+from beanproof.reading.tallies import misfits
 
 _MOST_WORKED = 24
 _FAR = 30
@@ -104,6 +105,8 @@ def portion_table(clues: Clues, legs: Sequence[Leg], amounts: Sequence[Amount]) 
     for_move = np.where(stated, over_operands(is_move), over_operands(feeds_move))
     for_root = np.where(stated, over_operands(is_root), over_operands(feeds_root))
     role, formula = np.array([*(_fit(clues, amount) for amount in amounts), (-1, -1)]).T
+    things, each = clues.tallies
+    as_money, as_total, counted = np.array([*(misfits(a, things, each) for a in amounts), (0, 0, 0)]).T
     used = answers[:, FigureAnswers.used.start]
     chances = np.array([leg.chance for leg in legs])
     closeness = {
@@ -120,6 +123,11 @@ def portion_table(clues: Clues, legs: Sequence[Leg], amounts: Sequence[Amount]) 
             "formula suits the move+": clues.lore.formulas[moves][
                 :, [*(a.formula.index for a in amounts), -1]
             ],
+            "a count as money-": as_money,
+            "a unit price as a total-": as_total,
+            "a count as a count+": counted,
+            "multiplies a unit price": counted * (uses @ each),
+            "unit prices in the note": each.sum(),
             "roles fit+": role,
             "formula fits+": formula,
             "roles behind the best-": role[~stated].max() - role,

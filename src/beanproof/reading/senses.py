@@ -1,14 +1,14 @@
 """Groups of words that mean much the same, from senses.toml."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from beanproof.reading.catalogue import read_data
 from beanproof.reading.names import stem, words
 
 _DATA = read_data("senses.toml")
 PURSES = {name: frozenset(map(stem, listed.split())) for name, listed in _DATA["purses"].items()}
-SKELETON = frozenset(_DATA["skeleton"].split())
+LISTS = {name: frozenset(listed.split()) for name, listed in _DATA["lists"].items()}
 PREPOSITIONS = {name: frozenset(listed) for name, listed in _DATA["prepositions"].items()}
 _SENSES: dict[str, set[str]] = defaultdict(set)
 for _name, _listed in _DATA["notes"].items():
@@ -21,6 +21,15 @@ for _name, _listed in _DATA["notes"].items():
 def senses(stems: Iterable[str]) -> list[str]:
     """Return the senses of some stemmed words, in order."""
     return [sense for word in stems for sense in sorted(_SENSES.get(word, ()))]
+
+
+def term(stems: Sequence[str]) -> int:
+    """Return 1 where the words say current or short-term, -1 for the opposite, and 0 for neither or both."""
+    said = " ".join(["", *stems, ""]).replace(" non current ", " noncurrent ")
+    short = any(
+        f" {words} " in said for words in ("current", "short term", "within a year", "within the year")
+    )
+    return short - any(f" {words} " in said for words in ("noncurrent", "long term"))
 
 
 def purse(account: str) -> list[bool]:
