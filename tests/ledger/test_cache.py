@@ -4,12 +4,14 @@ import datetime
 import os
 import stat
 import time
+from decimal import Decimal
 
 import pytest
 
 from beanproof.ledger import cache, keeping
 from beanproof.ledger.compiler import compile_file
 from beanproof.ledger.ledger import Ledger, LedgerError
+from beanproof.ledger.records import Lot
 from beanproof.ledger.snapshot import Snapshot
 
 MAIN = """\
@@ -130,6 +132,13 @@ def test_a_record_that_can_not_be_replaced_leaves_no_draft(main, records):
     Ledger.open(main).write(YEAR)
     assert opens_truly(main)
     assert list(records.iterdir()) == [file]
+
+
+@pytest.mark.parametrize(("cost", "day"), [(None, datetime.date.min), (Decimal(1), None), (object, object)])
+def test_a_record_that_does_not_fit_its_types_is_not_kept(records, cost, day):
+    slot = cache.Slot(Lot)
+    slot.write(Lot(Decimal(1), "HOOL", cost, "USD", day))
+    assert slot.read() is None
 
 
 def test_a_ledger_with_a_foreign_plugin_is_always_loaded(main, loads):

@@ -107,7 +107,7 @@ class FlowColumns:
     @cached_property
     def _sorts(self) -> Ints:
         """A number that flows share only if they have one size and are equally round."""
-        amounts = abs(self._table.values)
+        amounts = abs(self._table.values).clip(max=1e99)
         sorts = 3 * sizes_of(amounts) + (amounts % 1 == 0) + (amounts % 100 == 0)
         sorts[self._long] = sorts.max(initial=0) + 1 + np.arange(len(self._long))
         return np.asarray(sorts[self._number])

@@ -19,6 +19,8 @@ T = TypeVar("T")
 FORMAT = 1
 _SUFFIX = ".cache"
 _KEPT_DAYS = 60
+# Beancount leaves placeholders in an entry that it can't book, and those don't fit the record's types.
+_FAULTS = OSError, ArithmeticError, AttributeError, TypeError, ValueError
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
@@ -40,14 +42,14 @@ class Slot(Generic[T]):
                     return None
                 seal, packed = file.read(_SEAL_BYTES), file.read()
             return unpack(self._kind, packed) if seal == self._seal(packed) else None
-        except OSError:
+        except _FAULTS:
             return None
 
     def write(self, record: T) -> None:
         """Replace the record in one step. It is not flushed, as the seal shows what a crash has torn."""
         if not (folder := _folder()):
             return
-        with suppress(OSError):
+        with suppress(*_FAULTS):
             folder.mkdir(0o700, parents=True, exist_ok=True)
             packed = pack(record)
             handle, name = tempfile.mkstemp(_SUFFIX, f"{self._file}.", folder)
