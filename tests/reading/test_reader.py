@@ -145,6 +145,21 @@ def test_business_notes(encoder, text, expected):
     assert amounts(Reader(Ledger.from_text(FIRM).books, encoder).read(Note(text, TODAY))) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Insurance of $90 for May is still unpaid.", "Bought a $700 lathe with a note payable instead of cash."],
+)
+def test_cash_that_the_note_rules_out_is_never_sure(encoder, text):
+    reading = Reader(Ledger.from_text(FIRM).books, encoder).read(Note(text, TODAY))
+    assert "Cash" not in amounts(reading) or not is_sure(reading)
+
+
+def test_an_account_named_with_its_root_beats_a_namesake(encoder):
+    reader = Reader(Ledger.from_text(FIRM).books, encoder)
+    reading = reader.read(Note("Paid $75 of interest expense in cash.", TODAY))
+    assert amounts(reading) == {"Interest": 75, "Cash": -75}
+
+
 def test_a_payee_alone_repeats_a_steady_entry(read):
     reading = read("spotify yesterday")
     assert is_sure(reading)

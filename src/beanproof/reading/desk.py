@@ -90,7 +90,8 @@ class Desk:
         if not usual and not analysis.amounts:
             return Reading(findings=(_NO_AMOUNT,))
         if ranked:
-            findings += [*doubts.about_amounts(clues, ranked[0][1]), *doubts.about_payer(clues, ranked[0][1])]
+            for doubted in (doubts.about_amounts, doubts.about_payer, doubts.about_sense):
+                findings += doubted(clues, ranked[0][1])
         proposals = sorted([*usual, *read], key=lambda proposal: -proposal.confidence)
         return Reading(tuple(proposals), tuple(findings))
 

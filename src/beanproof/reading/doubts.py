@@ -6,9 +6,11 @@ from beanproof.ledger.findings import Finding, Severity
 from beanproof.reading.candidates import Candidate
 from beanproof.reading.catalogue import CREDIT
 from beanproof.reading.clues import Clues
+from beanproof.reading.cues import lead_in
 from beanproof.reading.legs import TOLD
 from beanproof.reading.note import Proposal
 from beanproof.reading.passage import Passage
+from beanproof.reading.senses import LISTS, PREPOSITIONS, senses
 
 _REFUSALS = {
     "question": ("not-a-transaction", "a question"),
@@ -79,6 +81,31 @@ def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
         name = chart.accounts[at].name
         hint = "Name the account, or put `default: TRUE` on the open line of the one that usually pays."
         yield _doubt("payer-guessed", f"The note doesn't say how this was paid, so {name} is a guess.", hint)
+
+
+def about_sense(clues: Clues, best: Candidate) -> Iterator[Finding]:
+    """The learned stages are poor at denials and comparisons, so an entry that hangs on one gets a look."""
+    chart, stems = clues.chart, clues.passage.stems
+    paying = [leg.account for leg in best.legs if chart.pays[leg.account] > 0.5]
+    unsettled = not LISTS["unsettled"].isdisjoint(stems) or any(
+        stem in LISTS["denials"] and {"[pay]", "[receive]"}.intersection(senses(stems[at + 1 : at + 4]))
+        for at, stem in enumerate(stems)
+    )
+    for at in paying:
+        first, second, _ = lead_in(clues.passage, clues.mentions, at)
+        ruled_out = clues.mentions.leaf_cover[at] > 0.5 and {first, f"{second} {first}"} & PREPOSITIONS["no"]
+        if ruled_out or (unsettled and len(best.legs) == 2):
+            yield _doubt(
+                "unclear-note", f"The note may say that {chart.accounts[at].name} has no part in this."
+            )
+    amount = best.portions[0].amount
+    if len(best.legs) == 2 and not paying and amount and amount.formula.names == ("whole", "less"):
+        for leg in best.legs:
+            if chart.kind_of(leg.account) in LISTS["restated"]:
+                name = chart.accounts[leg.account].name
+                yield _doubt(
+                    "unclear-note", f"It isn't clear whether {name} goes up or down by the difference."
+                )
 
 
 def about_rivals(proposals: Sequence[Proposal]) -> Finding:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from beanproof.ledger.records import Root
 from beanproof.reading.catalogue import CREDIT, DEBIT, EVENTS, MOVES, PAYING, ROOTS, move
 from beanproof.reading.clues import Clues, NoteAnswers
 from beanproof.reading.cues import lead_in, mentioned
@@ -62,6 +63,12 @@ def _length(clues: Clues) -> int:
     """1 where the longest time in the note is within a year, -1 where it is longer, and 0 for none."""
     within = [f.value <= A_YEAR[f.unit] for f in clues.passage.facts.figures if f.unit in A_YEAR]
     return 0 if not within else 1 if all(within) else -1
+
+
+def _root_named(clues: Clues) -> np.ndarray:
+    """Whether the word for each account's root follows its mention: "rent expense"."""
+    places = zip(clues.chart.accounts, clues.mentions.place, strict=True)
+    return np.array([not LISTS[a.root].isdisjoint(clues.passage.stems[at : at + 3]) for a, at in places])
 
 
 def leg_table(clues: Clues) -> Table:
@@ -127,10 +134,6 @@ def leg_table(clues: Clues) -> Table:
             f"rival led by {name}": (led - _lead(led, rivals))[:, None],
         }
     stems = clues.passage.stems
-    root_named = [
-        not LISTS[account.root].isdisjoint(stems[place : place + 3])
-        for account, place in zip(chart.accounts, mentions.place, strict=True)
-    ]
     by_root = np.array([expected[chart.roots == root].max(axis=0, initial=0) for root in range(len(ROOTS))])
     return Table.of(
         columns
@@ -144,7 +147,7 @@ def leg_table(clues: Clues) -> Table:
             "term agrees+": chart.terms[:, None] * term(stems),
             "length of time agrees": chart.terms[:, None] * _length(clues),
             "term": chart.terms[:, None],
-            "root named after it+": np.array(root_named)[:, None] * mentions.strength[:, None],
+            "root named after it+": _root_named(clues)[:, None] * mentions.strength[:, None],
             "root expected": by_root[chart.roots],
             "this side rather than the other+": expected / (expected.sum(axis=1, keepdims=True) + 1e-9),
             "best named in root": (mentions.strength - _lead(mentions.strength, chart.roots))[:, None],
@@ -179,9 +182,23 @@ def obeying_hints(clues: Clues, chances: Floats) -> Floats:
     return obeyed
 
 
+def _named_outright(clues: Clues, chances: Floats) -> Floats:
+    """An account that is named with its root takes over from those that only share a word with it."""
+    mentions, roots = clues.mentions, clues.chart.roots
+    whole = mentions.leaf_cover > 0.99
+    for at in np.flatnonzero(whole & _root_named(clues)):
+        namesakes = (mentions.spelled[:, mentions.place[at]] > 0) & ~whole & (roots != roots[at])
+        side = DEBIT if clues.chart.accounts[at].root in (Root.ASSETS, Root.EXPENSES) else CREDIT
+        if chances[at, side] < (taken := chances[namesakes, side].max(initial=0)):
+            chances[namesakes, side] *= 0.1
+            chances[at, side] = taken
+    return chances
+
+
 def weigh_legs(clues: Clues, forest: Forest) -> Floats:
     """Return the chance that the entry has each account (rows) on each side."""
-    return obeying_hints(clues, forest.predict(leg_table(clues).values).reshape(-1, 2))
+    chances = forest.predict(leg_table(clues).values).reshape(-1, 2)
+    return obeying_hints(clues, _named_outright(clues, chances))
 
 
 def leg_of(clues: Clues, chances: Floats, account: int, side: int) -> Leg:
