@@ -37,6 +37,12 @@ def test_a_correction_books_the_same_note_next_time_though_the_entry_lacks_its_w
     assert [finding.code for finding in keeper.add(later(words)).findings] == ["duplicate"]
 
 
+def test_a_question_in_a_corrected_notes_words_is_not_booked(household, note):
+    keeper = Bookkeeper.open(household)
+    correct(keeper, note("75 for the usual zorp thing"))
+    assert keeper.propose(later("80 for the usual zorp thing?")).decision is not Decision.ACCEPT
+
+
 def test_a_correction_helps_with_other_words_too(household, note):
     keeper = Bookkeeper.open(household)
     correct(keeper, note("75 for the zorp thing"))

@@ -32,7 +32,7 @@ _EMPTY = frozenset(
 # A person who chose the accounts for these very words has answered these doubts.
 _ANSWERED = frozenset(
     {"unsure", "payer-guessed", "no-entry", "unclear-note", "wrong-account", "wrong-direction"}
-    | {"unverified", "posting-missing", "wrong-term"}
+    | {"unverified", "posting-missing", "wrong-term", "not-a-transaction"}
 )
 
 
@@ -102,7 +102,8 @@ class Corrections:
     def _repeat(self, note: Note, books: Books) -> Entry | None:
         """The latest correction of these words, with the new date and amount if that carries over."""
         self._catch_up(books)
-        if not self._by_words:
+        # A question has the same words as the note that it asks about.
+        if not self._by_words or "?" in note.text:
             return None
         facts = read_facts(note.text, note.today, books)
         if not (earlier := self._earlier(note, facts)):
