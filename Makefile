@@ -18,7 +18,7 @@ bench-demo: $(INSTALLED)
 	$(BIN)/beanproof bench report build/bench-demo/study build/bench-demo/keyed --out build/bench-demo
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

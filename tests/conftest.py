@@ -39,6 +39,8 @@ def _own_cache(tmp_path_factory):
     """No test, and no fixture of any scope, reads or fills the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BEANPROOF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in "BEANPROOF_MODELS", "BEANPROOF_CALIBRATION":
+            patch.delenv(name, raising=False)
         yield
 
 
