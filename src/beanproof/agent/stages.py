@@ -14,6 +14,7 @@ from beanproof.agent.verdict import Draft, Step, Verdict
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.effects import describe
+from beanproof.ledger.findings import Finding
 from beanproof.ledger.ledger import Ledger
 from beanproof.reading.note import Note
 
@@ -74,4 +75,8 @@ def judge(
         weighing = weigh_model(compiled, guarded, opens, builtin, ledger, calibration)
     else:
         weighing = weigh_word(draft, guarded, opens, calibration)
-    return replace(compiled, findings=tuple(dict.fromkeys(weighing.findings)), evidence=weighing.evidence)
+    # The reader and the guard may raise the same doubt, with different hints.
+    once: dict[object, Finding] = {}
+    for found in weighing.findings:
+        once.setdefault((found.code, found.message, found.severity), found)
+    return replace(compiled, findings=tuple(once.values()), evidence=weighing.evidence)
