@@ -133,7 +133,7 @@ def test_a_strong_model_gets_past_the_reader_once_it_is_calibrated(calibrate, kn
 
     def accepted(*models):
         keeper = Bookkeeper.open(ledger, models=models, base_url=address)
-        verdicts = [keeper.propose(Note(example.text, TODAY)) for example in examples[1:40:2]]
+        verdicts = [keeper.propose(Note(example.text, TODAY)) for example in examples[1::2]]
         return sum(verdict.decision is Decision.ACCEPT for verdict in verdicts) / len(verdicts)
 
     untested = accepted("builtin", "vllm/knowing")

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from beanproof.errors import BeanproofError
 from beanproof.ledger.findings import Severity
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.render import render
 from beanproof.models.encoder import Encoder
 from beanproof.reading.note import Note
 from beanproof.reading.reader import SURE, Reader
@@ -147,7 +146,11 @@ def test_business_notes(encoder, text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    ["Insurance of $90 for May is still unpaid.", "Bought a $700 lathe with a note payable instead of cash."],
+    [
+        "Insurance of $90 for May is still unpaid.",
+        "Lund's overdue invoice for $60 was written off.",
+        "Bought a $700 lathe with a note payable instead of cash.",
+    ],
 )
 def test_cash_that_the_note_rules_out_is_never_sure(encoder, text):
     reading = Reader(Ledger.from_text(FIRM).books, encoder).read(Note(text, TODAY))
@@ -255,4 +258,5 @@ def test_any_text_gives_a_reason_or_entries_that_compile(ledger, read, text):
     assert reading.proposals or reading.findings
     for proposal in reading.proposals:
         assert 0 <= proposal.confidence <= 1
-        assert ledger.attempt(render(proposal.entry)).passes
+        # A note may be dated before the books begin, which is for the compiler to say.
+        assert codes(ledger.attempt(proposal.text)) <= {"account-not-yet-open"}

@@ -88,7 +88,8 @@ def about_sense(clues: Clues, best: Candidate) -> Iterator[Finding]:
     chart, stems = clues.chart, clues.passage.stems
     paying = [leg.account for leg in best.legs if chart.pays[leg.account] > 0.5]
     unsettled = not LISTS["unsettled"].isdisjoint(stems) or any(
-        stem in LISTS["denials"] and {"[pay]", "[receive]"}.intersection(senses(stems[at + 1 : at + 4]))
+        (stem in LISTS["denials"] and {"[pay]", "[receive]"}.intersection(senses(stems[at + 1 : at + 4])))
+        or (stem in LISTS["writes"] and not LISTS["away"].isdisjoint(stems[at + 1 : at + 3]))
         for at, stem in enumerate(stems)
     )
     for at in paying:
