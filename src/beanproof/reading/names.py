@@ -19,6 +19,7 @@ class Token(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=8192)
 def _break_camels(name: str) -> str:
     pieces = []
     for before, letter, after in zip(" " + name, name, name[1:] + " ", strict=False):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 from beanproof.reading.terms import WORDS
@@ -15,19 +16,19 @@ _STARRED = re.compile(r"[A-Za-z] ?\*[A-Z\d]{3}|[A-Z]\* ")
 _LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"] + WORDS["before_any_payee"]) | {""}
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Word:
     """A word with the punctuation that clings to it. An amount or a date is a struck word with no text."""
 
     text: str
     struck: bool = False
 
-    @property
+    @cached_property
     def bare(self) -> str:
         """The word without its punctuation."""
         return self.text.strip(_MARKS)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The word as the word lists spell it."""
         return self.bare.lower().replace("’", "'")
