@@ -184,3 +184,32 @@ def test_everyday_entries_need_no_reload(ledger_of, lunch, monkeypatch):
     assert ledger.attempt(lunch(spent="Assets:Broker", amount="-1 HOOL {}")).passes
     ledger.write_all([lunch(), lunch(amount="60 RON @@ 12.50 USD")])
     assert ledger.balance("Assets:Cash", datetime.date.max) == {"USD": 375}
+
+
+THIRDS = """\
+    2026-01-02 * "A third of a dollar has 28 digits"
+      Assets:Cash  (1 / 3) USD
+      Equity:Opening
+    2026-03-05 * "It goes again"
+      Assets:Cash  -(1 / 3) USD
+      Equity:Opening
+    """
+LOAN = """\
+2026-02-10 * "Borrowed"
+  Assets:Cash  100 USD
+  Equity:Opening
+2026-03-10 * "Repaid"
+  Assets:Cash  -100 USD
+  Equity:Opening
+"""
+
+
+def test_totals_do_not_depend_on_the_order_of_writing(ledger_of):
+    ledger = ledger_of(THIRDS)
+    ledger.write(LOAN)
+    assert view(ledger) == view(Ledger(Snapshot.of(compile_file(str(ledger.path)))))
+
+
+def test_a_sum_that_beancount_rounds_is_left_to_a_reload(ledger_of):
+    ledger = ledger_of(THIRDS + "2026-04-01 balance Assets:Cash 0 USD\n")
+    assert [finding.code for finding in ledger.attempt(LOAN).findings] == ["breaks-assertion"]

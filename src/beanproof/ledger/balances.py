@@ -33,6 +33,12 @@ class Assertion:
         """Whether Beancount reports it."""
         return abs(self.actual - self.expected) > self.tolerance
 
+    @property
+    def may_be_rounded(self) -> bool:
+        """Beancount's sums keep 28 digits, so a long one depends on the order of its postings."""
+        _, digits, exponent = self.actual.as_tuple()
+        return len(digits) > 20 or int(exponent) < -10
+
 
 def lineage(account: str) -> Iterator[str]:
     """The account and each one above it."""

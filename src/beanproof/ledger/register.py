@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from beancount.core.position import Cost
 from beanproof.ledger.compiler import Compiled
 from beanproof.ledger.records import Entry, Lot
 from beanproof.ledger.transcription import transactions, units_of
+
+_add = Context(prec=MAX_PREC).add
+"""Never rounds, so a total does not depend on the order in which its postings came."""
 
 
 class Running(NamedTuple):
@@ -30,7 +33,7 @@ class Running(NamedTuple):
     def plus(self, day: datetime.date, number: Decimal) -> "Running":
         """The totals with one more posting."""
         start, end = (bisect_right(self.days, day.toordinal() - back) for back in (1, 0))
-        totals = [str(total + number) for total in (self.on(day), *map(Decimal, self.totals[end:]))]
+        totals = [str(_add(total, number)) for total in (self.on(day), *map(Decimal, self.totals[end:]))]
         return Running([*self.days[:start], day.toordinal(), *self.days[end:]], self.totals[:start] + totals)
 
 
@@ -81,11 +84,13 @@ def registers_of(compiled: Compiled) -> dict[str, Register]:
                 lot = Lot(*units, cost.number, cost.currency, cost.date, cost.label)
                 trades[posting.account].append((transaction.date, lot))
             else:
-                daily[posting.account, units[1]][day] += units[0]
+                moved = daily[posting.account, units[1]]
+                moved[day] = _add(moved[day], units[0])
     plain: dict[str, dict[str, Running]] = defaultdict(dict)
     for (account, currency), moved in daily.items():
         days = sorted(moved)
-        plain[account][currency] = Running(days, list(map(str, accumulate(map(moved.__getitem__, days)))))
+        totals = accumulate(map(moved.__getitem__, days), _add)
+        plain[account][currency] = Running(days, list(map(str, totals)))
     return {account: Register(plain[account], trades[account]) for account in sorted({*plain, *trades})}
 
 

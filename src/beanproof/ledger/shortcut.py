@@ -51,7 +51,10 @@ def judge_alone(
         return None
     later = outline.assertions[first_reached(outline.assertions, trial.entries) :]
     after = assertions_after(later, trial.entries)
-    broken = [new for old, new in zip(later, after, strict=True) if new.fails and not old.fails]
+    moved = [(old, new) for old, new in zip(later, after, strict=True) if new is not old]
+    if any(new.may_be_rounded for _, new in moved):
+        return None
+    broken = [new for old, new in moved if new.fails and not old.fails]
     return [*own_findings(trial, errors, outline.accounts), *broken_assertions(broken, sources)]
 
 
