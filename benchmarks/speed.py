@@ -148,7 +148,7 @@ def help_is_light() -> bool:
     command = [sys.executable, "-X", "importtime", "-m", "beanproof", "--help"]
     lines = subprocess.run(command, capture_output=True, check=True).stderr.decode().splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
-    return "typer" in loaded and loaded.isdisjoint({"beancount", "onnxruntime", "tokenizers"})
+    return "click" in loaded and loaded.isdisjoint({"beancount", "onnxruntime", "tokenizers"})
 
 
 def lines(options: argparse.Namespace, folder: Path) -> Iterator[str]:

@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 
 from beanproof.cli import app
 
@@ -54,9 +53,9 @@ def test_each_command_and_flag_exists(page):
     for line in re.findall(
         r"(?m)(?:^ {4}|^\$ |^|`)beanproof ((?:[a-z-]+ )+[-\[](?![A-Z][a-z])[^`\n#]*)", text
     ):
-        verb, words = typer.main.get_command(app), line.split()
+        verb, words = app, line.split()
         while hasattr(verb, "commands"):
-            verb = verb.commands[words.pop(0)]
+            verb = verb.get_command(None, words.pop(0))
         known = {name for option in verb.params for name in (*option.opts, *option.secondary_opts)}
         assert set(re.findall(r"(?<![\w-])--[a-z-]+", line)) <= known | {"--help"}, line
 

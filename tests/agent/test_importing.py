@@ -5,7 +5,7 @@ import json
 from collections import Counter
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import beanproof
 from beanproof.agent.journal import Journal

@@ -6,7 +6,7 @@ import threading
 from itertools import chain, count, repeat
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from beanproof import Bookkeeper, Reading
 from beanproof.cli import app

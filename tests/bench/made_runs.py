@@ -1,6 +1,6 @@
 """Runs whose classes a test sets itself."""
 
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from beanproof.bench.items import Grade, Item, ScenarioClass, TransactionClass
 from beanproof.bench.runs import Run

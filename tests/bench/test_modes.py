@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from beanproof.bench.items import Item, Label, TransactionClass
 from beanproof.bench.runs import Run

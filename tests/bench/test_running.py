@@ -6,7 +6,7 @@ import threading
 
 import inspect_ai
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from beanproof.bench.runs import Run
 from beanproof.cli import app

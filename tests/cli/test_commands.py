@@ -137,13 +137,30 @@ def test_help_loads_nothing_heavy():
     words = [sys.executable, "-X", "importtime", "-m", "beanproof", "add", "--help"]
     done = subprocess.run(words, capture_output=True, encoding="utf-8", check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "typer" in loaded and "--dry-run" in done.stdout
+    assert "click" in loaded and "--dry-run" in done.stdout
     assert not loaded & {"beancount", "numpy", "onnxruntime", "tokenizers", "huggingface_hub"}
 
 
 def test_completion(command):
-    asked = {"_BEANPROOF_COMPLETE": "complete_bash", "COMP_WORDS": "beanproof add --dr", "COMP_CWORD": "2"}
-    assert command(env={**os.environ, **asked}).stdout.split() == ["--dry-run"]
+    asked = {"_BEANPROOF_COMPLETE": "bash_complete", "COMP_WORDS": "beanproof add --dr", "COMP_CWORD": "2"}
+    assert command(env={**os.environ, **asked}).stdout.split() == ["plain,--dry-run"]
+
+
+def test_installed_completion_works_in_bash(command, tmp_path):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    home = {**os.environ, "HOME": str(tmp_path), "XDG_DATA_HOME": "", "SHELL": "/bin/bash", "PATH": path}
+    (tmp_path / ".bashrc").write_bytes(b"# caf\xe9")
+    for _ in range(2):
+        assert command("--install-completion", env=home).returncode == 0
+    assert (tmp_path / ".bashrc").read_bytes().count(b"source") == 1
+    ask = "COMP_WORDS=(beanproof au); COMP_CWORD=1; _beanproof_completion beanproof; echo $COMPREPLY"
+    assert subprocess.check_output(["bash", "-c", f". ~/.bashrc; {ask}"], env=home).split() == [b"audit"]
+    assert "complete" in command("--show-completion", "fish").stdout
+    assert "Name your shell" in command("--show-completion", env={**home, "SHELL": "/bin/csh"}).stderr
+
+
+def test_a_misspelt_verb_gets_a_suggestion(command):
+    assert "'audit'" in command("adit").stderr
 
 
 def test_the_shipped_examples(command, tmp_path):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
@@ -79,7 +79,7 @@ class Exam:
         }
 
 
-def _load_companies(names: list[str]) -> dict[str, Company]:
+def _load_companies(names: Sequence[str]) -> dict[str, Company]:
     """Load companies by name or ledger file. No names, or `all`, mean the study's five."""
     companies: dict[str, Company] = {}
     for name in names or ["all"]:
@@ -89,7 +89,7 @@ def _load_companies(names: list[str]) -> dict[str, Company]:
     return companies
 
 
-def study_exam(plan: Plan, names: list[str]) -> Exam:
+def study_exam(plan: Plan, names: Sequence[str]) -> Exam:
     """Set the study's chats. Those about one company are neighbours, so a server can reuse their start."""
     if unknown := set(plan.ratios) - set(RATIOS):
         raise BeanproofError(f"{unknown.pop()!r} is none of the ratios: {', '.join(RATIOS)}.")
@@ -99,7 +99,7 @@ def study_exam(plan: Plan, names: list[str]) -> Exam:
 
 
 def keyed_exam(
-    plan: Plan, names: list[str], cases: Path | None, ledger: Path | None, most: int | None
+    plan: Plan, names: Sequence[str], cases: Path | None, ledger: Path | None, most: int | None
 ) -> Exam:
     """Set a chat for each case: a user's, or else generated ones. `most` limits each company's."""
     if cases:

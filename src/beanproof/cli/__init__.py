@@ -3,51 +3,40 @@
 A verb imports the agent inside its function, so that `--help` and completion stay quick.
 """
 
+import gc
 import io
+import os
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from beanproof.cli import add, audit, bench, calibrate, check, importing, mcp, precommit, ratios, review, undo
+from beanproof.cli import completion
 from beanproof.cli.options import FAILED
 from beanproof.cli.screen import Screen
+from beanproof.cli.verbs import Verbs
 from beanproof.errors import BeanproofError
 
-app = typer.Typer(
-    name="beanproof",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(add.add)
-app.command()(check.check)
-app.command("import")(importing.import_statement)
-app.command()(audit.audit)
-app.command()(review.review)
-app.command()(calibrate.calibrate)
-app.command()(undo.undo)
-app.command()(ratios.ratios)
-app.command()(mcp.mcp)
-app.command("pre-commit")(precommit.pre_commit)
-app.add_typer(bench.app)
+_OBJECTS_A_COLLECTION = 200_000
+_HOMES = {
+    "add": "add:add",
+    "check": "check:check",
+    "import": "importing:import_statement",
+    "audit": "audit:audit",
+    "review": "review:review",
+    "calibrate": "calibrate:calibrate",
+    "undo": "undo:undo",
+    "ratios": "ratios:ratios",
+    "mcp": "mcp:mcp",
+    "pre-commit": "precommit:pre_commit",
+    "bench": "bench:app",
+}
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"beanproof {version('beanproof')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _beanproof(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group("beanproof", cls=Verbs, homes=_HOMES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="beanproof", message="beanproof %(version)s", help="Show the version.")
+@completion.install_option
+@completion.show_option
+def app() -> None:
     """Plain language in, a verified Beancount entry out.
 
     \b
@@ -60,8 +49,15 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Our matrices are small, and the idle threads of numpy's library would spin for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         app(prog_name="beanproof")
     except (BeanproofError, OSError) as error:
         Screen(sys.stderr).say(f"Error: {error}", "red")
         sys.exit(FAILED)
+    finally:
+        # The interpreter would search everything for garbage several times as it ends.
+        gc.freeze()

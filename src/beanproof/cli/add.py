@@ -5,13 +5,13 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.cli.batch import Row, read_rows, read_text
-from beanproof.cli.options import STATUS, AsJson, LedgerFile, Today, required
+from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
 from beanproof.ledger.findings import Finding
 from beanproof.reading.note import Note
@@ -20,35 +20,35 @@ if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper
 
 
+@click.command
+@click.argument("text", required=False, help="What happened. Without it, standard input is read.")
+@ledger_option
+@click.option(
+    "--yes", "-y", is_flag=True, help="Don't ask: write what is accepted, and queue what is in doubt."
+)
+@click.option("--dry-run", "-n", is_flag=True, help="Show the answer, and write nothing.")
+@today_option
+@click.option(
+    "--model",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=lambda *_: ["builtin"],
+    help="builtin (the default), ollama/NAME, openai/NAME, local/FILE...; repeat it to try each "
+    "when the one before is unsure.",
+)
+@click.option("--base-url", metavar="URL", help="Where the models' server is.")
+@click.option("--batch", type=PATH, metavar="FILE", help="JSON Lines of id and text; - is standard input.")
+@json_option
 def add(
-    text: Annotated[
-        str | None,
-        typer.Argument(metavar="TEXT", help="What happened. Without it, standard input is read."),
-    ] = None,
-    ledger: LedgerFile = None,
-    yes: Annotated[
-        bool,
-        typer.Option("--yes", "-y", help="Don't ask: write what is accepted, and queue what is in doubt."),
-    ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", "-n", help="Show the answer, and write nothing.")
-    ] = False,
-    today: Today = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            autocompletion=lambda: ["builtin"],
-            help="builtin (the default), ollama/NAME, openai/NAME, local/FILE...; repeat it to try each "
-            "when the one before is unsure.",
-        ),
-    ] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Where the models' server is.")] = None,
-    batch: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", readable=False, help="JSON Lines of id and text; - is standard input."),
-    ] = None,
-    as_json: AsJson = False,
+    text: str | None,
+    ledger: Path | None,
+    yes: bool,
+    dry_run: bool,
+    today: datetime.date | None,
+    model: tuple[str, ...],
+    base_url: str | None,
+    batch: Path | None,
+    as_json: bool,
 ) -> None:
     """Turn a note into an entry, check it, and write it.
 
@@ -61,15 +61,13 @@ def add(
     row has its answer.
     """
     if yes and dry_run:
-        raise typer.BadParameter("--yes writes and --dry-run doesn't; give only one.")
+        raise click.UsageError("--yes writes and --dry-run doesn't; give only one.")
     if batch is not None and text is not None:
-        raise typer.BadParameter("give either TEXT or --batch.")
+        raise click.UsageError("Give either TEXT or --batch.")
     from beanproof.agent.bookkeeper import Bookkeeper
 
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
-    keeper = Bookkeeper.open(
-        required(ledger), models=model or (), base_url=base_url, progress=sys.stderr.isatty()
-    )
+    keeper = Bookkeeper.open(required(ledger), models=model, base_url=base_url, progress=sys.stderr.isatty())
     Screen(sys.stderr).problems(keeper.problems)
     run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None)
     if batch is not None:
@@ -77,7 +75,7 @@ def add(
     else:
         row = Row("1", Note(_words(text, screen), today))
         run.report(row, verdict := run.decide(row))
-        raise typer.Exit(STATUS[verdict.decision])
+        sys.exit(STATUS[verdict.decision])
 
 
 def _words(text: str | None, screen: Screen) -> str:

@@ -4,34 +4,35 @@ import datetime
 import math
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from beanproof.cli.options import STATUS, AsJson, LedgerFile, Today, parse_date, required
+from beanproof.cli.options import STATUS, json_option, ledger_option, parse_date, required, today_option
 from beanproof.cli.screen import Screen, print_json
 from beanproof.guard import ODD_SCORE
 
 
-def _since(text: str) -> datetime.date:
-    try:
-        return parse_date(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from error
-
-
+@click.command
+@ledger_option
+@click.option("--since", type=parse_date, metavar="DATE", help="Judge only the entries from this day on.")
+@click.option(
+    "--threshold",
+    type=float,
+    default=ODD_SCORE,
+    show_default=True,
+    metavar="SCORE",
+    help="The score from which an entry is reported.",
+)
+@click.option("--all", "everything", is_flag=True, help="Print every entry, whatever its score.")
+@today_option
+@json_option
 def audit(
-    ledger: LedgerFile = None,
-    since: Annotated[
-        datetime.date | None,
-        typer.Option(parser=_since, metavar="DATE", help="Judge only the entries from this day on."),
-    ] = None,
-    threshold: Annotated[
-        float, typer.Option(metavar="SCORE", help="The score from which an entry is reported.")
-    ] = ODD_SCORE,
-    everything: Annotated[bool, typer.Option("--all", help="Print every entry, whatever its score.")] = False,
-    today: Today = None,
-    as_json: AsJson = False,
+    ledger: Path | None,
+    since: datetime.date | None,
+    threshold: float,
+    everything: bool,
+    today: datetime.date | None,
+    as_json: bool,
 ) -> None:
     """Rank the ledger's entries by how unlikely each is, given the others. Nothing is written.
 
@@ -42,7 +43,7 @@ def audit(
     Exit status: 0 if no entry reaches the threshold, 3 if one does, 2 wrong usage or a failure.
     """
     if math.isnan(threshold):
-        raise typer.BadParameter("the threshold must be a number.")
+        raise click.UsageError("The threshold must be a number.")
     from beanproof.agent.bookkeeper import Bookkeeper
 
     keeper, screen = Bookkeeper.open(required(ledger)), Screen(sys.stdout)
@@ -61,4 +62,4 @@ def audit(
     Screen(sys.stderr).say(
         f"Entries: {len(anomalies):,} ({len(odd):,} with a score of {threshold:g} or more)."
     )
-    raise typer.Exit(STATUS["review" if odd else "accept"])
+    sys.exit(STATUS["review" if odd else "accept"])

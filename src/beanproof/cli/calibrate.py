@@ -3,50 +3,63 @@
 import datetime
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from beanproof.cli.options import AsJson, LedgerFile, Today, required
+from beanproof.cli.options import PATH, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
 
 ERROR = 0.02
 
 
+@click.command
+@ledger_option
+@click.option(
+    "--cases",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="JSON Lines of notes and their postings, or a folder with cases.jsonl and ledger.beancount; "
+    "it may be repeated. Without it, the ledger's own entries are replayed as bank rows.",
+)
+@click.option(
+    "--model",
+    multiple=True,
+    metavar="NAME",
+    help="Whom to calibrate; it may be repeated. The default is as for add.",
+)
+@click.option("--base-url", metavar="URL", help="Where the models' server is.")
+@click.option(
+    "--error",
+    type=float,
+    metavar="SHARE",
+    help=f"The most of the accepted that may be wrong. The default is {ERROR}.",
+)
+@click.option(
+    "--defer", type=float, metavar="SHARE", help="Instead, the most of the notes that may be deferred."
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=1000,
+    show_default=True,
+    metavar="N",
+    help="Replay at most the latest N entries.",
+)
+@click.option("--dry-run", "-n", is_flag=True, help="Measure, and change nothing.")
+@today_option
+@json_option
 def calibrate(
-    ledger: LedgerFile = None,
-    cases: Annotated[
-        list[Path] | None,
-        typer.Option(
-            metavar="FILE",
-            readable=False,
-            help="JSON Lines of notes and their postings, or a folder with cases.jsonl and ledger.beancount; "
-            "it may be repeated. Without it, the ledger's own entries are replayed as bank rows.",
-        ),
-    ] = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME", help="Whom to calibrate; it may be repeated. The default is as for add."
-        ),
-    ] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Where the models' server is.")] = None,
-    error: Annotated[
-        float | None,
-        typer.Option(
-            metavar="SHARE", help=f"The most of the accepted that may be wrong. The default is {ERROR}."
-        ),
-    ] = None,
-    defer: Annotated[
-        float | None,
-        typer.Option(metavar="SHARE", help="Instead, the most of the notes that may be deferred."),
-    ] = None,
-    limit: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Replay at most the latest N entries.")
-    ] = 1000,
-    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Measure, and change nothing.")] = False,
-    today: Today = None,
-    as_json: AsJson = False,
+    ledger: Path | None,
+    cases: tuple[Path, ...],
+    model: tuple[str, ...],
+    base_url: str | None,
+    error: float | None,
+    defer: float | None,
+    limit: int,
+    dry_run: bool,
+    today: datetime.date | None,
+    as_json: bool,
 ) -> None:
     """Measure how far each proposer can be trusted, and set its threshold.
 
@@ -57,9 +70,9 @@ def calibrate(
     Too few answers change nothing. Exit status: 0 measured, 2 wrong usage or a failure.
     """
     if error is not None and defer is not None:
-        raise typer.BadParameter("give either --error or --defer.")
+        raise click.UsageError("Give either --error or --defer.")
     if not all(share is None or 1e-6 <= share < 1 for share in (error, defer)):
-        raise typer.BadParameter("--error and --defer are shares between 0 and 1, such as 0.05.")
+        raise click.UsageError("--error and --defer are shares between 0 and 1, such as 0.05.")
     from beanproof.agent.calibration import Calibration
     from beanproof.agent.measuring import Goal, measure
     from beanproof.agent.proposers import Builtin, choose
@@ -71,7 +84,7 @@ def calibrate(
     books, screen = Ledger.open(required(ledger)), Screen.beside(as_json)
     builtin, calibration = Builtin(progress=sys.stderr.isatty()), Calibration.load(books)
     # What the reader is trusted with decides what is left to a model's own certainty.
-    proposers = sorted(choose(model or (), builtin, base_url), key=lambda proposer: proposer is not builtin)
+    proposers = sorted(choose(model, builtin, base_url), key=lambda proposer: proposer is not builtin)
     goal = Goal(defer=defer) if defer is not None else Goal(error=error or ERROR)
     known: list[Known] | Replay = Replay(books.books, builtin, limit)
     if cases:

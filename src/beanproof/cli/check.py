@@ -4,13 +4,13 @@ import datetime
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.cli.batch import Row, read_rows, read_text
-from beanproof.cli.options import STATUS, AsJson, LedgerFile, Today, required
+from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
 from beanproof.ledger.findings import Finding
 from beanproof.reading.note import Note
@@ -19,25 +19,28 @@ if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper
 
 
+@click.command
+@click.argument(
+    "entry",
+    type=PATH,
+    required=False,
+    metavar="ENTRY_FILE",
+    help="Beancount text. Without it, or for -, standard input.",
+)
+@ledger_option
+@click.option("--text", metavar="TEXT", help="The words that the entry should record.")
+@today_option
+@click.option(
+    "--batch", type=PATH, metavar="FILE", help="JSON Lines of id, entry and text; - is standard input."
+)
+@json_option
 def check(
-    entry: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="ENTRY_FILE", readable=False, help="Beancount text. Without it, or for -, standard input."
-        ),
-    ] = None,
-    ledger: LedgerFile = None,
-    text: Annotated[
-        str | None, typer.Option("--text", metavar="TEXT", help="The words that the entry should record.")
-    ] = None,
-    today: Today = None,
-    batch: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", readable=False, help="JSON Lines of id, entry and text; - is standard input."
-        ),
-    ] = None,
-    as_json: AsJson = False,
+    entry: Path | None,
+    ledger: Path | None,
+    text: str | None,
+    today: datetime.date | None,
+    batch: Path | None,
+    as_json: bool,
 ) -> None:
     """Judge an entry against the ledger, and against its words. Nothing is written.
 
@@ -49,9 +52,9 @@ def check(
     row has its answer.
     """
     if batch is not None and (entry is not None or text is not None):
-        raise typer.BadParameter("each row of a batch has its own entry and text; give --batch alone.")
+        raise click.UsageError("Each row of a batch has its own entry and text; give --batch alone.")
     if batch is None and entry is None and sys.stdin is not None and sys.stdin.isatty():
-        raise typer.BadParameter("name a file with the entry, or pipe one in.")
+        raise click.UsageError("Name a file with the entry, or pipe one in.")
     from beanproof.agent.bookkeeper import Bookkeeper
 
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
@@ -60,7 +63,7 @@ def check(
     if batch is None:
         row = Row("1", Note(text or "", today), read_text(entry or Path("-")))
         _report(row, verdict := _judge(keeper, row), screen, as_json)
-        raise typer.Exit(STATUS[verdict.decision])
+        sys.exit(STATUS[verdict.decision])
     rows = read_rows(batch, today, with_entries=True)
     tally: Counter[Decision] = Counter()
     verdicts = with_progress(lambda row: _judge(keeper, row), rows, "Checking entries")

@@ -3,11 +3,11 @@
 import datetime
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from beanproof.cli.options import AsJson, LedgerFile, Today, required
+from beanproof.cli.options import PATH, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
 from beanproof.reading.note import BankRow
 from beanproof.reading.statements.statement import Charges, DateOrder, DecimalMark, Form
@@ -18,39 +18,56 @@ if TYPE_CHECKING:
 _COLUMN = "COLUMN"
 
 
+@click.command("import")
+@click.argument("statement", type=PATH, help="A CSV, TSV, xlsx, OFX or QFX file.")
+@click.option(
+    "--account", "-a", required=True, metavar="ACCOUNT", help="The ledger's account for the statement."
+)
+@ledger_option
+@click.option("--yes", "-y", is_flag=True, help="Don't ask: write the sure rows, and queue the rest.")
+@click.option("--dry-run", "-n", is_flag=True, help="Show the answers, and write nothing.")
+@today_option
+@click.option("--date-column", default="", metavar=_COLUMN, help="The dates.")
+@click.option("--amount-column", default="", metavar=_COLUMN, help="The amounts.")
+@click.option("--debit-column", default="", metavar=_COLUMN, help="Money spent.")
+@click.option("--credit-column", default="", metavar=_COLUMN, help="Money received.")
+@click.option("--marker-column", default="", metavar=_COLUMN, help="Says debit or credit.")
+@click.option(
+    "--description-column", multiple=True, metavar=_COLUMN, help="The text; repeat it to join several."
+)
+@click.option(
+    "--date-order", type=click.Choice(DateOrder, case_sensitive=False), help="How to read 01/02/2026."
+)
+@click.option(
+    "--decimal", type=click.Choice(DecimalMark, case_sensitive=False), help="The decimal mark, for 1.080."
+)
+@click.option("--charges", type=click.Choice(Charges, case_sensitive=False), help="The sign of money spent.")
+@click.option("--currency", default="", metavar="CODE", help="The currency of every row.")
+@click.option("--encoding", default="", metavar="NAME", help="The file's encoding, as cp1252.")
+@click.option(
+    "--sheet", default="", metavar="NAME", help="A workbook's sheet, or an account number in an OFX file."
+)
+@json_option
 def import_statement(
-    statement: Annotated[
-        Path, typer.Argument(metavar="STATEMENT", readable=False, help="A CSV, TSV, xlsx, OFX or QFX file.")
-    ],
-    account: Annotated[
-        str,
-        typer.Option("--account", "-a", metavar="ACCOUNT", help="The ledger's account for the statement."),
-    ],
-    ledger: LedgerFile = None,
-    yes: Annotated[
-        bool, typer.Option("--yes", "-y", help="Don't ask: write the sure rows, and queue the rest.")
-    ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", "-n", help="Show the answers, and write nothing.")
-    ] = False,
-    today: Today = None,
-    date_column: Annotated[str, typer.Option(metavar=_COLUMN, help="The dates.")] = "",
-    amount_column: Annotated[str, typer.Option(metavar=_COLUMN, help="The amounts.")] = "",
-    debit_column: Annotated[str, typer.Option(metavar=_COLUMN, help="Money spent.")] = "",
-    credit_column: Annotated[str, typer.Option(metavar=_COLUMN, help="Money received.")] = "",
-    marker_column: Annotated[str, typer.Option(metavar=_COLUMN, help="Says debit or credit.")] = "",
-    description_column: Annotated[
-        list[str] | None, typer.Option(metavar=_COLUMN, help="The text; repeat it to join several.")
-    ] = None,
-    date_order: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026.")] = None,
-    decimal: Annotated[DecimalMark | None, typer.Option(help="The decimal mark, for 1.080.")] = None,
-    charges: Annotated[Charges | None, typer.Option(help="The sign of money spent.")] = None,
-    currency: Annotated[str, typer.Option(metavar="CODE", help="The currency of every row.")] = "",
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="The file's encoding, as cp1252.")] = "",
-    sheet: Annotated[
-        str, typer.Option(metavar="NAME", help="A workbook's sheet, or an account number in an OFX file.")
-    ] = "",
-    as_json: AsJson = False,
+    statement: Path,
+    account: str,
+    ledger: Path | None,
+    yes: bool,
+    dry_run: bool,
+    today: datetime.date | None,
+    date_column: str,
+    amount_column: str,
+    debit_column: str,
+    credit_column: str,
+    marker_column: str,
+    description_column: tuple[str, ...],
+    date_order: DateOrder | None,
+    decimal: DecimalMark | None,
+    charges: Charges | None,
+    currency: str,
+    encoding: str,
+    sheet: str,
+    as_json: bool,
 ) -> None:
     """Book a statement's rows, less those that are booked already.
 
@@ -64,15 +81,14 @@ def import_statement(
     Exit status: 0 once every row has its answer, 2 wrong usage or a statement that can't be read.
     """
     if yes and dry_run:
-        raise typer.BadParameter("--yes writes and --dry-run doesn't; give only one.")
+        raise click.UsageError("--yes writes and --dry-run doesn't; give only one.")
     if amount_column and (debit_column or credit_column):
-        raise typer.BadParameter("give either --amount-column, or --debit-column and --credit-column.")
+        raise click.UsageError("Give either --amount-column, or --debit-column and --credit-column.")
     from beanproof.agent.bookkeeper import Bookkeeper
     from beanproof.agent.importing import Fate
 
     columns = date_column, amount_column, debit_column, credit_column, marker_column
-    texts = tuple(description_column or ())
-    form = Form(*columns, texts, date_order, decimal, charges, currency.upper(), encoding, sheet)
+    form = Form(*columns, description_column, date_order, decimal, charges, currency.upper(), encoding, sheet)
     keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
     screen = Screen.beside(as_json)
     Screen(sys.stderr).problems(keeper.problems)

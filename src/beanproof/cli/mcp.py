@@ -1,23 +1,23 @@
 """`beanproof mcp`: let an AI assistant work on the ledger, behind the compiler and the guard."""
 
+import datetime
 import sys
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from beanproof.cli.options import LedgerFile, Today, required
+from beanproof.cli.options import ledger_option, required, today_option
 from beanproof.cli.screen import Screen
 from beanproof.extras import require
 
 
-def mcp(
-    ledger: LedgerFile = None,
-    write: Annotated[
-        bool,
-        typer.Option("--write", help="Write a submission that earns an accept. Without it, all are queued."),
-    ] = False,
-    today: Today = None,
-) -> None:
+@click.command
+@ledger_option
+@click.option(
+    "--write", is_flag=True, help="Write a submission that earns an accept. Without it, all are queued."
+)
+@today_option
+def mcp(ledger: Path | None, write: bool, today: datetime.date | None) -> None:
     """Serve the ledger to an AI assistant, over MCP on standard input and output.
 
     \b

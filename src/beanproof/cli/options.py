@@ -3,14 +3,15 @@
 import datetime
 import re
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from beanproof.errors import BeanproofError
 
 FAILED = 2
 STATUS = {"accept": 0, "reject": 1, "review": 3}
+PATH = click.Path(readable=False, path_type=Path)
+"""Whoever opens the file names the cause if it can't be read."""
 
 
 def parse_date(text: str) -> datetime.date:
@@ -23,13 +24,6 @@ def parse_date(text: str) -> datetime.date:
     raise ValueError(f"{text[:40]!r} is no date of the form 2026-03-17")
 
 
-def _today(text: str) -> datetime.date:
-    try:
-        return parse_date(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from error
-
-
 def required(ledger: Path | None) -> Path:
     """Return the ledger's path, or say how to give one."""
     if ledger is None:
@@ -37,19 +31,19 @@ def required(ledger: Path | None) -> Path:
     return ledger.expanduser()
 
 
-LedgerFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--file",
-        "-f",
-        envvar="BEANCOUNT_FILE",
-        metavar="LEDGER",
-        readable=False,
-        help="The ledger's main file.",
-    ),
-]
-Today = Annotated[
-    datetime.date | None,
-    typer.Option(parser=_today, metavar="DATE", help='The day that "today" means, as 2026-03-17.'),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line, and nothing else.")]
+ledger_option = click.option(
+    "--file",
+    "-f",
+    "ledger",
+    type=PATH,
+    envvar="BEANCOUNT_FILE",
+    show_envvar=True,
+    metavar="LEDGER",
+    help="The ledger's main file.",
+)
+today_option = click.option(
+    "--today", type=parse_date, metavar="DATE", help='The day that "today" means, as 2026-03-17.'
+)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else."
+)

@@ -2,21 +2,19 @@
 
 import datetime
 import sys
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from beanproof.cli.options import STATUS, LedgerFile, Today, required
+from beanproof.cli.options import STATUS, ledger_option, required, today_option
 from beanproof.cli.screen import Screen
 
 
-def pre_commit(
-    ledger: LedgerFile = None,
-    allow_doubts: Annotated[
-        bool, typer.Option("--allow-doubts", help="Show the guard's doubts, and fail only on errors.")
-    ] = False,
-    today: Today = None,
-) -> None:
+@click.command("pre-commit")
+@ledger_option
+@click.option("--allow-doubts", is_flag=True, help="Show the guard's doubts, and fail only on errors.")
+@today_option
+def pre_commit(ledger: Path | None, allow_doubts: bool, today: datetime.date | None) -> None:
     """Check the entries added since the last git commit, against the ledger without them.
 
     \b
@@ -40,4 +38,4 @@ def pre_commit(
         if allow_doubts:
             return
         screen.say("If they are right as they stand, commit with --no-verify.")
-    raise typer.Exit(status)
+    sys.exit(status)

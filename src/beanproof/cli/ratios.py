@@ -3,11 +3,12 @@
 import datetime
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from beanproof.cli.options import AsJson, LedgerFile, parse_date, required
+from beanproof.cli.options import json_option, ledger_option, parse_date, required
 from beanproof.cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
@@ -15,23 +16,21 @@ if TYPE_CHECKING:
     from beanproof.ledger.ratios import Line, Position, Quick
 
 
-def ratios(
-    ledger: LedgerFile = None,
-    date: Annotated[
-        datetime.date | None,
-        typer.Option(
-            "--date", "--today", parser=parse_date, metavar="DATE", help="At the end of this day; else today."
-        ),
-    ] = None,
-    quick: Annotated[
-        Literal["less-inventories", "liquid-assets"],
-        typer.Option(help="Current assets less inventories, or only cash, securities and receivables."),
-    ] = "less-inventories",
-    currency: Annotated[
-        str, typer.Option(metavar="CODE", help="Count this currency, not the main one.")
-    ] = "",
-    as_json: AsJson = False,
-) -> None:
+@click.command
+@ledger_option
+@click.option(
+    "--date", "--today", type=parse_date, metavar="DATE", help="At the end of this day; else today."
+)
+@click.option(
+    "--quick",
+    type=click.Choice(["less-inventories", "liquid-assets"]),
+    default="less-inventories",
+    show_default=True,
+    help="Current assets less inventories, or only cash, securities and receivables.",
+)
+@click.option("--currency", default="", metavar="CODE", help="Count this currency, not the main one.")
+@json_option
+def ratios(ledger: Path | None, date: datetime.date | None, quick: str, currency: str, as_json: bool) -> None:
     """Show the current, quick and cash ratio, with the accounts behind each.
 
     An account is classed by its name. To overrule that, put a line such as `liquidity: "cash"` under its

@@ -3,33 +3,35 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from beanproof.agent.verdict import Verdict
-from beanproof.cli.options import STATUS, AsJson, LedgerFile, required
+from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
 
 if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper
 
 
-def review(
-    ledger: LedgerFile = None,
-    spot_check: Annotated[
-        float,
-        typer.Option(
-            metavar="SHARE",
-            envvar="BEANPROOF_SPOT_CHECK",
-            help="Also look over this share of the entries that were written unseen, as 0.1.",
-        ),
-    ] = 0.0,
-    export: Annotated[
-        bool, typer.Option("--export", help="Print the approved notes and entries as chat-format JSON Lines.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.command
+@ledger_option
+@click.option(
+    "--spot-check",
+    type=float,
+    default=0.0,
+    show_default=True,
+    metavar="SHARE",
+    envvar="BEANPROOF_SPOT_CHECK",
+    show_envvar=True,
+    help="Also look over this share of the entries that were written unseen, as 0.1.",
+)
+@click.option(
+    "--export", is_flag=True, help="Print the approved notes and entries as chat-format JSON Lines."
+)
+@json_option
+def review(ledger: Path | None, spot_check: float, export: bool, as_json: bool) -> None:
     """Work through the notes that wait for you.
 
     \b
@@ -42,7 +44,7 @@ def review(
     Exit status: 0 nothing waits, 3 something still does, 2 wrong usage or a failure.
     """
     if not 0 <= spot_check <= 1:
-        raise typer.BadParameter("--spot-check is a share from 0 to 1, such as 0.1.")
+        raise click.UsageError("--spot-check is a share from 0 to 1, such as 0.1.")
     from beanproof.agent.approvals import as_chat
     from beanproof.agent.bookkeeper import Bookkeeper
 
@@ -68,7 +70,7 @@ def review(
             screen.verdict(verdict)
             screen.say()
         screen.say(f"Waiting: {len(waiting):,}. Run `beanproof review` at a terminal to settle them.")
-    raise typer.Exit(STATUS["review" if waiting else "accept"])
+    sys.exit(STATUS["review" if waiting else "accept"])
 
 
 def _work_through(waiting: list[Verdict], keeper: "Bookkeeper", screen: Screen) -> None:

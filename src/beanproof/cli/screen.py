@@ -1,23 +1,26 @@
 """Everything that the command line prints or asks. Text from a note or a ledger is only ever text."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import length_hint
-from typing import TextIO, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
-from rich.console import Console
-from rich.text import Text
+import click
 
-from beanproof.agent.verdict import Verdict
 from beanproof.display import visible
 from beanproof.ledger.findings import Finding, Severity
+
+if TYPE_CHECKING:
+    from beanproof.agent.verdict import Verdict
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 MOST_PROBLEMS = 3
 
+_WEIGHTS = "bold", "dim"
 _LABELS = {
     Severity.REJECT: ("Refused", "red"),
     Severity.REVIEW: ("Not sure", "yellow"),
@@ -30,7 +33,9 @@ class Screen:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self._console = Console(file=stream, soft_wrap=True, highlight=False, markup=False, emoji=False)
+        self._coloured = (
+            stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        )
 
     @classmethod
     def beside(cls, as_json: bool) -> "Screen":
@@ -44,7 +49,10 @@ class Screen:
 
     def say(self, text: str = "", style: str = "", end: str = "\n") -> None:
         """Print text as it is, with any control character spelled out."""
-        self._console.print(Text(visible(text), style), end=end)
+        text = visible(text).expandtabs()
+        if style and self._coloured:
+            text = click.style(text, **({style: True} if style in _WEIGHTS else {"fg": style}))
+        click.echo(text + end, self._stream, nl=False)
 
     def ask(self, question: str) -> str:
         """Return the line that the person types. Raises EOFError at the end of the input."""
@@ -67,7 +75,7 @@ class Screen:
             if finding.hint:
                 self.say(f"  {finding.hint}", "dim")
 
-    def verdict(self, verdict: Verdict) -> None:
+    def verdict(self, verdict: "Verdict") -> None:
         """Print the entry, what it does, and why it is doubted or refused."""
         if verdict.entry:
             self.say(verdict.entry.rstrip(), "cyan")
@@ -94,6 +102,7 @@ def with_progress(work: Callable[[T], U], rows: Iterable[T], label: str) -> Iter
     if not sys.stderr.isatty():
         yield from map(work, rows)
         return
+    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()

@@ -1,12 +1,12 @@
 """`beanproof undo`: take back the last write."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from beanproof.agent.verdict import Decision, finding_to_json
-from beanproof.cli.options import STATUS, AsJson, LedgerFile, required
+from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
 from beanproof.ledger.findings import Finding, Severity
 
@@ -17,11 +17,11 @@ _UNASKED = Finding(
 )
 
 
-def undo(
-    ledger: LedgerFile = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.command
+@ledger_option
+@click.option("--yes", "-y", is_flag=True, help="Don't ask.")
+@json_option
+def undo(ledger: Path | None, yes: bool, as_json: bool) -> None:
     """Take back the last entry that beanproof wrote.
 
     It refuses if that entry was edited since. Run it again to take back the one before.
@@ -55,4 +55,4 @@ def undo(
         screen.say(f"Removed from {Path(last.file).name}.", "green")
     else:
         screen.say("\n".join(finding.message for finding in findings), "yellow")
-    raise typer.Exit(STATUS[decision])
+    sys.exit(STATUS[decision])

@@ -1,19 +1,17 @@
 """`beanproof bench`: one module for each verb."""
 
-import typer
+from beanproof.cli.verbs import Verbs
 
-from beanproof.cli.bench import exchange, judge, report, review, run
-
-app = typer.Typer(
+app = Verbs(
+    {
+        "run": "bench.run:run",
+        "import": "bench.exchange:import_",
+        "merge": "bench.exchange:merge",
+        "export": "bench.exchange:export",
+        "report": "bench.report:report",
+        "review": "bench.review:review",
+        "judge": "bench.judge:judge",
+    },
     name="bench",
     help="Measure how far a language model can be trusted with bookkeeping.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
 )
-app.command()(run.run)
-app.command("import")(exchange.import_)
-app.command()(exchange.merge)
-app.command()(exchange.export)
-app.command()(report.report)
-app.command()(review.review)
-app.command()(judge.judge)

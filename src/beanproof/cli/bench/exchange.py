@@ -2,23 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from beanproof.bench.runs import Run
 from beanproof.bench.stored import store
-from beanproof.cli.bench.outcome import Out, grading, summarise
+from beanproof.cli.bench.outcome import grading, out_option, summarise
+from beanproof.cli.options import PATH
 from beanproof.cli.screen import Screen, print_json
 
 
-def import_(
-    path: Annotated[Path, typer.Argument(help="The study's table or transcripts, a run, or an Inspect log.")],
-    out: Out,
-    labels: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="People's labels, which override the grader's.")
-    ] = None,
-) -> None:
+@click.command("import")
+@click.argument("path", type=PATH, help="The study's table or transcripts, a run, or an Inspect log.")
+@out_option
+@click.option("--labels", type=PATH, metavar="CSV", help="People's labels, which override the grader's.")
+def import_(path: Path, out: Path, labels: Path | None) -> None:
     """Grade replies that exist already. No model is called.
 
     \b
@@ -33,14 +31,19 @@ def import_(
         Screen(sys.stderr).say(message, "yellow")
 
 
-def merge(shards: Annotated[list[Path], typer.Argument(help="Every shard's folder.")], out: Out) -> None:
+@click.command
+@click.argument("shards", nargs=-1, type=PATH, required=True, help="Every shard's folder.")
+@out_option
+def merge(shards: tuple[Path, ...], out: Path) -> None:
     """Join the shards of `bench run --shard I/N` into one run."""
     from beanproof.bench.importing import merge_runs
 
     summarise(merge_runs(shards, out, grading))
 
 
-def export(run: Annotated[Path, typer.Argument(help="The run's folder.")]) -> None:
+@click.command
+@click.argument("run", type=PATH, help="The run's folder.")
+def export(run: Path) -> None:
     """Print each pair and its classes as JSON Lines. A person's label overrides the grader's."""
     for result in Run.open(run).results():
         item, grade = result.item, result.grade

@@ -1,26 +1,38 @@
 """`beanproof bench judge`."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from beanproof.cli.bench.outcome import turn_progress
-from beanproof.cli.options import AsJson
+from beanproof.cli.options import json_option
 from beanproof.cli.screen import print_json
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
 
 
+@click.command
+@click.option("--model", required=True, metavar="NAME", help="The judge: as in Inspect, or local/...")
+@click.option("--base-url", metavar="URL", help="Where the server is.")
+@click.option(
+    "--max-tokens",
+    type=click.IntRange(1),
+    default=256,
+    show_default=True,
+    help="For each reply; more for a model that thinks.",
+)
+@click.option("--concurrency", type=click.IntRange(1, 1024), help="Requests at a time.")
+@click.option("--retries", type=click.IntRange(0, 10), default=3, show_default=True, help="For each call.")
+@click.option(
+    "--timeout", type=click.IntRange(1), default=600, show_default=True, help="Seconds for each attempt."
+)
+@json_option
 def judge(
-    model: Annotated[str, typer.Option(metavar="NAME", help="The judge: as in Inspect, or local/...")],
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Where the server is.")] = None,
-    max_tokens: Annotated[
-        int, typer.Option(min=1, help="For each reply; more for a model that thinks.")
-    ] = 256,
-    concurrency: Annotated[int | None, typer.Option(min=1, max=1024, help="Requests at a time.")] = None,
-    retries: Annotated[int, typer.Option(min=0, max=10, help="For each call.")] = 3,
-    timeout: Annotated[int, typer.Option(min=1, help="Seconds for each attempt.")] = 600,
-    as_json: AsJson = False,
+    model: str,
+    base_url: str | None,
+    max_tokens: int,
+    concurrency: int | None,
+    retries: int,
+    timeout: int,
+    as_json: bool,
 ) -> None:
     """Test a model as a judge of sound and absurd pairs, beside the grader and the guard.
 

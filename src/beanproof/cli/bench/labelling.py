@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import typer
+import click
 from rich.console import Console
 
 from beanproof.bench.items import Item, Label, ScenarioClass, TransactionClass
@@ -107,7 +107,7 @@ def _brief(text: str) -> str:
 
 def _press() -> str:
     try:
-        key = typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
+        key = click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
     except (KeyboardInterrupt, EOFError):
         return "q"
     return key.lower() or "q"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from beanproof.bench.modes_table import Mode, Outcome, table
 from beanproof.cli.screen import Screen
@@ -22,7 +22,7 @@ _REPORTS = 40
 def modes_named(names: Sequence[str]) -> list[Mode]:
     """Read the values of `--mode`."""
     if set(names) - {*Mode, "all"}:
-        raise typer.BadParameter(f"the modes are: {', '.join(Mode)}, all", param_hint="--mode")
+        raise click.BadParameter(f"the modes are: {', '.join(Mode)}, all", param_hint="--mode")
     return [mode for mode in Mode if mode in names or "all" in names]
 
 

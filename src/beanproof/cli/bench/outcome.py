@@ -4,16 +4,17 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from beanproof.bench.items import Item, ScenarioClass, TransactionClass
 from beanproof.bench.runs import Run
+from beanproof.cli.options import PATH
 from beanproof.cli.screen import Screen, with_progress
 
-Out = Annotated[Path, typer.Option("--out", "-o", metavar="RUN", help="The folder for the run.")]
+out_option = click.option(
+    "--out", "-o", type=PATH, required=True, metavar="RUN", help="The folder for the run."
+)
 _LOGGED_STEPS = 20
 
 

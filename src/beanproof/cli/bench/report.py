@@ -2,29 +2,27 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from beanproof.cli.options import AsJson
+from beanproof.cli.options import PATH, json_option
 from beanproof.cli.screen import Screen, print_json
 
 
+@click.command
+@click.argument(
+    "runs", nargs=-1, type=PATH, required=True, metavar="RUN...", help="Folders from `bench run` or `import`."
+)
+@click.option(
+    "--against", type=PATH, metavar="RUN", help="Compare with this run, on the slots that both have."
+)
+@click.option("--labelled", "--labeled", is_flag=True, help="Count only the pairs that a person labelled.")
+@click.option(
+    "--out", type=PATH, metavar="FOLDER", help="Where the files go. By default, into the first run."
+)
+@json_option
 def report(
-    runs: Annotated[
-        list[Path], typer.Argument(metavar="RUN...", help="Folders from `bench run` or `import`.")
-    ],
-    against: Annotated[
-        Path | None, typer.Option(metavar="RUN", help="Compare with this run, on the slots that both have.")
-    ] = None,
-    labelled: Annotated[
-        bool, typer.Option("--labelled", "--labeled", help="Count only the pairs that a person labelled.")
-    ] = False,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FOLDER", help="Where the files go. By default, into the first run."),
-    ] = None,
-    as_json: AsJson = False,
+    runs: tuple[Path, ...], against: Path | None, labelled: bool, out: Path | None, as_json: bool
 ) -> None:
     """Print a run's tables, and write them as HTML, CSV and JSON.
 

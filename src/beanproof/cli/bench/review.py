@@ -3,10 +3,11 @@
 import getpass
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from beanproof.cli.options import PATH
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
 
@@ -17,23 +18,41 @@ if TYPE_CHECKING:
 STRATA = "model", "ratio", "company"
 
 
+@click.command
+@click.argument("path", type=PATH, metavar="RUN", help="A folder from `bench run` or `bench import`.")
+@click.option(
+    "--size",
+    type=click.IntRange(1),
+    default=60,
+    show_default=True,
+    metavar="N",
+    help="Pairs to draw from each model.",
+)
+@click.option(
+    "--seed", type=int, default=0, show_default=True, metavar="N", help="The same seed draws the same pairs."
+)
+@click.option(
+    "--strata",
+    default="model",
+    show_default=True,
+    metavar="NAMES",
+    help="What to spread the sample over, as model,ratio,company.",
+)
+@click.option("--by", default="", metavar="NAME", help="Who labels. By default, your login name.")
+@click.option(
+    "--by-model", default="", metavar="NAME", help="The labels are this model's, so they override nothing."
+)
+@click.option("--export", type=PATH, metavar="CSV", help="Write what is left of the sample as a spreadsheet.")
+@click.option("--import", "sheet", type=PATH, metavar="CSV", help="Take the labels from that spreadsheet.")
 def review(
-    path: Annotated[Path, typer.Argument(metavar="RUN", help="A folder from `bench run` or `bench import`.")],
-    size: Annotated[int, typer.Option(min=1, metavar="N", help="Pairs to draw from each model.")] = 60,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same pairs.")] = 0,
-    strata: Annotated[
-        str, typer.Option(metavar="NAMES", help="What to spread the sample over, as model,ratio,company.")
-    ] = "model",
-    by: Annotated[str, typer.Option(metavar="NAME", help="Who labels. By default, your login name.")] = "",
-    by_model: Annotated[
-        str, typer.Option(metavar="NAME", help="The labels are this model's, so they override nothing.")
-    ] = "",
-    export: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Write what is left of the sample as a spreadsheet.")
-    ] = None,
-    sheet: Annotated[
-        Path | None, typer.Option("--import", metavar="CSV", help="Take the labels from that spreadsheet.")
-    ] = None,
+    path: Path,
+    size: int,
+    seed: int,
+    strata: str,
+    by: str,
+    by_model: str,
+    export: Path | None,
+    sheet: Path | None,
 ) -> None:
     """Label a sample of a run, blind to the models' names. Run it again to go on where you stopped.
 
@@ -44,11 +63,11 @@ def review(
     """
     spread = strata.replace(",", " ").lower().split()
     if not set(spread) <= set(STRATA):
-        raise typer.BadParameter(f"--strata takes some of {','.join(STRATA)}.")
+        raise click.UsageError(f"--strata takes some of {','.join(STRATA)}.")
     if export and sheet:
-        raise typer.BadParameter("give --export or --import, not both.")
+        raise click.UsageError("Give --export or --import, not both.")
     if by and by_model:
-        raise typer.BadParameter("give --by or --by-model, not both.")
+        raise click.UsageError("Give --by or --by-model, not both.")
     from beanproof.bench.items import ScenarioClass
     from beanproof.bench.review.cards import cards
     from beanproof.bench.review.sampling import draw
@@ -59,7 +78,7 @@ def review(
     run, screen = Run.open(path), Screen(sys.stdout)
     name, human = (by_model or by).strip() or _login(), not by_model
     if name == GRADER:
-        raise typer.BadParameter(f"{GRADER} is the automatic grader's name. Pass another with --by.")
+        raise click.UsageError(f"{GRADER} is the automatic grader's name. Pass another with --by.")
     if sheet:
         labels = read_sheet(sheet, run.items(), name, human)
         latest = {label.id: label for label in run.labels() if (label.by, label.human) == (name, human)}
