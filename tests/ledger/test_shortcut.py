@@ -213,3 +213,13 @@ def test_totals_do_not_depend_on_the_order_of_writing(ledger_of):
 def test_a_sum_that_beancount_rounds_is_left_to_a_reload(ledger_of):
     ledger = ledger_of(THIRDS + "2026-04-01 balance Assets:Cash 0 USD\n")
     assert [finding.code for finding in ledger.attempt(LOAN).findings] == ["breaks-assertion"]
+
+
+def test_a_back_dated_entry_leaves_the_order_of_automatic_accounts(ledger_of, lunch):
+    ledger = ledger_of(
+        'plugin "beancount.plugins.auto_accounts"\n'
+        + lunch("2026-02-01", spent="Expenses:Tea")
+        + lunch("2026-02-02", spent="Expenses:Cake")
+    )
+    ledger.write(lunch("2026-01-20", spent="Expenses:Cake"))
+    assert list(ledger.books.accounts) == list(Snapshot.of(compile_file(str(ledger.path))).books.accounts)

@@ -102,4 +102,8 @@ def chart_of(compiled: Compiled) -> dict[str, Account]:
             chart.setdefault(entry.account, account)
         elif isinstance(entry, data.Close) and entry.account in chart and not chart[entry.account].closed:
             chart[entry.account] = replace(chart[entry.account], closed=entry.date)
+    # The plugin's come in the order of their first use, which a back-dated entry would change.
+    automatic = sorted(name for name, account in chart.items() if account.opened == datetime.date.min)
+    for name in automatic:
+        chart[name] = chart.pop(name)
     return chart
