@@ -37,7 +37,7 @@ class Slot(Generic[T]):
         if not (folder := _folder()):
             return None
         try:
-            with (folder / self._file).open("rb") as file:
+            with (folder / self._file).open("rb", buffering=0) as file:
                 if hasattr(os, "geteuid") and os.fstat(file.fileno()).st_uid != os.geteuid():
                     return None
                 seal, packed = file.read(_SEAL_BYTES), file.read()
@@ -45,17 +45,26 @@ class Slot(Generic[T]):
         except _FAULTS:
             return None
 
+    def is_usable(self) -> bool:
+        """Whether a record could be kept, so that it is worth making."""
+        with suppress(OSError):
+            if folder := _folder():
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+                return os.access(folder, os.W_OK)
+        return False
+
     def write(self, record: T) -> None:
-        """Replace the record in one step. It is not flushed, as the seal shows what a crash has torn."""
-        if not (folder := _folder()):
+        """Replace the record. It is not flushed, as the seal shows what a crash has torn."""
+        if not (self.is_usable() and (folder := _folder())):
             return
         with suppress(*_FAULTS):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
             packed = pack(record)
             handle, name = tempfile.mkstemp(_SUFFIX, f"{self._file}.", folder)
             try:
                 with os.fdopen(handle, "wb") as draft:
                     draft.writelines([self._seal(packed), packed])
+                # ext4 flushes a file that is renamed over another.
+                (folder / self._file).unlink(missing_ok=True)
                 Path(name).replace(folder / self._file)
             finally:
                 Path(name).unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """The sentence encoder: a quantised MiniLM, run by onnxruntime."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beanproof.errors import BeanproofError
+from beanproof.models.pieces import Cutter
+from beanproof.models.runtime import Optimised, open_session
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
@@ -49,25 +52,14 @@ class Encoder:
     """
 
     def __init__(self, vocabulary: Path, network: Path) -> None:
-        # onnxruntime reads this once, on import.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
         try:
-            tokenizer = Tokenizer.from_file(str(vocabulary))
-            tokenizer.padding = tokenizer.truncation = None
-            self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(str(network), options, ["CPUExecutionProvider"])
-        except Exception as error:  # Neither library has a base class for its errors.
+            pieces, ready = self._read(vocabulary, network)
+            self._cutter, self._session = Cutter(pieces, vocabulary), open_session(ready)
+        except Exception as error:  # onnxruntime has no base class for its errors.
             raise BeanproofError(
                 f"The text encoder in {vocabulary.parent} can't be read ({error}). {_REMEDY}"
             ) from error
-        self._first, self._last = self._tokenizer.encode("").ids
-        self._pieces = lru_cache(maxsize=32768)(self._split)
+        self._pieces = lru_cache(maxsize=32768)(self._cutter.cut)
         self._sentence = lru_cache(maxsize=16384)(lambda text: self._run(text).sentence)
         self._tokens = lru_cache(maxsize=256)(self._run)
 
@@ -89,17 +81,10 @@ class Encoder:
         """Return the vectors of a text and of its word pieces."""
         return self._tokens(text[:_MOST_CHARACTERS])
 
-    def _split(self, word: str) -> list[tuple[int, int, int]]:
-        """Return the id, start and end of each piece of a word, as the tokenizer gives no offsets."""
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        pieces, start = [], 0
-        for count, piece in enumerate(ids, 1):
-            length = len((self._tokenizer.id_to_token(piece) or "").removeprefix("##"))
-            end = len(word) if count == len(ids) else min(start + length, len(word))
-            # Normalising can lengthen a word (a Hangul syllable is three letters); then pieces share a span.
-            pieces.append((piece, min(start, end - 1), end))
-            start = end
-        return pieces
+    def _read(self, vocabulary: Path, network: Path) -> tuple[list[str], Path | Optimised]:
+        """Return the word pieces in the order of their ids, and the network."""
+        ids = json.loads(vocabulary.read_bytes())["model"]["vocab"]
+        return sorted(ids, key=ids.__getitem__), network
 
     def _run(self, text: str) -> Tokens:
         pieces = [
@@ -107,7 +92,9 @@ class Encoder:
             for word in _WORD.finditer(text)
             for piece, start, end in self._pieces(word[0])
         ][:_MOST_TOKENS]
-        ids = np.array([[self._first, *(piece for piece, _, _ in pieces), self._last]], dtype=np.int64)
+        ids = np.array(
+            [[self._cutter.first, *(piece for piece, _, _ in pieces), self._cutter.last]], np.int64
+        )
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, feed)[0][0]
         spans = tuple((start, end) for _, start, end in pieces)

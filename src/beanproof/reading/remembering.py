@@ -1,8 +1,11 @@
-"""An encoder that keeps the vectors of a chart's names from one run to the next. A note's are never kept."""
+"""An encoder that keeps its opened files, and the vectors of a chart's names, from one run to the next.
+
+A note's vectors are never kept.
+"""
 
 import platform
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +13,9 @@ import numpy as np
 
 from beanproof.ledger.books import Books
 from beanproof.ledger.cache import Slot
+from beanproof.models import encoder as encoder_module
 from beanproof.models.encoder import WIDTH, Encoder, Vectors
+from beanproof.models.runtime import Optimised, optimise, runtime
 
 
 class _Names(NamedTuple):
@@ -18,20 +23,34 @@ class _Names(NamedTuple):
     vectors: Vectors
 
 
+class _Opened(NamedTuple):
+    pieces: list[str]
+    network: Optimised
+
+
 class RememberingEncoder(Encoder):
     """Gives the same vectors as any other, as a text's vector depends on that text alone."""
 
     def __init__(self, vocabulary: Path, network: Path) -> None:
-        super().__init__(vocabulary, network)
-        import onnxruntime
-
-        from beanproof.models import encoder
-
-        files = [(str(path), path.stat()) for path in (vocabulary, network, Path(encoder.__file__))]
+        code = sorted(Path(encoder_module.__file__).parent.glob("*.py"))
+        files = [(str(path), path.stat()) for path in (vocabulary, network, *code)]
         stamps = [(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for path, status in files]
         # Another processor may round otherwise, and machines may share a home folder.
-        self._basis = ascii((stamps, onnxruntime.__version__, np.__version__, platform.node()))
+        self._basis = ascii((stamps, runtime().__version__, np.__version__, platform.node()))
         self._names: dict[str, Vectors] | None = None
+        super().__init__(vocabulary, network)
+
+    def _read(self, vocabulary: Path, network: Path) -> tuple[list[str], Path | Optimised]:
+        slot = Slot(_Opened, str(network), self._basis)
+        if opened := slot.read():
+            return opened
+        pieces, _ = super()._read(vocabulary, network)
+        # With a full disk, the network is opened from its own file, and any fault of that file shows there.
+        with suppress(Exception):
+            if slot.is_usable():
+                slot.write(opened := _Opened(pieces, optimise(network)))
+                return opened
+        return pieces, network
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if (names := self._names) is None:
