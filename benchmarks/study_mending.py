@@ -19,8 +19,8 @@ from beanproof.agent.mending import mend
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.replies import Answer
 from beanproof.agent.stages import judge
+from beanproof.agent.substance import substance
 from beanproof.agent.transcript import transcribe
-from beanproof.agent.uncertainty import substance
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.bench.companies import load_company
 from beanproof.bench.grading.compiling import compile_transaction

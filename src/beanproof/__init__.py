@@ -47,6 +47,7 @@ _HOMES = (
     "agent.verdict",
     "agent.proposers",
     "agent.bookkeeper",
+    "guard.audit",
 )
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for an export.

@@ -4,7 +4,7 @@ import hashlib
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from beanproof.agent.verdict import Verdict
 from beanproof.ledger.books import Books
@@ -14,8 +14,7 @@ from beanproof.reading.note import Note
 _INSTRUCTION = "Write the Beancount entry that records the note, and nothing else."
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(NamedTuple):
     """A write that was not taken back."""
 
     verdict: Verdict

@@ -4,8 +4,9 @@ import datetime
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from beanproof.agent import submissions
 from beanproof.agent.admission import objections, plain
@@ -13,7 +14,6 @@ from beanproof.agent.approvals import is_drawn, is_intact
 from beanproof.agent.checking import check
 from beanproof.agent.corrections import Corrections
 from beanproof.agent.evidence import drafts
-from beanproof.agent.importing import Importer, excuse_twins
 from beanproof.agent.journal import Event, Journal
 from beanproof.agent.lookup import search_accounts
 from beanproof.agent.opening import with_opens
@@ -22,12 +22,15 @@ from beanproof.agent.stages import judge, settle
 from beanproof.agent.stored import store
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.agent.writes import Writes
-from beanproof.guard.audit import Anomaly, audit
 from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Account
 from beanproof.reading.note import Note
 from beanproof.reading.precedents import Precedent
+
+if TYPE_CHECKING:
+    from beanproof.agent.importing import Importer
+    from beanproof.guard.audit import Anomaly
 
 _DECLINED = Finding("declined", "You chose not to write this entry.")
 _SETTLED = Finding("settled", "This note has been booked in the meantime.")
@@ -44,8 +47,6 @@ class Bookkeeper:
         self._journal = Journal(ledger)
         self._writes = Writes(ledger, self._journal)
         self._corrections = Corrections(builtin, self._writes.approved)
-        self.importer = Importer(ledger, self._writes, self._settle)
-        """Plans and commits the import of a statement."""
 
     @classmethod
     def open(
@@ -66,6 +67,13 @@ class Bookkeeper:
         builtin = Builtin(encoder, progress)
         proposers = choose(models, builtin, base_url)
         return cls(Ledger.open(Path(path)), proposers, builtin)
+
+    @cached_property
+    def importer(self) -> "Importer":
+        """Plans and commits the import of a statement."""
+        from beanproof.agent.importing import Importer
+
+        return Importer(self._ledger, self._writes, self._settle)
 
     @property
     def problems(self) -> Sequence[Finding]:
@@ -135,8 +143,12 @@ class Bookkeeper:
                 self._journal.append(Event.DECLINED, replaces, verdict=store(earlier[0]), withdrawn=True)
             return verdict
 
-    def audit(self, since: datetime.date | None = None, today: datetime.date | None = None) -> list[Anomaly]:
+    def audit(
+        self, since: datetime.date | None = None, today: datetime.date | None = None
+    ) -> "list[Anomaly]":
         """Score each booked entry from `since` on against all the others, oddest first."""
+        from beanproof.guard.audit import audit
+
         self._ledger.refresh()
         return audit(self._ledger.books, today or datetime.date.today(), since)
 
@@ -261,6 +273,10 @@ class Bookkeeper:
 
     def _judge(self, verdict: Verdict) -> Verdict:
         verdict = self._corrections.excuse(judge(verdict, self._ledger, self._builtin), self._ledger.books)
+        if verdict.note.row is None:
+            return verdict
+        from beanproof.agent.importing import excuse_twins
+
         return excuse_twins(verdict, self._ledger.books)
 
     def _write(self, verdict: Verdict, approved: bool) -> Verdict:

@@ -1,8 +1,9 @@
 """An entry that a person approved is a precedent under the note's own words, which the ledger lacks."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from beanproof.agent.admission import objections
 from beanproof.agent.approvals import Written, booked
@@ -36,8 +37,7 @@ _ANSWERED = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class _Correction:
+class _Correction(NamedTuple):
     entry: Entry
     facts: Facts
 

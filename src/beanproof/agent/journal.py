@@ -6,10 +6,9 @@ import mmap
 import os
 import re
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from beanproof.errors import BeanproofError
 from beanproof.ledger.ledger import Ledger
@@ -33,8 +32,7 @@ class Event(StrEnum):
     CONFIRMED = "confirmed"
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """One line of the journal."""
 
     event: Event

@@ -2,11 +2,8 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
 from string import Template
 from typing import Any
 
@@ -21,6 +18,7 @@ from beanproof.reading.catalogue import SIGNS
 from beanproof.reading.figure import Unit
 from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
+from beanproof.tables import read_table
 
 MOST_POSTINGS = 8
 _MOST_PRECEDENTS = 3
@@ -31,10 +29,9 @@ _SPLITTING = Unit.MONEY, Unit.NUMBER, Unit.PERCENT, Unit.FRACTION
 _AMOUNT = "^[0-9(][0-9.+*/()-]{0,39}$"
 
 
-@cache
 def wording() -> dict[str, Any]:
     """Return the prompt's parts."""
-    return tomllib.loads((files("beanproof.agent") / "data" / "prompt.toml").read_text("utf-8"))
+    return read_table("agent", "prompt")
 
 
 @dataclass(frozen=True, slots=True)

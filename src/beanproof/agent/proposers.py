@@ -3,18 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from beanproof.agent.calibration import BUILTIN
 from beanproof.ledger.books import Books
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.records import Entry
-from beanproof.models.chat import Chat
 from beanproof.models.chat_settings import Settings, default_models, settings_for
 from beanproof.models.encoder import Encoder
 from beanproof.reading.note import Note, Reading
 from beanproof.reading.reader import Reader
 from beanproof.reading.remembering import RememberingEncoder
+
+if TYPE_CHECKING:
+    from beanproof.models.chat import Chat
 
 
 class Proposer(Protocol):
@@ -33,7 +35,7 @@ class LanguageModel:
     """A chat model, whose answers go through the repair loop."""
 
     settings: Settings
-    chat: Chat
+    chat: "Chat"
 
     @classmethod
     def named(cls, name: str, base_url: str | None = None) -> "LanguageModel":

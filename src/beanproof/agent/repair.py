@@ -8,13 +8,12 @@ from beanproof.agent.mending import Mending, mend
 from beanproof.agent.prompt import Prompt, prompt_for
 from beanproof.agent.proposers import LanguageModel
 from beanproof.agent.replies import Answer, read_reply
+from beanproof.agent.substance import Substance, substance
 from beanproof.agent.transcript import facts_of, transcribe
 from beanproof.agent.uncertainty import (
     SAMPLES,
     SAMPLING_TEMPERATURE,
-    Substance,
     sample_certainty,
-    substance,
     token_certainty,
 )
 from beanproof.agent.verdict import Decision, Draft, Evidence, Step, Verdict

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from beanproof.agent.proposers import Builtin
-from beanproof.agent.uncertainty import Substance, substance
+from beanproof.agent.substance import Substance, substance
 from beanproof.agent.verdict import Verdict
 from beanproof.ledger.books import Books
 from beanproof.ledger.compiler import compile_sources

@@ -1,4 +1,7 @@
-"""The way of a note: read, propose, compile, guard, decide. Nothing here writes."""
+"""The way of a note: read, propose, compile, guard, decide. Nothing here writes.
+
+What only a language model needs is imported when one is met.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +9,9 @@ from dataclasses import replace
 from beanproof.agent.admission import objections
 from beanproof.agent.calibration import Calibration, Kind
 from beanproof.agent.deferral import best_of, is_conclusive
-from beanproof.agent.evidence import drafts, weigh_model, weigh_word
+from beanproof.agent.evidence import drafts, weigh_word
 from beanproof.agent.opening import unopened
 from beanproof.agent.proposers import Builtin, LanguageModel, Proposer
-from beanproof.agent.repair import Consultation
 from beanproof.agent.verdict import Draft, Step, Verdict
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
@@ -36,6 +38,8 @@ def settle(
     builtin.ledger, verdicts = ledger, []
     for proposer in proposers:
         if isinstance(proposer, LanguageModel):
+            from beanproof.agent.repair import Consultation
+
             verdict = Consultation(proposer, note, ledger, builtin.reader(ledger.books), weigh).hold()
         else:
             verdict = weigh(*drafts(proposer.propose(note, ledger.books), proposer.name))
@@ -72,6 +76,8 @@ def judge(
     )
     calibration, opens = (calibration or Calibration.load(ledger)).for_kind(Kind.of(note)), bool(trial.opens)
     if draft.by_model:
+        from beanproof.agent.corroboration import weigh_model
+
         weighing = weigh_model(compiled, guarded, opens, builtin, ledger, calibration)
     else:
         weighing = weigh_word(draft, guarded, opens, calibration)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from beanproof.agent.evidence import UNCORROBORATED
-from beanproof.agent.uncertainty import substance
+from beanproof.agent.substance import substance
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.ledger.findings import Finding, Severity
 

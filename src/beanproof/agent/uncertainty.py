@@ -2,18 +2,14 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
 from beanproof.agent.replies import Answer
-from beanproof.ledger.records import Entry
+from beanproof.agent.substance import Substance
 from beanproof.models.chat import Reply
 
 SAMPLES = 4
 SAMPLING_TEMPERATURE = 0.8
-
-Substance = frozenset[tuple[str, str, str, Decimal]]
 
 _VALUE = re.compile(r'(?<!\\)"(?:account|change|amount)"\s*:\s*+"?([^"}]*?)(?:"|}|,\s*")')
 _POSTING = re.compile(r"^[ \t]*(?:[*!] +)?([^\s:\"]+:[^\s\"]+(?:[ \t]+[-+(\d][-+*/()\d., ]*)?)", re.MULTILINE)
@@ -38,14 +34,6 @@ def token_certainty(reply: Reply, answer: Answer) -> float | None:
             logprobs.append(logprob)
         at += len(token)
     return min(1.0, math.exp(sum(logprobs) / len(logprobs))) if logprobs else None
-
-
-def substance(entries: Iterable[Entry]) -> Substance:
-    """Return what entries do to each account. Two answers agree if this is the same."""
-    sums: dict[tuple[str, str, str], Decimal] = defaultdict(Decimal)
-    for posting in (posting for entry in entries for posting in entry.postings):
-        sums[posting.account, posting.currency, posting.valuation] += posting.number
-    return frozenset((*place, number) for place, number in sums.items() if number)
 
 
 def sample_certainty(own: Substance, samples: Sequence[Substance]) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from beanproof.agent.uncertainty import Substance, substance
+from beanproof.agent.substance import Substance, substance
 from beanproof.bench.companies import COMPANIES, load_company
 from beanproof.bench.items import Key, Result, TransactionClass
 from beanproof.bench.keyed import answer_books

@@ -3,9 +3,8 @@
 import datetime
 import sys
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -84,8 +83,7 @@ def _words(text: str | None, screen: Screen) -> str:
     return read_text(Path("-")).strip() if text in {None, "-"} else str(text)
 
 
-@dataclass(frozen=True)
-class _Run:
+class _Run(NamedTuple):
     """One call of the verb: how its rows are decided, and how the answers are shown."""
 
     keeper: "Bookkeeper"

@@ -5,10 +5,10 @@ import io
 import json
 import re
 import sys
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from beanproof.cli.options import parse_date
 from beanproof.errors import BeanproofError
@@ -22,8 +22,7 @@ _BANK_FIELDS = "date", "account", "currency", "amount"
 _AMOUNT = re.compile(r"[+-]?[0-9]{1,20}(\.[0-9]{1,18})?")
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """A line of a batch: a note, or the reason why it is none."""
 
     id: str | int

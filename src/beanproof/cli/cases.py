@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from beanproof.agent.replay import Known
-from beanproof.agent.uncertainty import substance
+from beanproof.agent.substance import substance
 from beanproof.cli.batch import read_text
 from beanproof.cli.options import parse_date
 from beanproof.errors import BeanproofError

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 from beanproof.ledger.records import Entry
 from beanproof.reading.analysis import Analysis
@@ -14,8 +15,7 @@ from beanproof.reading.reader import SURE
 from beanproof.reading.usual import usual_entries
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """All that an entry posts to one side of one account, in one currency."""
 
     account: str

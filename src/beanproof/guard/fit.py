@@ -6,8 +6,8 @@ than another. So a leg is judged by ratios of chances, never by whether the read
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,8 +48,7 @@ class Fault(Enum):
     MISSING = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Misfit:
+class Misfit(NamedTuple):
     """An account on one side that is in doubt."""
 
     account: int

@@ -1,9 +1,9 @@
 """Where each amount of an entry comes from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ _SEARCHED_FIGURES = 7
 _NAMED = 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(NamedTuple):
     """How a line's amount follows from the words."""
 
     figures: frozenset[int] = frozenset()

@@ -1,18 +1,16 @@
 """The words that settle a point outright."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 
 from beanproof.reading.names import stem
+from beanproof.tables import read_table
 
 
 @cache
 def listed(topic: str, name: str) -> tuple[str, ...]:
     """Return one list of wording.toml."""
-    data = tomllib.loads((files("beanproof.guard") / "data" / "wording.toml").read_text("utf-8"))
-    return tuple(data[topic][name])
+    return tuple(read_table("guard", "wording")[topic][name])
 
 
 @cache

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import beancount
 
@@ -17,8 +17,7 @@ from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Sources, expand, read_source
 
 
-@dataclass(frozen=True)
-class _Kept:
+class _Kept(NamedTuple):
     hashes: Mapping[str, str]
     """Of each file."""
     globs: Mapping[str, tuple[str, ...]]

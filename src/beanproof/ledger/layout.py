@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -58,8 +57,7 @@ def _spacing(line: str) -> tuple[str, str, tuple[tuple[str, int], ...]] | None:
     return posting.indent, posting.gap, tuple((name, start + at) for name, at in posting.anchors().items())
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """A file's habit: amounts either line up at a column, or follow their account after a fixed gap."""
 
     indent: str = "  "

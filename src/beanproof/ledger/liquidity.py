@@ -1,15 +1,14 @@
 """How soon an account turns into cash, or falls due."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from beanproof.ledger.balances import lineage
 from beanproof.ledger.records import Account, Root
+from beanproof.tables import read_table
 
 _BREAKS = re.compile(r"(?<=[a-zß-ÿ])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=\D)|[\W_]+")
 
@@ -58,7 +57,7 @@ def classify(account: Account, chart: Mapping[str, Account]) -> Classed:
 
 @lru_cache(maxsize=4096)
 def _by_name(name: str, root: Root) -> Classed:
-    vocabulary, said = _vocabulary(), _spaced(name.partition(":")[2])
+    vocabulary, said = read_table("ledger", "liquidity"), _spaced(name.partition(":")[2])
     places = {term: _first(phrases, said) for term, phrases in vocabulary["terms"].items()}
     term = min((term for term in places if places[term] >= 0), key=places.__getitem__, default=None)
     if term == Liquidity.NONCURRENT:
@@ -73,11 +72,6 @@ def _by_name(name: str, root: Root) -> Classed:
         return Classed(Liquidity.CASH if is_bank else Liquidity.CURRENT, Basis.NAME)
     # Prudence: what is not known to be liquid is not counted, and a debt may fall due at any time.
     return Classed(Liquidity.CURRENT if root is Root.LIABILITIES else Liquidity.NONCURRENT, Basis.ASSUMED)
-
-
-@cache
-def _vocabulary() -> dict[str, Any]:
-    return tomllib.loads((files("beanproof.ledger") / "data" / "liquidity.toml").read_text("utf-8"))
 
 
 def _first(phrases: Iterable[str], said: str) -> int:

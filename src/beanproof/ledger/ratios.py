@@ -73,8 +73,7 @@ class Line(NamedTuple):
     currency: str
 
 
-@dataclass(frozen=True, slots=True)
-class Quotient:
+class Quotient(NamedTuple):
     """A ratio with the accounts behind it."""
 
     assets: tuple[Line, ...]

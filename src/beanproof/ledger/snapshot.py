@@ -1,8 +1,9 @@
 """A ledger at one moment. Trying a candidate changes nothing; it yields the next moment."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from beanproof.ledger.balances import assertions_after
 from beanproof.ledger.books import Books
@@ -20,8 +21,7 @@ from beanproof.ledger.shortcut import judge_alone, trades
 from beanproof.ledger.sources import Sources
 
 
-@dataclass(frozen=True)
-class Rehearsal:
+class Rehearsal(NamedTuple):
     """A trial, and what writing the candidate would take if it got as far as a place."""
 
     trial: Trial

@@ -2,12 +2,10 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 from beanproof.errors import BeanproofError
 from beanproof.models.pieces import Cutter
 from beanproof.models.runtime import Optimised, open_session
+from beanproof.patterns import with_scripts
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
@@ -23,7 +22,7 @@ _VOCABULARY = "tokenizer.json"
 _NETWORK = "onnx/model_quantized.onnx"
 _MOST_TOKENS = 254
 _MOST_CHARACTERS = 4000
-_WORD = re.compile(r"[^\W_\u3400-\u9fff]+|[^\s\ud800-\udfff]")
+_WORD = with_scripts("[^\\W_\u3400-\u9fff]+|[^\\s\ud800-\udfff]")
 _REMEDY = (
     f"Put {_VOCABULARY} and {_NETWORK} from https://huggingface.co/{REPOSITORY} in a folder, "
     "and set BEANPROOF_ENCODER to that folder."
@@ -32,8 +31,7 @@ _REMEDY = (
 Vectors = NDArray[np.float32]
 
 
-@dataclass(frozen=True, slots=True)
-class Tokens:
+class Tokens(NamedTuple):
     """A text as the encoder sees it. The arrays are shared, and so read-only."""
 
     sentence: Vectors
@@ -89,7 +87,7 @@ class Encoder:
     def _run(self, text: str) -> Tokens:
         pieces = [
             (piece, word.start() + start, word.start() + end)
-            for word in _WORD.finditer(text)
+            for word in _WORD(text).finditer(text)
             for piece, start, end in self._pieces(word[0])
         ][:_MOST_TOKENS]
         ids = np.array(

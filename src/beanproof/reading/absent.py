@@ -9,12 +9,12 @@ from itertools import takewhile
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.records import Account, Root
 from beanproof.models.encoder import Encoder
-from beanproof.reading.catalogue import read_data
 from beanproof.reading.desk import Desk
 from beanproof.reading.names import stem, words
 from beanproof.reading.note import SURE, Note, Proposal, Reading, doubt
 from beanproof.reading.phrasing import PHRASING, listed, stems
 from beanproof.reading.topics import Topics
+from beanproof.tables import read_table
 
 _PLAIN = 0.6
 """The affinity from which a note plainly speaks of a topic."""
@@ -28,7 +28,7 @@ _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 @cache
 def _topics() -> list[tuple[Root, list[str], list[str]]]:
     """Each topic of spending or income: its root, its names, and those of the broader topic."""
-    tables = read_data("topics.toml")
+    tables = read_table("reading", "topics")
 
     def names(root: Root, topic: str) -> list[str]:
         return [name.strip() for name in tables[root][topic]["names"].split(",")] if topic else []

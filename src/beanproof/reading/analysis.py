@@ -1,6 +1,6 @@
 """One note taken through the learned stages."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from beanproof.reading.candidates import Candidate, assemble, rank
 from beanproof.reading.clues import Clues
@@ -12,8 +12,7 @@ from beanproof.reading.shapes import likeliest_shapes
 from beanproof.reading.weights import Weights
 
 
-@dataclass(frozen=True)
-class Analysis:
+class Analysis(NamedTuple):
     """What the reader thinks of a note, in enough detail to judge someone else's entry for it."""
 
     clues: Clues

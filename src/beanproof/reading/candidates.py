@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ _AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 2, 6: 2, 7: 1, 8: 1}
 _MOST_CANDIDATES = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Portion:
+class Portion(NamedTuple):
     """A leg's amount: traced to the note, or else what remains once the others are booked."""
 
     value: Decimal
@@ -33,8 +32,7 @@ class Portion:
     amount: Amount | None
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A balanced entry."""
 
     shape: Shape

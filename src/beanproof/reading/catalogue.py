@@ -1,12 +1,10 @@
 """The kinds of account and of event that the reader knows."""
 
-import tomllib
-from dataclasses import dataclass
-from functools import lru_cache
-from importlib.resources import files
-from typing import Any
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from beanproof.ledger.records import Root
+from beanproof.tables import read_table
 
 DEBIT, CREDIT = 0, 1
 SIGNS = (1, -1)
@@ -15,12 +13,7 @@ REFUSALS = ("question", "plan", "failed", "chatter", "vague", "several")
 """What a note can be instead of one event."""
 
 
-def read_data(name: str) -> dict[str, Any]:
-    """Return one of the reader's TOML files."""
-    return tomllib.loads((files("beanproof.reading") / "data" / name).read_text("utf-8"))
-
-
-KIND_ROOTS = {kind: Root(root) for root, kinds in read_data("kinds.toml").items() for kind in kinds}
+KIND_ROOTS = {kind: Root(root) for root, kinds in read_table("reading", "kinds").items() for kind in kinds}
 KINDS = tuple(KIND_ROOTS)
 PAYING = [KINDS.index("cash"), KINDS.index("card")]
 MOVES = 2 * len(KINDS)
@@ -31,8 +24,7 @@ def move(kind: int, side: int) -> int:
     return 2 * kind + side
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     """A kind of event, as the moves that it needs and those that it allows."""
 
     name: str
@@ -41,8 +33,9 @@ class Event:
 
 
 def _read_events() -> tuple[Event, ...]:
-    data = read_data("events.toml")
+    data = read_table("reading", "events")
 
+    @cache
     def moves(role: str, side: int) -> frozenset[int]:
         kinds = "|".join(data["groups"].get(name, name) for name in role.rstrip("?").split("|"))
         return frozenset(move(KINDS.index(kind), side) for kind in kinds.split("|"))

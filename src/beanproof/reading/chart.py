@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,8 +61,7 @@ def name_cues(accounts: Sequence[Account], encoder: Encoder) -> list[Cues]:
     return found
 
 
-@dataclass(frozen=True)
-class Mentions:
+class Mentions(NamedTuple):
     """How a note points at each account. Matrices have a row an account and a column a word."""
 
     spelled: Floats

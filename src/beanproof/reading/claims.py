@@ -3,17 +3,16 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
 from beanproof.ledger.ratios import Direction, Ratio
-from beanproof.reading.catalogue import read_data
 from beanproof.reading.names import stem
+from beanproof.tables import read_table
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?|->|[^\s*_`-]|\n")
 _RATIO_FIGURE = re.compile(r"\d{1,2}(?:[.,]\d{1,2}|\.\d+)?")
-_DATA = read_data("claims.toml")
+_DATA = read_table("reading", "claims")
 
 
 def _stems(text: str) -> list[str]:
@@ -31,8 +30,7 @@ _JOINTS = frozenset({*_stems("and to by from in of for on at"), ":"})
 _DETERMINERS = frozenset(_stems("the a an its their our"))
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(NamedTuple):
     """One claimed effect."""
 
     ratio: Ratio | None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,8 +52,7 @@ class FigureAnswers:
     width = total.stop
 
 
-@dataclass(frozen=True)
-class History:
+class History(NamedTuple):
     """What the booked entries say for each account (rows) and side (columns)."""
 
     precedents: tuple[Precedent, ...]

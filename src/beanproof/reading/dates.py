@@ -2,7 +2,6 @@
 
 import datetime
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from beanproof.ledger.books import Books
@@ -16,8 +15,7 @@ _RECENT = 31
 """Days within which a note is usually written."""
 
 
-@dataclass(frozen=True, slots=True)
-class DateMention:
+class DateMention(NamedTuple):
     """A date with its place in the text."""
 
     date: datetime.date

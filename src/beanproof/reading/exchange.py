@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.records import Posting, Root
@@ -30,8 +31,7 @@ _RATE_LEAP = Decimal("1.3")
 _PER = re.compile(r"\s*(?:/|per\b)\s*([^\W\d]+)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Conversion:
+class _Conversion(NamedTuple):
     """A foreign amount, and what it came to in the currency of the account that paid."""
 
     foreign: Figure

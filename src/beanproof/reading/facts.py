@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from beanproof.ledger.books import Books
 from beanproof.reading.amounts import read_figures
@@ -20,8 +20,7 @@ _MARK = re.compile(r"[#^]([A-Za-z0-9_/.-]*[A-Za-z0-9])(?![A-Za-z0-9_/.-]*\w)")
 _REFERENCE = re.compile(r"[0-9][0-9_/.-]*[A-Za-z]?|[A-Z]{1,4}-?[0-9][0-9-]*")
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(NamedTuple):
     """All that parsing finds in a text. Spans are offsets into the text as it was given."""
 
     figures: tuple[Figure, ...]

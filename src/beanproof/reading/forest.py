@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from beanproof.reading.network import Floats, sigmoid
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """Rows of features. A name ending in + or - says that more of it can only help, or only harm."""
 
     names: tuple[str, ...]

@@ -5,13 +5,13 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
-from beanproof.reading.catalogue import read_data
 from beanproof.reading.figure import Figure, Unit
+from beanproof.tables import read_table
 
-_DATA = read_data("formulas.toml")
+_DATA = read_table("reading", "formulas")
 ROLES = tuple(_DATA["operands"])
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 _TIMES = (Unit.DAYS, Unit.WEEKS, Unit.MONTHS, Unit.YEARS)
@@ -77,8 +77,7 @@ class Formula:
         return Amount(value, self, operands) if value > 0 else None
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(NamedTuple):
     """A sum of money, traced to the figures that it comes from."""
 
     value: Decimal

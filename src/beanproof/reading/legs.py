@@ -1,6 +1,6 @@
 """Which accounts a note moves, and to which side."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,20 +16,22 @@ from beanproof.reading.senses import LISTS, PREPOSITIONS, PURSES, term
 
 TOLD = 0.3
 """The `payer_evidence` from which an account is more than a guess."""
-# How much each event (rows) calls for each move: a role with few choices calls for each of them more.
-_CALLS = np.array(
-    [
-        [
-            max((len(role) ** -0.5 for role in e.required if at in role), default=0.1 * (at in e.allowed))
-            for at in range(MOVES)
-        ]
-        for e in EVENTS
-    ]
-)
 
 
-@dataclass(frozen=True, slots=True)
-class Leg:
+def _calls() -> Floats:
+    """How much each event (rows) calls for each move: a role with few choices calls for each of them more."""
+    calls = np.zeros((len(EVENTS), MOVES))
+    for row, event in zip(calls, EVENTS, strict=True):
+        row[list(event.allowed)] = 0.1
+        for role in sorted(event.required, key=len, reverse=True):
+            row[list(role)] = len(role) ** -0.5
+    return calls
+
+
+_CALLS = _calls()
+
+
+class Leg(NamedTuple):
     """An account on one side, not yet with an amount."""
 
     account: int

@@ -39,7 +39,9 @@ class Lore:
     @cached_property
     def moves(self) -> list[tuple[int, ...]]:
         """Each pattern as its moves, sorted."""
-        return [tuple(np.repeat(np.arange(len(counts)), counts).tolist()) for counts in self.patterns]
+        rows, moves = np.nonzero(self.patterns)
+        flat = iter(np.repeat(moves, self.patterns[rows, moves]).tolist())
+        return [tuple(itertools.islice(flat, size)) for size in self.patterns.sum(axis=1).tolist()]
 
     @cached_property
     def index(self) -> dict[tuple[int, ...], int]:

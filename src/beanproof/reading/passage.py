@@ -2,8 +2,8 @@
 
 import datetime
 import re
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,7 @@ _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;:()+，") | {"and", "plus", "but"}
 _STAND_INS = {Unit.MONEY: "$100", Unit.NUMBER: "100", Unit.PERCENT: "5%", Unit.FRACTION: "half"}
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     """Everything that can be told from a note without looking at the accounts."""
 
     text: str

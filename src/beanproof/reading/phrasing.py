@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from beanproof.reading.catalogue import read_data
 from beanproof.reading.figure import Figure, Unit
 from beanproof.reading.names import stem, tokens, words
 from beanproof.reading.passage import Passage
 from beanproof.reading.tokens import Span
+from beanproof.tables import read_table
 
-PHRASING = read_data("phrasing.toml")
+PHRASING = read_table("reading", "phrasing")
 _SIGNS = re.compile(r"[@=≈~+/,;.()，]")
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from beanproof.ledger.books import Books
 from beanproof.ledger.findings import Finding, Severity
@@ -17,10 +18,12 @@ from beanproof.reading.exchange import read_exchange
 from beanproof.reading.languages import read_other_language
 from beanproof.reading.note import SURE, Note, Reading
 from beanproof.reading.remembering import remembering
-from beanproof.reading.rows import RowReader
 from beanproof.reading.several import read_several
 from beanproof.reading.splits import read_split
 from beanproof.reading.trades import read_trade
+
+if TYPE_CHECKING:
+    from beanproof.reading.rows import RowReader
 
 __all__ = ["SURE", "Reader"]
 
@@ -39,7 +42,9 @@ class Reader(Desk):
         """The reading of a note that one of the rules answers for."""
 
     @cached_property
-    def _rows(self) -> RowReader:
+    def _rows(self) -> "RowReader":
+        from beanproof.reading.rows import RowReader
+
         with remembering(self.encoder, self.books):
             return RowReader(self.books, self.precedents, self.encoder)
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from beanproof.reading.catalogue import read_data
 from beanproof.reading.names import stem, words
+from beanproof.tables import read_table
 
-_DATA = read_data("senses.toml")
+_DATA = read_table("reading", "senses")
 PURSES = {name: frozenset(map(stem, listed.split())) for name, listed in _DATA["purses"].items()}
 LISTS = {name: frozenset(listed.split()) for name, listed in _DATA["lists"].items()}
 PREPOSITIONS = {name: frozenset(listed) for name, listed in _DATA["prepositions"].items()}

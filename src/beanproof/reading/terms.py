@@ -2,12 +2,10 @@
 
 import math
 import re
-import tomllib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from importlib.resources import files
 from itertools import chain, filterfalse
 
 import numpy as np
@@ -16,17 +14,20 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from beanproof.ledger.table import members
+from beanproof.patterns import with_scripts
 from beanproof.reading.names import stem
+from beanproof.tables import read_table
 
-_LISTS = tomllib.loads((files("beanproof.reading") / "data/wording.toml").read_text("utf-8"))
+_LISTS = read_table("reading", "wording")
 WORDS: Mapping[str, tuple[str, ...]] = {
     name: tuple(listed.split() if isinstance(listed, str) else listed) for name, listed in _LISTS.items()
 }
 """The word lists of `wording.toml`."""
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0980-\u0dff"
+_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])"
+_RUN = with_scripts(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
 _FAINT = frozenset(stem(word) for name in ("bank", "legal", "articles", "joining") for word in WORDS[name])
 # Letters and digits in turn, as in 4YA5CR6, are a reference whose letters would match by chance.
 _REFERENCE = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z\d]{6})[A-Za-z]*\d+[A-Za-z]+\d[A-Za-z\d]*")
@@ -38,7 +39,7 @@ Floats = NDArray[np.float64]
 @lru_cache(maxsize=131072)
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
-    for match in _RUN.finditer(_REFERENCE.sub(" ", chunk)):
+    for match in _RUN(chunk).finditer(_REFERENCE.sub(" ", chunk)):
         if run := match[1]:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         elif word := stem(match[0]):

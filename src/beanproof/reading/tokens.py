@@ -1,17 +1,18 @@
 """Cuts a text into words, numbers and signs, and finds a vocabulary's phrases among them."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
+
+from beanproof.patterns import with_scripts
+from beanproof.tables import read_table
 
 T = TypeVar("T")
 Span = tuple[int, int]
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"(?P<digits>[0-9]+(?:[.,'][0-9]+)*)|(?P<word>[^\W0-9_{_HAN}½⅓⅔¼¾]+)|\S")
+_TOKEN = with_scripts(rf"(?P<digits>[0-9]+(?:[.,'][0-9]+)*)|(?P<word>[^\W0-9_{_HAN}½⅓⅔¼¾]+)|\S")
 _LIST_COMMA = re.compile(r"\.[0-9]{2},[0-9]|^[0-9]+,[0-9]{1,2},[0-9]{1,2}(?![0-9]|,[0-9]{2,3})")
 _WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 # Each character maps to one character, so that spans hold for the original text. The wide comma
@@ -50,7 +51,7 @@ _NOTHING = Token("", 0, 0, None, False)
 
 def _cut(folded: str) -> Iterator[Token]:
     end = -1
-    for match in _TOKEN.finditer(folded):
+    for match in _TOKEN(folded).finditer(folded):
         is_list = match.lastgroup == "digits" and _LIST_COMMA.search(match[0])
         start = match.start()
         for piece in re.split("(,)", match[0]) if is_list else (match[0],):
@@ -106,7 +107,8 @@ class Tokens:
 
 def cut(phrase: str) -> tuple[str, ...]:
     """Return the tokens of a vocabulary's phrase."""
-    return tuple(match[0] for match in _TOKEN.finditer(fold(phrase)))
+    folded = fold(phrase)
+    return tuple(match[0] for match in _TOKEN(folded).finditer(folded))
 
 
 def listed(entry: str) -> list[str]:
@@ -140,10 +142,9 @@ class Phrases(Generic[T]):
         return None
 
 
-@cache
 def vocabulary(name: str) -> Mapping[str, Any]:
-    """Return a data file, read on first use."""
-    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text("utf-8"))
+    """Return one of the reader's data files."""
+    return read_table("reading", name)
 
 
 @cache

@@ -1,10 +1,8 @@
 """General knowledge of what belongs in which account: a latte is Coffee, or else Restaurants or Food."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,6 +12,7 @@ from beanproof.ledger.cache import Slot
 from beanproof.ledger.records import Account
 from beanproof.models.encoder import Encoder
 from beanproof.reading.names import tokens, words
+from beanproof.tables import read_table
 
 Scores = NDArray[np.float32]
 Meaning = TypeVar("Meaning")
@@ -80,9 +79,8 @@ class _Stemmed(NamedTuple):
 
 def _stemmed() -> _Stemmed:
     """Read the topics, and stem their thousands of phrases."""
-    source = files("beanproof.reading").joinpath("data/topics.toml").read_text(encoding="utf-8")
-    tables: dict[str, dict[str, dict[str, str]]] = tomllib.loads(source)
-    rows = [(root, name, fields) for root, table in tables.items() for name, fields in table.items()]
+    tables = read_table("reading", "topics")
+    rows = [(root, name, dict(fields)) for root, table in tables.items() for name, fields in table.items()]
     for _, _, fields in rows:
         fields["label"] = fields["names"].split(",")[0].strip()
         for kind in fields.keys() & {"names", "terms", "merchants"}:
