@@ -4,6 +4,7 @@ import datetime
 import json
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -34,14 +35,14 @@ option "operating_currency" "USD"
 """
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _own_cache(tmp_path_factory):
-    """No test, and no fixture of any scope, reads or fills the user's cache."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BEANPROOF_CACHE", str(tmp_path_factory.mktemp("cache")))
-        for name in "BEANPROOF_MODELS", "BEANPROOF_CALIBRATION":
-            patch.delenv(name, raising=False)
-        yield
+def pytest_configure(config):
+    """No test, and no module that one imports, reads or fills the user's cache."""
+    patch, folder = pytest.MonkeyPatch(), tempfile.TemporaryDirectory(prefix="beanproof-cache-")
+    config.add_cleanup(folder.cleanup)
+    config.add_cleanup(patch.undo)
+    patch.setenv("BEANPROOF_CACHE", folder.name)
+    for name in "BEANPROOF_MODELS", "BEANPROOF_CALIBRATION":
+        patch.delenv(name, raising=False)
 
 
 @pytest.fixture

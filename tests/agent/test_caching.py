@@ -1,12 +1,18 @@
 """Whole verdicts, with the cache and without it."""
 
 import itertools
+import os
+import subprocess
+import sys
+import tempfile
 
 import pytest
 
 from beanproof import Bookkeeper
-from beanproof.ledger.cache import Slot
-from beanproof.reading import spoken, weights
+from beanproof.cache.slots import Slot
+from beanproof.models.encoder import Encoder
+from beanproof.reading import remembering, spoken, weights
+from beanproof.reading.remembering import RememberingEncoder
 
 NOTES = [
     "31.80 at Aldi on the Visa",
@@ -79,3 +85,37 @@ def test_kept_weights_are_the_shipped_ones(monkeypatch):
         kept = arrays()
     monkeypatch.setenv("BEANPROOF_CACHE", "off")
     assert kept == arrays()
+
+
+@pytest.mark.parametrize("fault", ["none", "damaged", "no temporary folder"])
+def test_a_kept_encoder_gives_the_same_vectors(monkeypatch, tmp_path, fault):
+    texts = ["31.80 at Aldi on the Visa", "Café 银行", ""]
+    monkeypatch.setenv("BEANPROOF_CACHE", str(tmp_path))
+    if fault == "no temporary folder":
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    first = RememberingEncoder.load()
+    if fault == "none":
+        monkeypatch.setattr(remembering, "optimise", lambda network: pytest.fail("optimised again"))
+    if fault == "damaged":
+        (record,) = tmp_path.glob("records/*")
+        with record.open("r+b") as file:
+            file.seek(-5_000_000, os.SEEK_END)
+            file.write(bytes(1_000_000))
+    vectors = {each.embed(texts).tobytes() for each in (first, RememberingEncoder.load(), Encoder.load())}
+    assert len(vectors) == 1
+
+
+def test_a_later_add_imports_nothing_that_it_does_not_use(household):
+    words = [sys.executable, "-X", "importtime", "-m", "beanproof", "add", NOTES[0], "-f", household, "--yes"]
+    for _ in range(2):
+        done = subprocess.run(words, capture_output=True, encoding="utf-8")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "onnxruntime" in loaded and "Aldi" in done.stdout
+    assert not loaded & {
+        "rich",
+        "pydantic",
+        "tokenizers",
+        "openai",
+        "beanproof.agent.repair",
+        "beanproof.bench",
+    }

@@ -8,7 +8,8 @@ from decimal import Decimal
 
 import pytest
 
-from beanproof.ledger import cache, keeping
+from beanproof.cache import slots
+from beanproof.ledger import keeping
 from beanproof.ledger.compiler import compile_file
 from beanproof.ledger.ledger import Ledger, LedgerError
 from beanproof.ledger.records import Lot
@@ -113,7 +114,7 @@ def test_a_damaged_record_costs_one_load(main, records, loads, damage):
 
 
 def test_other_code_does_not_trust_the_record(main, loads, monkeypatch):
-    monkeypatch.setattr(cache, "_code", lambda layer: "edited")
+    monkeypatch.setattr(slots, "_code", lambda layer: "edited")
     assert opens_truly(main) and loads
 
 
@@ -136,7 +137,7 @@ def test_a_record_that_can_not_be_replaced_leaves_no_draft(main, records):
 
 @pytest.mark.parametrize(("cost", "day"), [(None, datetime.date.min), (Decimal(1), None), (object, object)])
 def test_a_record_that_does_not_fit_its_types_is_not_kept(records, cost, day):
-    slot = cache.Slot(Lot)
+    slot = slots.Slot(Lot)
     slot.write(Lot(Decimal(1), "HOOL", cost, "USD", day))
     assert slot.read() is None
 

@@ -93,3 +93,12 @@ def test_a_failed_download_says_how_to_supply_it(tmp_path):
 def test_a_cached_encoder_loads_with_no_http_client_and_no_telemetry(encoder):
     report = "import os, sys; print(os.environ['ORT_DISABLE_TELEMETRY'], 'httpx2' in sys.modules)"
     assert run(f"{LOAD}; {report}", ORT_DISABLE_TELEMETRY="0").stdout.split() == ["1", "False"]
+
+
+@settings(max_examples=500, deadline=None, derandomize=True)
+@given(st.from_regex(r"[A-Za-z0-9]{1,20}|[\x00-\x7f]", fullmatch=True))
+@example("a" * 100)
+@example("a" * 101)
+@example("Snowboarding")
+def test_plain_words_are_cut_as_the_tokenizer_cuts_them(encoder, word):
+    assert [piece for piece, _, _ in encoder._cutter.cut(word)] == encoder._cutter.by_tokenizer(word)

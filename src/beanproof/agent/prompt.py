@@ -8,6 +8,7 @@ from string import Template
 from typing import Any
 
 from beanproof.agent.transcript import currency_of, date_of, facts_of
+from beanproof.cache.tables import read_table
 from beanproof.guard.fit import grows_on
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.records import Account
@@ -18,7 +19,6 @@ from beanproof.reading.catalogue import SIGNS
 from beanproof.reading.figure import Unit
 from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
-from beanproof.tables import read_table
 
 MOST_POSTINGS = 8
 _MOST_PRECEDENTS = 3

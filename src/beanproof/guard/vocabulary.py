@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from beanproof.cache.tables import read_table
 from beanproof.reading.names import stem
-from beanproof.tables import read_table
 
 
 @cache

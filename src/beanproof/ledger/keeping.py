@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import beancount
 
-from beanproof.ledger.cache import Slot
+from beanproof.cache.slots import Slot
 from beanproof.ledger.compiler import collector_paused, compile_file
 from beanproof.ledger.failures import LedgerError
 from beanproof.ledger.history import History

@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from beanproof.cache.tables import read_table
 from beanproof.ledger.balances import lineage
 from beanproof.ledger.records import Account, Root
-from beanproof.tables import read_table
 
 _BREAKS = re.compile(r"(?<=[a-zß-ÿ])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=\D)|[\W_]+")
 

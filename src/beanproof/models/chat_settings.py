@@ -3,7 +3,6 @@
 import ipaddress
 import os
 import re
-import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -131,7 +130,10 @@ def _timeout_from_environment() -> dict[str, float]:
 def _configuration() -> dict[str, Any]:
     path = configuration_file()
     try:
-        fields = tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
+        import tomllib
+
+        fields = tomllib.loads(text)
         _validate(fields)
     except OSError as error:
         if isinstance(error, FileNotFoundError | NotADirectoryError) and "BEANPROOF_CONFIG" not in os.environ:

@@ -1,6 +1,5 @@
 """The sentence encoder: a quantised MiniLM, run by onnxruntime."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beanproof.errors import BeanproofError
-from beanproof.models.pieces import Cutter
+from beanproof.models.pieces import Cutter, Vocabulary
 from beanproof.models.runtime import Optimised, open_session
 from beanproof.patterns import with_scripts
 
@@ -79,10 +78,8 @@ class Encoder:
         """Return the vectors of a text and of its word pieces."""
         return self._tokens(text[:_MOST_CHARACTERS])
 
-    def _read(self, vocabulary: Path, network: Path) -> tuple[list[str], Path | Optimised]:
-        """Return the word pieces in the order of their ids, and the network."""
-        ids = json.loads(vocabulary.read_bytes())["model"]["vocab"]
-        return sorted(ids, key=ids.__getitem__), network
+    def _read(self, vocabulary: Path, network: Path) -> tuple[Vocabulary, Path | Optimised]:
+        return Vocabulary.read(vocabulary), network
 
     def _run(self, text: str) -> Tokens:
         pieces = [

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import takewhile
 
+from beanproof.cache.tables import read_table
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.records import Account, Root
 from beanproof.models.encoder import Encoder
@@ -14,7 +15,6 @@ from beanproof.reading.names import stem, words
 from beanproof.reading.note import SURE, Note, Proposal, Reading, doubt
 from beanproof.reading.phrasing import PHRASING, listed, stems
 from beanproof.reading.topics import Topics
-from beanproof.tables import read_table
 
 _PLAIN = 0.6
 """The affinity from which a note plainly speaks of a topic."""

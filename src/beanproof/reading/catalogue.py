@@ -3,8 +3,8 @@
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from beanproof.cache.tables import read_table
 from beanproof.ledger.records import Root
-from beanproof.tables import read_table
 
 DEBIT, CREDIT = 0, 1
 SIGNS = (1, -1)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from beanproof.cache.tables import read_table
 from beanproof.ledger.ratios import Direction, Ratio
 from beanproof.reading.names import stem
-from beanproof.tables import read_table
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?|->|[^\s*_`-]|\n")
 _RATIO_FIGURE = re.compile(r"\d{1,2}(?:[.,]\d{1,2}|\.\d+)?")

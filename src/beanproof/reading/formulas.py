@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
+from beanproof.cache.tables import read_table
 from beanproof.reading.figure import Figure, Unit
-from beanproof.tables import read_table
 
 _DATA = read_table("reading", "formulas")
 ROLES = tuple(_DATA["operands"])

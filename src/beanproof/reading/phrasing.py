@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from beanproof.cache.tables import read_table
 from beanproof.reading.figure import Figure, Unit
 from beanproof.reading.names import stem, tokens, words
 from beanproof.reading.passage import Passage
 from beanproof.reading.tokens import Span
-from beanproof.tables import read_table
 
 PHRASING = read_table("reading", "phrasing")
 _SIGNS = re.compile(r"[@=≈~+/,;.()，]")

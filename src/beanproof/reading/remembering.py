@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beanproof.cache.slots import Slot, stamp
 from beanproof.ledger.books import Books
-from beanproof.ledger.cache import Slot
 from beanproof.models import encoder as encoder_module
 from beanproof.models.encoder import WIDTH, Encoder, Vectors
+from beanproof.models.pieces import Vocabulary
 from beanproof.models.runtime import Optimised, optimise, runtime
 
 
@@ -24,7 +25,7 @@ class _Names(NamedTuple):
 
 
 class _Opened(NamedTuple):
-    pieces: list[str]
+    pieces: Vocabulary
     network: Optimised
 
 
@@ -33,14 +34,14 @@ class RememberingEncoder(Encoder):
 
     def __init__(self, vocabulary: Path, network: Path) -> None:
         code = sorted(Path(encoder_module.__file__).parent.glob("*.py"))
-        files = [(str(path), path.stat()) for path in (vocabulary, network, *code)]
-        stamps = [(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for path, status in files]
         # Another processor may round otherwise, and machines may share a home folder.
-        self._basis = ascii((stamps, runtime().__version__, np.__version__, platform.node()))
+        self._basis = ascii(
+            (stamp(vocabulary, network, *code), runtime().__version__, np.__version__, platform.node())
+        )
         self._names: dict[str, Vectors] | None = None
         super().__init__(vocabulary, network)
 
-    def _read(self, vocabulary: Path, network: Path) -> tuple[list[str], Path | Optimised]:
+    def _read(self, vocabulary: Path, network: Path) -> tuple[Vocabulary, Path | Optimised]:
         slot = Slot(_Opened, str(network), self._basis)
         if opened := slot.read():
             return opened

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from beanproof.cache.tables import read_table
 from beanproof.reading.names import stem, words
-from beanproof.tables import read_table
 
 _DATA = read_table("reading", "senses")
 PURSES = {name: frozenset(map(stem, listed.split())) for name, listed in _DATA["purses"].items()}

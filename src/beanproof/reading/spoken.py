@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.ledger.cache import Slot
+from beanproof.cache.slots import Slot
 from beanproof.ledger.compiler import collector_paused
 from beanproof.ledger.table import EntryTable, Ints, groups
 from beanproof.reading.terms import terms

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from beanproof.cache.tables import read_table
 from beanproof.ledger.table import members
 from beanproof.patterns import with_scripts
 from beanproof.reading.names import stem
-from beanproof.tables import read_table
 
 _LISTS = read_table("reading", "wording")
 WORDS: Mapping[str, tuple[str, ...]] = {

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from beanproof.cache.tables import read_table
 from beanproof.patterns import with_scripts
-from beanproof.tables import read_table
 
 T = TypeVar("T")
 Span = tuple[int, int]

@@ -1,21 +1,19 @@
 """General knowledge of what belongs in which account: a latte is Coffee, or else Restaurants or Food."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.ledger.cache import Slot
-from beanproof.ledger.records import Account
+from beanproof.cache.slots import Slot
+from beanproof.cache.tables import read_table
+from beanproof.ledger.records import Account, Root
 from beanproof.models.encoder import Encoder
 from beanproof.reading.names import tokens, words
-from beanproof.tables import read_table
 
 Scores = NDArray[np.float32]
-Meaning = TypeVar("Meaning")
 
 # How much a topic counts for an account of another: each step up or down, a near topic, Misc.
 _BROADER, _NARROWER, _NEAR, _CATCH_ALL = 0.7, 0.35, 0.45, 0.12
@@ -38,30 +36,29 @@ def _keys(text: str) -> list[tuple[str, int, int]]:
     return keys
 
 
-class _Phrases(Generic[Meaning]):
-    """Phrases with their meanings, found in a text longest first."""
+class _Phrases(NamedTuple):
+    """Stemmed phrases with their meanings, found in a text longest first."""
 
-    def __init__(self) -> None:
-        self._meanings: dict[tuple[str, ...], list[Meaning]] = {}
-        self._longest: dict[str, int] = {}
+    meanings: dict[str, list[int]]
+    longest: dict[str, int]
+    """The most words of a phrase that begins with a word."""
 
-    def add(self, listed: str, meaning: Meaning) -> None:
-        """Take in a list that `_stemmed` gave."""
+    def add(self, listed: str, meaning: int) -> None:
         for phrase in listed.split(","):
-            key = tuple(phrase.split())
-            if key and meaning not in self._meanings.setdefault(key, []):
-                self._meanings[key].append(meaning)
-                self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
+            key = [word for word, _, _ in _keys(phrase) if word]
+            if key and meaning not in (known := self.meanings.setdefault(" ".join(key), [])):
+                known.append(meaning)
+                self.longest[key[0]] = max(len(key), self.longest.get(key[0], 0))
 
-    def find(self, text: str) -> Iterator[tuple[int, int, list[Meaning]]]:
+    def find(self, text: str) -> Iterator[tuple[int, int, list[int]]]:
         keys = _keys(text)
         stems = tuple(word for word, _, _ in keys)
         taken = 0
         for at, word in enumerate(stems):
             if at < taken:
                 continue
-            for stop in range(min(len(stems), at + self._longest.get(word, 0)), at, -1):
-                if meanings := self._meanings.get(stems[at:stop]):
+            for stop in range(min(len(stems), at + self.longest.get(word, 0)), at, -1):
+                if meanings := self.meanings.get(" ".join(stems[at:stop])):
                     yield keys[at][1], keys[stop - 1][2], meanings
                     taken = stop
                     break
@@ -75,18 +72,24 @@ class _Sense(NamedTuple):
 class _Stemmed(NamedTuple):
     rows: list[tuple[str, str, dict[str, str]]]
     """The root, the name and the fields of each topic."""
+    names: dict[str, _Phrases]
+    """By root. A meaning is a topic."""
+    terms: _Phrases
+    """A meaning is twice a topic, and one more for a merchant."""
 
 
 def _stemmed() -> _Stemmed:
     """Read the topics, and stem their thousands of phrases."""
-    tables = read_table("reading", "topics")
-    rows = [(root, name, dict(fields)) for root, table in tables.items() for name, fields in table.items()]
-    for _, _, fields in rows:
-        fields["label"] = fields["names"].split(",")[0].strip()
-        for kind in fields.keys() & {"names", "terms", "merchants"}:
-            phrases = (" ".join(word for word, _, _ in _keys(phrase)) for phrase in fields[kind].split(","))
-            fields[kind] = ",".join(phrases)
-    return _Stemmed(rows)
+    stemmed = _Stemmed([], {root: _Phrases({}, {}) for root in Root}, _Phrases({}, {}))
+    for root, table in read_table("reading", "topics").items():
+        for name, fields in table.items():
+            topic = len(stemmed.rows)
+            stemmed.names[root].add(fields["names"], topic)
+            stemmed.terms.add(fields.get("terms", ""), 2 * topic)
+            stemmed.terms.add(fields.get("merchants", ""), 2 * topic + 1)
+            links = {kind: fields[kind] for kind in fields.keys() & {"near", "joins", "parent"}}
+            stemmed.rows.append((root, name, {**links, "label": fields["names"].split(",")[0].strip()}))
+    return stemmed
 
 
 class _Catalogue:
@@ -96,20 +99,15 @@ class _Catalogue:
         slot = Slot(_Stemmed)
         if not (stemmed := slot.read()):
             slot.write(stemmed := _stemmed())
-        rows = stemmed.rows
+        rows, self.names, self._terms = stemmed
         index = {name: topic for topic, (_, name, _) in enumerate(rows)}
         self.roots = [root for root, _, _ in rows]
         self.labels = [fields["label"] for _, _, fields in rows]
         self.catch_alls = [index[name] for name in _CATCH_ALLS]
-        self.names: defaultdict[str, _Phrases[int]] = defaultdict(_Phrases)
-        self.terms: _Phrases[_Sense] = _Phrases()
         self.lineage: list[list[int]] = []
         self.near: list[list[int]] = []
         self.joins: dict[int, set[int]] = {}
-        for topic, (root, _, fields) in enumerate(rows):
-            self.names[root].add(fields["names"], topic)
-            self.terms.add(fields.get("terms", ""), _Sense(topic, merchant=False))
-            self.terms.add(fields.get("merchants", ""), _Sense(topic, merchant=True))
+        for topic, (_, _, fields) in enumerate(rows):
             self.near.append([index[name.strip()] for name in fields.get("near", "").split(",") if name])
             if "joins" in fields:
                 self.joins[topic] = {index[name.strip()] for name in fields["joins"].split(",")}
@@ -118,6 +116,11 @@ class _Catalogue:
                 line.append(index[parent])
             self.lineage.append(line)
         self.reach = self._reach()
+
+    def senses(self, text: str) -> Iterator[tuple[int, int, list[_Sense]]]:
+        """Yield the start, the end and the senses of each known term in a text."""
+        for start, end, meanings in self._terms.find(text):
+            yield start, end, [_Sense(meaning // 2, bool(meaning % 2)) for meaning in meanings]
 
     def _reach(self) -> Scores:
         """Return how much a text's topic (row) counts for an account's topic (column)."""
@@ -160,7 +163,7 @@ class _Catalogue:
                 found = [topics for *span, topics in names.find(pair) if span == [0, len(pair)]] or found
         if not found:
             # Expenses:Netflix and Expenses:Diapers are named after a term.
-            senses = ([sense.topic for sense in senses] for _, _, senses in self.terms.find(part))
+            senses = ([sense.topic for sense in senses] for _, _, senses in self.senses(part))
             found = [own for topics in senses if (own := [t for t in topics if self.roots[t] == root])]
         above = {topic for step in path for _, _, topics in names.find(step) for topic in topics}
         context = above | {topics[0] for topics in found if len(topics) == 1}
@@ -222,7 +225,7 @@ class Topics:
     def mentions(self, text: str) -> list[tuple[int, int, Scores]]:
         """Return the start, the end and the scores of each known term in the text, in order."""
         roots = self._catalogue.roots
-        found = list(self._catalogue.terms.find(text))
+        found = list(self._catalogue.senses(text))
         # Only a thing that the chart has a place for can outrank the shop.
         bought = {
             roots[senses[0].topic]

@@ -8,8 +8,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from beanproof.cache.slots import Slot, stamp
 from beanproof.errors import BeanproofError
-from beanproof.ledger.cache import Slot
 from beanproof.reading.forest import Forest
 from beanproof.reading.lore import Lore
 from beanproof.reading.network import Network
@@ -53,8 +53,7 @@ def load_weights(path: Path = SHIPPED) -> Weights:
     """Read the weights. Unpacking the shipped ones takes ten times as long as reading them from the cache."""
     if path != SHIPPED or not path.is_file():
         return _unpack(path)
-    status = path.stat()
-    slot = Slot(Weights, basis=ascii((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
+    slot = Slot(Weights, basis=stamp(path))
     if not (weights := slot.read()):
         slot.write(weights := _unpack(path))
     return weights

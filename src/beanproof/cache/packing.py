@@ -3,7 +3,7 @@
 import datetime
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import is_dataclass
 from decimal import Decimal
 from enum import Enum
@@ -48,7 +48,7 @@ def unpack(kind: type[T], packed: bytes) -> T:
 @cache
 def _form(kind: Any) -> _Form:
     origin, arguments = get_origin(kind) or kind, get_args(kind)
-    if kind in (str, int, bool, float):
+    if _is_json(kind):
         return _PLAIN
     if kind is Decimal:
         return _Form(lambda number, _: str(number), lambda text, _: Decimal(text))
@@ -75,6 +75,13 @@ def _form(kind: Any) -> _Form:
     return _many(origin if origin in (tuple, set, frozenset) else list, _form(arguments[0]))
 
 
+def _is_json(kind: Any) -> bool:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is list or (origin is dict and arguments[0] is str):
+        return _is_json(arguments[-1])
+    return kind in (str, int, bool, float)
+
+
 def _unless_none(step: _Step) -> _Step:
     return lambda value, block: None if value is None else step(value, block)
 
@@ -92,10 +99,20 @@ def _row(kinds: tuple[Any, ...]) -> _Form:
     forms = [_form(kind) for kind in kinds]
     if all(form is _PLAIN for form in forms):
         return _many(tuple, _PLAIN)
-    return _Form(
-        lambda row, block: [form.pack(cell, block) for form, cell in zip(forms, row, strict=True)],
-        lambda row, block: tuple([form.unpack(cell, block) for form, cell in zip(forms, row, strict=True)]),
-    )
+
+    def step(steps: Iterable[_Step], make: Any) -> _Step:
+        changing = [(at, each) for at, each in enumerate(steps) if each not in _PLAIN]
+
+        def convert(row: Any, block: Any) -> Any:
+            cells = list(row)
+            for at, each in changing:
+                cells[at] = each(cells[at], block)
+            return make(cells)
+
+        return convert
+
+    packs, unpacks = zip(*forms, strict=True)
+    return _Form(step(packs, list), step(unpacks, tuple))
 
 
 def _record(kind: Any) -> _Form:

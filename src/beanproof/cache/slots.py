@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Generic, TypeVar
 
 from platformdirs import user_cache_path
 
-from beanproof.ledger.packing import pack, unpack
+from beanproof.cache.packing import pack, unpack
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ _KEPT_DAYS = 60
 # Beancount leaves placeholders in an entry that it can't book, and those don't fit the record's types.
 _FAULTS = OSError, ArithmeticError, AttributeError, TypeError, ValueError
 _SEAL_BYTES = hashlib.sha256().digest_size
+_PACKAGE = Path(__file__).parents[1]
 
 
 class Slot(Generic[T]):
@@ -29,7 +31,9 @@ class Slot(Generic[T]):
 
     def __init__(self, kind: type[T], name: str = "", basis: str = "") -> None:
         self._kind = kind
-        self._file = f"{hashlib.sha256(ascii((kind.__name__, name)).encode()).hexdigest()[:32]}{_SUFFIX}"
+        # Two installations keep a record each, or they would spoil each other's at every run.
+        owner = ascii((str(_PACKAGE), kind.__name__, name))
+        self._file = f"{hashlib.sha256(owner.encode()).hexdigest()[:32]}{_SUFFIX}"
         self._basis = FORMAT, sys.version, kind.__name__, name, basis
 
     def read(self) -> T | None:
@@ -71,11 +75,11 @@ class Slot(Generic[T]):
             _sweep(folder)
 
     def _seal(self, packed: bytes) -> bytes:
-        # A record's type, and the code that fills it, are in the type's layer or in this one.
-        code = _code("ledger"), _code(self._kind.__module__.split(".")[1])
-        seal = hashlib.sha256(ascii((self._basis, code)).encode())
-        seal.update(packed)
-        return seal.digest()
+        # The code that fills a record is in the layer of its type, and the ledger's records go into others.
+        layer = self._kind.__module__.split(".")[1]
+        code = [_code(name) for name in ("cache", "ledger", layer)]
+        # A checksum finds damage as well as a hash does, and sooner. Nobody else can write here.
+        return hashlib.sha256(ascii((self._basis, code, len(packed), zlib.crc32(packed))).encode()).digest()
 
 
 def _folder() -> Path | None:
@@ -90,11 +94,16 @@ def _folder() -> Path | None:
 
 @cache
 def _code(layer: str) -> str:
-    """The hash of a layer's modules and tables. A version number would miss an edited checkout."""
-    folder, code = Path(__file__).parents[1] / layer, hashlib.sha256()
-    for file in sorted([*folder.glob("*.py*"), *folder.glob("data/*.toml")]):
-        code.update(file.read_bytes())
-    return code.hexdigest()
+    """The stamp of a layer's modules and tables. A version number would miss an edited checkout."""
+    folder = _PACKAGE / layer
+    files = sorted([*map(str, folder.glob("*.py*")), *map(str, folder.glob("data/*.toml"))])
+    return hashlib.sha256(stamp(*files).encode()).hexdigest()
+
+
+def stamp(*files: str | Path) -> str:
+    """Return what changes when installed files do. No program can set back the last of these times."""
+    found = zip(map(str, files), map(os.stat, files), strict=True)
+    return ascii([(file, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for file, status in found])
 
 
 def _sweep(folder: Path) -> None:
