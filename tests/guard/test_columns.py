@@ -6,7 +6,11 @@ from decimal import Decimal
 
 import pytest
 
+from beanproof.guard.census import Census
+from beanproof.guard.flows import profile_of
 from beanproof.guard.habits import Habits, Tally, _contexts
+from beanproof.guard.likelihood import oddities, oddity
+from beanproof.guard.questions import Questions
 from beanproof.ledger.records import Entry, Posting
 from beanproof.ledger.table import EntryTable
 from beanproof.reading.precedents import Precedents
@@ -88,3 +92,14 @@ def test_precedents(seed):
             added.usage(name, 1, DAY),
             added.count(name),
         )
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_census_weighs_each_entry_as_books_without_it_would(seed):
+    entries = history(seed) + history(0)
+    profiles = list(map(profile_of, entries))
+    questions = Questions(profiles)
+    at_once = dict(oddities(questions, Census(questions)))
+    for at, profile in enumerate(profiles):
+        alone = oddity(Habits(EntryTable.of(entries[:at] + entries[at + 1 :])), profile)
+        assert [odds.log for odds in at_once.get(at, ())] == pytest.approx([odds.log for odds in alone or ()])

@@ -16,6 +16,8 @@ from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.snapshot import Snapshot
 
 CASES = int(os.environ.get("BEANPROOF_CASES", "200"))
+ONCE_DIFFERED = 1606, 2101, 4991
+"""The digits of a total, the order of automatic accounts, and that of a day's assertions."""
 MONEY = ["Assets:Bank", "Assets:Bank:Checking", "Assets:Cash", "Liabilities:Visa"]
 SPENDING = ["Expenses:Food", "Expenses:Rent", "Expenses:咖啡"]
 OPTIONS = [
@@ -138,7 +140,7 @@ def kinds(errors):
 
 def test_the_shortcut_agrees_with_a_reload_and_no_write_adds_an_error(tmp_path, bean_check):
     ways, found = Counter(), set()
-    for seed in range(CASES):
+    for seed in sorted({*range(CASES), *ONCE_DIFFERED}):
         rng = random.Random(seed)
         path, rename = generate(rng, tmp_path)
         ledger = Ledger.open(path)

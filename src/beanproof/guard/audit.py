@@ -2,21 +2,27 @@
 
 import datetime
 import math
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from beanproof.guard import customs
+from beanproof.guard.census import Census
 from beanproof.guard.confirmation import speaks_of_refund
 from beanproof.guard.dates import DAYS_AHEAD
 from beanproof.guard.duplicates import Kinship, kinship, place, twins
 from beanproof.guard.flows import Profile
 from beanproof.guard.habits import Habits
-from beanproof.guard.likelihood import oddity
+from beanproof.guard.likelihood import Oddity, oddities
 from beanproof.guard.postings import NO_EFFECT, changes_nothing
+from beanproof.guard.questions import NAME, NOWHERE, WORDS, Asked, Questions
 from beanproof.ledger.books import Books
 from beanproof.ledger.compiler import collector_paused
 from beanproof.ledger.records import Entry
@@ -32,6 +38,7 @@ _YOUNG = 20
 """In books of this many entries, the odds from their habits count for half."""
 _RARE_CURRENCY = 50
 _PAUSE_DAYS = 30
+_NOTHING = "Nothing stands out."
 _RANK = attrgetter("log_odds", "field")
 
 
@@ -74,25 +81,24 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
     habits, entries = Habits(), list(books.entries)
     for entry in entries:
         habits.add(entry)
-    currencies = Counter(currency for profile in habits.profiles for currency in _currencies(profile))
-    anomalies = []
-    for at, profile in enumerate(habits.profiles):
-        if since and profile.entry.date < since:
-            continue
-        with habits.without(profile):
-            doubts = [
-                *_habit_doubts(habits, profile),
-                *_timing(entries, at, today),
-                *_plain_doubts(habits, profile, books, currencies),
-            ]
-            doubts += _wording(habits, profile)
-            top, field = max(map(_RANK, doubts))
-            reason = max(
-                [_worded(doubt) for doubt in doubts if doubt.field == field and doubt.log_odds == top]
-            )
+    profiles = list(habits.profiles)
+    first = bisect_left(entries, since or datetime.date.min, key=attrgetter("date"))
+    currencies = Counter(currency for profile in profiles for currency in _currencies(profile))
+    counted, anomalies = _counted(habits, profiles, first), []
+    for at, profile in enumerate(profiles[first:], first):
+        doubts = [
+            *counted.pop(at, ()),
+            *_timing(entries, at, today),
+            *_plain_doubts(habits, profile, books, currencies),
+        ]
+        top, field = max(map(_RANK, doubts))
         # Any one slip would explain the entry, so their odds add up.
-        odds = sum(math.exp(doubt.log_odds - top) for doubt in doubts)
-        anomalies.append(Anomaly(profile.entry, round(top + math.log(odds), 3), field, reason))
+        score = round(top + math.log(sum([math.exp(doubt.log_odds - top) for doubt in doubts])), 3)
+        reason = _NOTHING
+        if score > 0:
+            with habits.without(profile):
+                reason = max(_worded(doubt) for doubt in doubts if _RANK(doubt) == (top, field))
+        anomalies.append(Anomaly(profile.entry, score, field, reason))
     return sorted(anomalies, key=lambda anomaly: -anomaly.score)
 
 
@@ -100,11 +106,21 @@ def _worded(doubt: _Doubt) -> str:
     return doubt.reason if isinstance(doubt.reason, str) else doubt.reason()
 
 
-def _habit_doubts(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
-    if not (odd := oddity(habits, profile)):
-        return
-    direction, amount, account = odd.direction, odd.amount, max(odd.accounts, key=lambda odds: odds.log)
-    trust = len(habits.profiles) / (len(habits.profiles) + _YOUNG)
+def _counted(habits: Habits, profiles: Sequence[Profile], first: int) -> dict[int, Iterable[_Doubt]]:
+    """The doubts that come of counting the other entries, by the entry's place."""
+    if not any(profile.flows for profile in profiles[first:]):
+        return {}
+    questions = Questions(profiles)
+    census = Census(questions)
+    surprises, trust = _surprises(questions.asked, census), len(profiles) / (len(profiles) + _YOUNG)
+    return {
+        at: chain(_habit_doubts(habits, profiles[at], odd, trust), _wording(profiles[at], *surprises[at]))
+        for at, odd in oddities(questions, census, first)
+    }
+
+
+def _habit_doubts(habits: Habits, profile: Profile, odd: Oddity, trust: float) -> Iterator[_Doubt]:
+    direction, amount, account = odd
     reason = partial(customs.odd_direction, habits, profile, direction.flow)
     yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
     reason = partial(customs.odd_amount, habits, profile, amount.flow, amount.power)
@@ -113,16 +129,21 @@ def _habit_doubts(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
     yield _Doubt(trust * account.log, "account", reason)
 
 
-def _wording(habits: Habits, profile: Profile) -> Iterator[_Doubt]:
-    """The surprise of the payee and of the words, given the accounts. Long texts are no odder for it."""
-    for flow in profile.flows[:1] if profile.words else ():
-        pair = flow.debit, flow.credit
-        among = habits.tally("all", flow.currency).counts.get(pair, 0)
-        for field, kind, keys in ("payee", "name", [profile.name]), ("words", "word", profile.words):
-            counts = [habits.tally(kind, flow.currency, key).counts.get(pair, 0) for key in keys]
-            surprise = sum(math.log((among + 1) / (count + 1)) for count in counts) / len(counts)
-            reason = f"Entries from {flow.credit} to {flow.debit} seldom have such {field}."
-            yield _Doubt(_WORDING * surprise - 4, field, reason.replace("such payee", "this payee"))
+def _surprises(asked: Asked, census: Census) -> dict[int, list[float]]:
+    """That of the payee and of the words, given the first flow's accounts. Long texts are no odder for it."""
+    asked = asked.rows(np.unique(asked.owner, return_index=True)[1])
+    way, is_said = asked.way(), asked.wording != NOWHERE
+    among, said = (census.flows(asked, contexts, way.pair) for contexts in (way.whole, asked.wording))
+    logs = np.log((among + 1) / (said + 1)) * is_said
+    means = [logs[:, part].sum(axis=1) / is_said[:, part].sum(axis=1).clip(1) for part in (NAME, WORDS)]
+    return dict(zip(asked.owner.tolist(), np.transpose(means).tolist(), strict=True))
+
+
+def _wording(profile: Profile, of_payee: float, of_words: float) -> Iterator[_Doubt]:
+    if profile.words:
+        seldom = f"Entries from {profile.flows[0].credit} to {profile.flows[0].debit} seldom have"
+        yield _Doubt(_WORDING * of_payee - 4, "payee", f"{seldom} this payee.")
+        yield _Doubt(_WORDING * of_words - 4, "words", f"{seldom} such words.")
 
 
 def _timing(entries: Sequence[Entry], at: int, today: datetime.date) -> Iterator[_Doubt]:
@@ -135,7 +156,7 @@ def _timing(entries: Sequence[Entry], at: int, today: datetime.date) -> Iterator
     # The middle half of the books sets the pace, whatever strays lie outside it.
     span = (entries[len(entries) * 3 // 4].date - entries[len(entries) // 4].date).days
     pause = _PAUSE_DAYS + 4 * span / len(entries)
-    reason = f"No other entry is within {gap:,} days of {date}." if gap else "Nothing stands out."
+    reason = f"No other entry is within {gap:,} days of {date}." if gap else _NOTHING
     yield _Doubt(min(2 * _PLAIN, 2 * math.log((gap + 0.1) / pause)), "date", reason)
 
 

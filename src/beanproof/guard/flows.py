@@ -20,7 +20,7 @@ BINS = 16 * BINS_A_DECADE
 """Sizes run from a ten-thousandth to a million million."""
 SEASON_DAYS = 120
 _SMALLEST_POWER = -4
-_MOST_WORDS = 8
+MOST_WORDS = 8
 
 Totals = dict[tuple[str, str], Decimal]
 """By account and currency. A debit is positive."""
@@ -44,11 +44,6 @@ class Flow(NamedTuple):
         whole = int(number)
         roundness = 0 if whole != number else 1 if whole % 100 else 2
         return cls(debit, credit, currency, number, size_of(number), roundness)
-
-    @property
-    def mirrored(self) -> "Flow":
-        """The same flow with its signs swapped."""
-        return Flow(self.credit, self.debit, *self[2:])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -80,7 +75,7 @@ def profile_of(entry: Entry) -> Profile:
 
 def name_and_words(payee: Terms, narration: Terms) -> tuple[Terms, Terms]:
     """Return what a profile keeps of an entry's terms."""
-    said = tuple(dict.fromkeys(telling(payee + narration)))[:_MOST_WORDS]
+    said = tuple(dict.fromkeys(telling(payee + narration)))[:MOST_WORDS]
     return telling(payee)[:4] or said[:2], said
 
 

@@ -70,13 +70,23 @@ class Tally:
 ANY = "", ""
 
 
-def wording(profile: Profile, currency: str) -> list[list[Context]]:
-    """Return the contexts that an entry's date and words put it in, from the widest to the narrowest."""
-    levels: list[list[Context]] = [[("season", currency, profile.entry.date.toordinal() // SEASON_DAYS)]]
+def wording(profile: Profile, currency: str) -> list[Context]:
+    """Return the contexts that an entry's date puts it in, and then its text, its name and each word."""
+    contexts: list[Context] = [("season", currency, profile.entry.date.toordinal() // SEASON_DAYS)]
     if profile.words:
-        levels.append([("word", currency, word) for word in profile.words])
-        levels += [[("name", currency, profile.name)], [("text", currency, profile.words)]]
-    return levels
+        contexts += ("text", currency, profile.words), ("name", currency, profile.name)
+        contexts += [("word", currency, word) for word in profile.words]
+    return contexts
+
+
+def ways(debit: str, credit: str, currency: str) -> list[Context]:
+    """Return the contexts that a flow's accounts put it in."""
+    return [
+        ("all", currency),
+        ("roots", currency, root_name(debit), root_name(credit)),
+        ("debit", currency, debit),
+        ("credit", currency, credit),
+    ]
 
 
 def _is_cost(valuation: str) -> bool:
@@ -84,16 +94,7 @@ def _is_cost(valuation: str) -> bool:
 
 
 def _contexts(profile: Profile, flow: Flow) -> list[Context]:
-    debit, credit, currency = flow[:3]
-    contexts: list[Context] = [
-        ("all", currency),
-        ("roots", currency, root_name(debit), root_name(credit)),
-        ("debit", currency, debit),
-        ("credit", currency, credit),
-    ]
-    for level in wording(profile, currency):
-        contexts += level
-    return contexts
+    return ways(*flow[:3]) + wording(profile, flow.currency)
 
 
 class Habits:

@@ -5,20 +5,27 @@ variant is likely. So each field is judged by odds: those of the entry with that
 the entry as it stands.
 """
 
-import math
-import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from operator import mul
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beanproof.guard.flows import BINS, BINS_A_DECADE, Flow, Profile, root_name
-from beanproof.guard.habits import ANY, Habits, Tally, wording
-
-Density = NDArray[np.float64]
+from beanproof.guard.flows import BINS, BINS_A_DECADE, Flow, Profile
+from beanproof.guard.habits import Habits
+from beanproof.guard.questions import (
+    EVERY,
+    NAME,
+    SEASON,
+    TEXT,
+    WORDS,
+    Asked,
+    Counts,
+    Floats,
+    Questions,
+    Tallied,
+)
+from beanproof.ledger.table import Ints
 
 _SHIFTS = {-3: 0.05, -2: 0.6, -1: 0.15, 1: 0.05, 2: 0.15}
 """The powers of ten that would put an amount right, with their shares. Most slips lose a decimal point."""
@@ -30,33 +37,20 @@ _KEPT_CENTS = 0.3
 """The share of hundredfold amounts that come about otherwise than by a lost decimal point."""
 _MOST_FOR_DIGITS = 12
 _ROOT_PAIRS = 25
+_AT_A_TIME = 1000
 
 
-def _kernel() -> Density:
-    """Amounts repeat exactly, or vary by a small factor, and now and then by a large one."""
+@cache
+def _kernel(*powers: int) -> Floats:
+    """For an asked size and a seen one, the chance of the former, moved by each power of ten.
+
+    Amounts repeat exactly, or vary by a small factor, and now and then by a large one.
+    """
     decades = abs(np.subtract.outer(np.arange(BINS), np.arange(BINS))) / BINS_A_DECADE
     parts = (0.25, decades == 0), (0.65, np.exp(-decades / 0.2)), (0.1, np.exp(-decades / 0.35))
-    kernel: Density = np.sum(
-        [share * part / part.sum(axis=1, keepdims=True) for share, part in parts], axis=0
-    )
-    return kernel
-
-
-_KERNEL = _kernel()
-_AS_BYTES = struct.Struct(f"{BINS}d").pack
-"""Several times quicker than numpy at reading a short list."""
-_KERNEL_ROWS: list[list[float]] = _KERNEL.T.tolist()
-
-
-@cache
-def _kernel_rows(sizes: tuple[int, ...]) -> Density:
-    return _KERNEL.T[list(sizes)]
-
-
-@cache
-def _shifted(size: int) -> tuple[int, ...]:
-    """A size, and what each of the shifts makes of it."""
-    return size, *(min(max(size + power * BINS_A_DECADE, 0), BINS - 1) for power in _SHIFTS)
+    kernel = np.sum([share * part / part.sum(axis=1, keepdims=True) for share, part in parts], axis=0)
+    moved = [kernel.T[(np.arange(BINS) + power * BINS_A_DECADE).clip(0, BINS - 1)] for power in powers]
+    return np.ascontiguousarray(np.stack(moved, axis=2))
 
 
 class Odds(NamedTuple):
@@ -75,140 +69,149 @@ class Oddity(NamedTuple):
 
     direction: Odds
     amount: Odds
-    accounts: tuple[Odds, ...]
+    account: Odds
 
 
 class _Evidence:
-    """The tallies that bear on one entry in one currency. Each has a share, and narrow ones come first."""
+    """The contexts that bear on some flows, a row for each flow. Each has a share; narrow ones come first."""
 
-    def __init__(self, habits: Habits, profile: Profile, currency: str) -> None:
-        self._habits, self._currency = habits, currency
-        self._all = habits.tally("all", currency)
-        self.accounts = len(self._all.debits) + len(self._all.credits) + 2
-        self._levels = [
-            [tally for context in level if (tally := habits.tally(*context)).total]
-            for level in reversed(wording(profile, currency))
-        ]
-        self._named = habits.tally("name", currency, profile.name)
-        self._shares: list[tuple[float, Tally]] = []
-        self._rest = 1.0
-        for level in filter(None, self._levels):
-            # After Witten and Bell: a context that often brought something new is trusted less.
-            trusts = [tally.total / (tally.total + 1.5 * len(tally.counts)) for tally in level]
-            weights = [trust / len(tally.counts) for trust, tally in zip(trusts, level, strict=True)]
-            scale = self._rest / sum(weights)
-            for tally, trust, weight in zip(level, trusts, weights, strict=True):
-                self._shares.append((scale * weight * trust / tally.total, tally))
-                self._rest -= scale * weight * trust
+    def __init__(self, counts: Counts, asked: Asked) -> None:
+        self._counts, self._asked = counts, asked
+        self._whole = whole = asked.way().whole
+        self._total, self._novelty = counts.flows(asked, whole), counts.pairs(asked, whole) + 1
+        self.accounts = counts.accounts(asked, whole) + 2
+        totals, pairs = counts.flows(asked, asked.wording), counts.pairs(asked, asked.wording)
+        # After Witten and Bell: a context that often brought something new is trusted less.
+        trusts = _ratio(totals, totals + 1.5 * pairs)
+        parts, self._rest = _share_out(_ratio(trusts, pairs), trusts, (TEXT, NAME, WORDS, SEASON))
+        self._shares = _ratio(parts, totals)
 
-    def chances(self, flow: Flow) -> tuple[float, float, float]:
+    def chances(self, mirrored: bool = False) -> tuple[Floats, Floats, Floats]:
         """The chances of the pair of accounts, of the debited one alone, and of the credited one alone."""
-        debit, credit, every = flow.debit, flow.credit, self._all
-        roots = self._habits.tally("roots", self._currency, root_name(debit), root_name(credit))
-        unseen = (roots.total + 0.3) / (every.total + 0.3 * _ROOT_PAIRS)
-        debited = (every.debits.get(debit, 0) + 0.3) / (every.total + 0.3 * self.accounts)
-        credited = (every.credits.get(credit, 0) + 0.3) / (every.total + 0.3 * self.accounts)
-        for account, within in (debit, roots.debits), (credit, roots.credits):
-            uses = every.debits.get(account, 0) + every.credits.get(account, 0)
-            overall = (uses + 1) / (every.total + self.accounts)
-            unseen *= (within.get(account, 0) / (roots.total + 1) + overall) / 2
-        novelty = len(every.counts) + 1
-        base = (every.counts.get((debit, credit), 0) + novelty * unseen) / (every.total + novelty)
-        pair = by_debit = by_credit = 0.0
-        for share, tally in self._shares:
-            pair += share * tally.counts.get((debit, credit), 0)
-            by_debit += share * tally.debits.get(debit, 0)
-            by_credit += share * tally.credits.get(credit, 0)
-        recombined = by_debit * min(1, base / debited) + by_credit * min(1, base / credited)
+        way, total = self._asked.way(mirrored), self._total
+        roots, sides = self._flows(way.roots), np.hstack([way.debited, way.credited])
+        overall = (self.uses(mirrored) + 1) / (total + self.accounts)
+        within = (self._flows(way.roots, sides) / (roots + 1) + overall) / 2
+        unseen = (roots + 0.3) / (total + 0.3 * _ROOT_PAIRS) * within.prod(axis=1, keepdims=True)
+        base = (self._flows(way.whole, way.pair) + self._novelty * unseen) / (total + self._novelty)
+        debited, credited = np.hsplit(
+            (self._flows(way.whole, sides) + 0.3) / (total + 0.3 * self.accounts), 2
+        )
+        pair, by_debit, by_credit = (
+            _across(self._shares * self._flows(self._asked.wording, cell))
+            for cell in (way.pair, way.debited, way.credited)
+        )
+        recombined = by_debit * np.minimum(1, base / debited) + by_credit * np.minimum(1, base / credited)
         return (
             (1 - 2 * _RECOMBINED) * pair + _RECOMBINED * recombined + self._rest * base,
             by_debit + self._rest * debited,
             by_credit + self._rest * credited,
         )
 
-    def sizes(self, flow: Flow, asked: tuple[int, ...]) -> list[float]:
+    def uses(self, mirrored: bool = False) -> Ints:
+        """How many flows have the debited account, and the credited one, on either side."""
+        way, back = self._asked.way(mirrored), self._asked.way(not mirrored)
+        cells = np.hstack([way.debited, way.credited]), np.hstack([back.credited, back.debited])
+        return self._flows(way.whole, cells[0]) + self._flows(way.whole, cells[1])
+
+    def sizes(self, kernel: Floats, mirrored: bool = False) -> Floats:
         """The chances of some sizes for the flow's accounts."""
-        pair = flow.debit, flow.credit
-        sides = [
-            self._habits.tally("debit", self._currency, flow.debit),
-            self._habits.tally("credit", self._currency, flow.credit),
-        ]
-        levels = [
-            [(tally.sizes[pair], tally.counts[pair]) for tally in level if pair in tally.counts]
-            for level in ((*self._levels, [self._all]) if pair in self._all.counts else ())
-        ]
-        levels += [
-            [(tally.sizes[ANY], tally.total) for tally in level if tally.total]
-            for level in (sides, [self._all])
-        ]
-        mixed, rest = [0.0] * BINS, 1.0
-        for seen in filter(None, levels):
-            # A rare word, or a rarely used account, says more about the amount than a common one.
-            scale = rest / sum([count**-0.5 for _, count in seen])
-            for sizes, count in seen:
-                each = scale * count**-0.5 / (count + 0.5 + 0.5 * len(sizes))
-                rest -= each * count
-                for size, times in sizes.items():
-                    mixed[size] += each * times
-        floor = (rest + 1e-3) / BINS
-        return [
-            chance + floor for chance in _kernel_rows(asked).dot(np.frombuffer(_AS_BYTES(*mixed))).tolist()
-        ]
+        way, asked = self._asked.way(mirrored), self._asked
+        contexts = np.hstack([asked.wording, way.whole, way.debits, way.credits, way.whole])
+        cells = np.where(np.arange(contexts.shape[1]) <= asked.wording.shape[1], way.pair, EVERY)
+        levels = TEXT, NAME, WORDS, slice(SEASON.start, -4), slice(-4, -3), slice(-3, -1), slice(-1, None)
+        seen, (distinct, sums) = (
+            self._flows(contexts, cells),
+            self._counts.sizes(asked, contexts, cells, kernel),
+        )
+        # A rare word, or a rarely used account, says more about the amount than a common one.
+        parts, rest = _share_out(_ratio(1, seen) ** 0.5, seen / (seen + 0.5 + 0.5 * distinct), levels)
+        chances: Floats = np.einsum("fc,fcs->fs", _ratio(parts, seen), sums) + (rest + 1e-3) / BINS
+        return chances
 
-    def size_by_words(self, flow: Flow) -> float:
+    def size_by_words(self) -> Floats:
         """The chance of the flow's size from the words and the date alone, whatever the accounts."""
-        row, chance = _KERNEL_ROWS[flow.size], 0.0
-        for share, tally in (*self._shares, (self._rest / (self._all.total + 1), self._all)):
-            sizes = tally.sizes.get(ANY, {})
-            chance += share * sum(map(mul, map(row.__getitem__, sizes), sizes.values()))
-        return chance + 1e-3 / BINS
+        contexts = np.hstack([self._asked.wording, self._whole])
+        _, sums = self._counts.sizes(self._asked, contexts, EVERY, _kernel(0))
+        return _across(np.hstack([self._shares, self._rest / (self._total + 1)]) * sums[..., 0]) + 1e-3 / BINS
 
-    def lost_point(self, flow: Flow) -> float:
+    def lost_point(self) -> Floats:
         """How much likelier the last digits are if the decimal point was lost: 3180 has no cents."""
-        if not flow.roundness:
-            return _KEPT_CENTS
-        shares = [1 / 3] * 3
-        for tally in self._all, self._habits.tally("debit", self._currency, flow.debit), self._named:
-            counts = zip(tally.roundness, shares, strict=True)
-            shares = [(count + 4 * share) / (tally.total + 4) for count, share in counts]
-        cents, whole, hundreds = shares
-        return min(cents / whole if flow.roundness == 1 else 1 + whole / hundreds, _MOST_FOR_DIGITS)
+        shares = np.full(3, 1 / 3)
+        for context in self._whole, self._asked.way().debits, self._asked.wording[:, NAME]:
+            counts = self._flows(context, np.arange(3))
+            shares = (counts + 4 * shares) / (_across(counts) + 4)
+        cents, whole, hundreds = shares.T
+        lifts = np.choose(self._asked.roundness, [_KEPT_CENTS, cents / whole, 1 + whole / hundreds])
+        return np.asarray(np.minimum(lifts, _MOST_FOR_DIGITS))
 
-    def is_new(self, account: str) -> bool:
-        """Whether no other entry has the account."""
-        return account not in self._all.debits and account not in self._all.credits
+    def _flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
+        return self._counts.flows(self._asked, contexts, cells)
+
+
+def _share_out(weights: Floats, trusts: Floats, levels: Sequence[slice]) -> tuple[Floats, Floats]:
+    """Each level divides what those before it left by its columns' weights, and each keeps its trust."""
+    parts, rest = np.zeros(weights.shape), np.ones((len(weights), 1))
+    for level in levels:
+        parts[:, level] = _ratio(rest, _across(weights[:, level])) * weights[:, level] * trusts[:, level]
+        rest -= _across(parts[:, level])
+    return parts, rest
+
+
+def _ratio(above: Floats | Ints | int, below: Floats | Ints) -> Floats:
+    """Zero where there is nothing to divide by."""
+    return np.asarray(np.divide(above, below, out=np.zeros(below.shape), where=below > 0))
+
+
+def _across(table: Floats | Ints) -> Floats:
+    return np.asarray(table.sum(axis=1, keepdims=True))
+
+
+def _log_odds(counts: Counts, asked: Asked) -> Floats:
+    """For each flow: against its direction, for each shift of its amount, and against each account."""
+    known = _Evidence(counts, asked)
+    pair, debited, credited = known.chances()
+    as_it_is, shifted = np.hsplit(known.sizes(_kernel(0, *_SHIFTS)), [1])
+    # A refund is as large as a purchase, so the size says less about the direction than it seems to.
+    by_size = np.sqrt(known.sizes(_kernel(0), mirrored=True) / as_it_is)
+    direction = by_size * known.chances(mirrored=True)[0] / pair
+    shifted[:, [*_SHIFTS].index(-2)] *= known.lost_point()
+    # The rival is a slip that picks any account at all, and leaves the other one standing.
+    # An account with one entry was most likely opened for it; slips land on those in use.
+    rivals = known.accounts ** np.where(known.uses(), 1, 2) * _NAMED**asked.named
+    accounts = np.sqrt(known.size_by_words() / as_it_is) * np.hstack([credited, debited]) / pair / rivals
+    return np.asarray(np.log(np.hstack([direction, shifted / as_it_is, accounts])))
+
+
+def oddities(questions: Questions, counts: Counts, first: int = 0) -> Iterator[tuple[int, Oddity]]:
+    """Weigh the entries that move money, from the place `first` on. Each comes with its place."""
+    skipped = int(np.searchsorted(questions.asked.owner, first))
+    asked, flows = questions.asked.rows(slice(skipped, None)), questions.flows[skipped:]
+    if not flows:
+        return
+    steps = range(0, len(flows), _AT_A_TIME)
+    logs = np.vstack([_log_odds(counts, asked.rows(slice(at, at + _AT_A_TIME))) for at in steps])
+    owners, starts, sizes = np.unique(asked.owner, return_index=True, return_counts=True)
+    # The flows of one entry are far from independent, so together they count for less than their sum.
+    pooled = np.add.reduceat(logs[:, :-2], starts) / np.sqrt(sizes)[:, None] + np.log([1, *_SHIFTS.values()])
+    shifts, powers = pooled[:, 1:].argmax(axis=1) + 1, (0, *_SHIFTS)
+    columns = owners, starts, sizes, pooled[:, 0], pooled[:, 1:].max(axis=1), shifts
+    for owner, start, size, direction, amount, shift in zip(*map(np.ndarray.tolist, columns), strict=True):
+        own, moved = logs[start : start + size], flows[start : start + size]
+        worst, (at, side) = own.argmax(axis=0).tolist(), divmod(int(own[:, -2:].argmax()), 2)
+        yield (
+            owner,
+            Oddity(
+                Odds(direction, moved[worst[0]]),
+                Odds(amount, moved[worst[shift]], power=powers[shift]),
+                Odds(own.item(at, side - 2), moved[at], (moved[at].debit, moved[at].credit)[side]),
+            ),
+        )
 
 
 def oddity(habits: Habits, profile: Profile) -> Oddity | None:
     """Weigh an entry that `habits` does not count. There is nothing to weigh if it moves no money."""
-    if not (flows := profile.flows):
+    if not profile.flows:
         return None
-    evidence = {currency: _Evidence(habits, profile, currency) for currency in {f.currency for f in flows}}
-    mirrors, accounts = [], []
-    shifts: dict[int, list[float]] = {power: [] for power in _SHIFTS}
-    for flow in flows:
-        known = evidence[flow.currency]
-        pair, debited, credited = known.chances(flow)
-        as_it_is, *shifted = known.sizes(flow, _shifted(flow.size))
-        # A refund is as large as a purchase, so the size says less about the direction than it seems to.
-        mirrored = flow.mirrored
-        by_size = math.sqrt(known.sizes(mirrored, (flow.size,))[0] / as_it_is)
-        mirrors.append(math.log(by_size * known.chances(mirrored)[0] / pair))
-        for (power, logs), chance in zip(shifts.items(), shifted, strict=True):
-            digits = known.lost_point(flow) if power == -2 else 1
-            logs.append(math.log(digits * chance / as_it_is))
-        misfit = math.sqrt(known.size_by_words(flow) / as_it_is)
-        # The rival is a slip that picks any account at all, and leaves the other one standing.
-        for account, other in (flow.debit, credited), (flow.credit, debited):
-            # An account with one entry was most likely opened for it; slips land on those in use.
-            rivals = known.accounts ** (2 if known.is_new(account) else 1)
-            rivals *= _NAMED if profile.names(account) else 1
-            accounts.append(Odds(math.log(misfit * other / pair / rivals), flow, account))
-    amounts = [_pooled(logs, flows, power, _SHIFTS[power]) for power, logs in shifts.items()]
-    return Oddity(_pooled(mirrors, flows), max(amounts, key=lambda odds: odds.log), tuple(accounts))
-
-
-def _pooled(logs: Sequence[float], flows: Sequence[Flow], power: int = 0, share: float = 1) -> Odds:
-    """The flows of one entry are far from independent, so together they count for less than their sum."""
-    log = sum(logs) / math.sqrt(len(logs)) + math.log(share)
-    return Odds(log, flows[logs.index(max(logs))], power=power)
+    questions = Questions([profile])
+    return next(oddities(questions, Tallied(habits, questions)))[1]

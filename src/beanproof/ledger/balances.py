@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from operator import attrgetter
 
 from beancount.core import data
 from beancount.ops.balance import get_balance_tolerance
@@ -66,7 +67,8 @@ def assertions_of(compiled: Compiled) -> list[Assertion]:
             tolerance = get_balance_tolerance(entry, compiled.options)  # type: ignore[no-untyped-call]
             figures = expected, tolerance, held[entry.account, currency]
             assertions.append(Assertion(entry.account, entry.date, currency, *figures, *position(entry.meta)))
-    return assertions
+    # Beancount orders a day's by line across files, which an entry above a marker would change.
+    return sorted(assertions, key=attrgetter("date", "file", "line"))
 
 
 def first_reached(assertions: Sequence[Assertion], entries: Sequence[Entry]) -> int:

@@ -149,7 +149,7 @@ class EntryTable(_Fetched[Entry]):
 
     def plus(self, entries: Iterable[Entry]) -> "EntryTable":
         """Return the table with more entries."""
-        texts, numbers = _Codes(self.codes), _Codes(_codes(self.numbers))
+        texts, numbers = Codes(self.codes), Codes(_codes(self.numbers))
         heads: list[int] = []
         legs: list[int] = []
         for entry in entries:
@@ -230,11 +230,11 @@ def members(group: Ints, cells: Ints) -> list[list[int]]:
     return [ordered[start:end] for start, end in pairwise([0, *np.cumsum(np.bincount(group)).tolist()])]
 
 
-class _Codes(dict[str, int]):
-    """Gives a new text the next number."""
+class Codes(dict[T, int]):
+    """Gives a new key the next number."""
 
-    def __missing__(self, text: str) -> int:
-        code = self[text] = len(self)
+    def __missing__(self, key: T) -> int:
+        code = self[key] = len(self)
         return code
 
 
