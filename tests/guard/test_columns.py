@@ -3,10 +3,12 @@
 import datetime
 import random
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
-from beanproof.guard.census import Census
+from beanproof.guard import likelihood
+from beanproof.guard.census import Census, LeftOut
 from beanproof.guard.flows import profile_of
 from beanproof.guard.habits import Habits, Tally, _contexts
 from beanproof.guard.likelihood import oddities, oddity
@@ -95,11 +97,17 @@ def test_precedents(seed):
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_a_census_weighs_each_entry_as_books_without_it_would(seed):
+def test_a_census_weighs_each_entry_as_books_without_it_would(seed, monkeypatch):
     entries = history(seed) + history(0)
     profiles = list(map(profile_of, entries))
     questions = Questions(profiles)
-    at_once = dict(oddities(questions, Census(questions)))
+    monkeypatch.setattr(likelihood, "_AT_A_TIME", 7)
+    at_once = oddities(questions, partial(LeftOut, Census(questions)))
     for at, profile in enumerate(profiles):
-        alone = oddity(Habits(EntryTable.of(entries[:at] + entries[at + 1 :])), profile)
-        assert [odds.log for odds in at_once.get(at, ())] == pytest.approx([odds.log for odds in alone or ()])
+        if alone := oddity(Habits(EntryTable.of(entries[:at] + entries[at + 1 :])), profile):
+            assert logs(next(at_once)) == pytest.approx(logs(alone))
+    assert next(at_once, None) is None
+
+
+def logs(odd):
+    return [odd.direction.log, odd.amount.log, odd.account.log, *odd.surprises]

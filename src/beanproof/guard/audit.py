@@ -4,17 +4,14 @@ import datetime
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
-
 from beanproof.guard import customs
-from beanproof.guard.census import Census
+from beanproof.guard.census import Census, LeftOut
 from beanproof.guard.confirmation import speaks_of_refund
 from beanproof.guard.dates import DAYS_AHEAD
 from beanproof.guard.duplicates import Kinship, kinship, place, twins
@@ -22,7 +19,7 @@ from beanproof.guard.flows import Profile
 from beanproof.guard.habits import Habits
 from beanproof.guard.likelihood import Oddity, oddities
 from beanproof.guard.postings import NO_EFFECT, changes_nothing
-from beanproof.guard.questions import NAME, NOWHERE, WORDS, Asked, Questions
+from beanproof.guard.questions import Questions
 from beanproof.ledger.books import Books
 from beanproof.ledger.compiler import collector_paused
 from beanproof.ledger.records import Entry
@@ -84,10 +81,11 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
     profiles = list(habits.profiles)
     first = bisect_left(entries, since or datetime.date.min, key=attrgetter("date"))
     currencies = Counter(currency for profile in profiles for currency in _currencies(profile))
-    counted, anomalies = _counted(habits, profiles, first), []
+    trust, anomalies = len(profiles) / (len(profiles) + _YOUNG), []
+    weighed = _weighed(profiles, first)
     for at, profile in enumerate(profiles[first:], first):
         doubts = [
-            *counted.pop(at, ()),
+            *(_habit_doubts(habits, profile, next(weighed), trust) if profile.flows else ()),
             *_timing(entries, at, today),
             *_plain_doubts(habits, profile, books, currencies),
         ]
@@ -106,40 +104,19 @@ def _worded(doubt: _Doubt) -> str:
     return doubt.reason if isinstance(doubt.reason, str) else doubt.reason()
 
 
-def _counted(habits: Habits, profiles: Sequence[Profile], first: int) -> dict[int, Iterable[_Doubt]]:
-    """The doubts that come of counting the other entries, by the entry's place."""
-    if not any(profile.flows for profile in profiles[first:]):
-        return {}
+def _weighed(profiles: Sequence[Profile], first: int) -> Iterator[Oddity]:
     questions = Questions(profiles)
-    census = Census(questions)
-    surprises, trust = _surprises(questions.asked, census), len(profiles) / (len(profiles) + _YOUNG)
-    return {
-        at: chain(_habit_doubts(habits, profiles[at], odd, trust), _wording(profiles[at], *surprises[at]))
-        for at, odd in oddities(questions, census, first)
-    }
+    yield from oddities(questions, partial(LeftOut, Census(questions)), first)
 
 
 def _habit_doubts(habits: Habits, profile: Profile, odd: Oddity, trust: float) -> Iterator[_Doubt]:
-    direction, amount, account = odd
+    direction, amount, account, (of_payee, of_words) = odd
     reason = partial(customs.odd_direction, habits, profile, direction.flow)
     yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
     reason = partial(customs.odd_amount, habits, profile, amount.flow, amount.power)
     yield _Doubt(trust * amount.log, "amount", reason)
     reason = partial(customs.odd_account, habits, profile, account.flow, account.account)
     yield _Doubt(trust * account.log, "account", reason)
-
-
-def _surprises(asked: Asked, census: Census) -> dict[int, list[float]]:
-    """That of the payee and of the words, given the first flow's accounts. Long texts are no odder for it."""
-    asked = asked.rows(np.unique(asked.owner, return_index=True)[1])
-    way, is_said = asked.way(), asked.wording != NOWHERE
-    among, said = (census.flows(asked, contexts, way.pair) for contexts in (way.whole, asked.wording))
-    logs = np.log((among + 1) / (said + 1)) * is_said
-    means = [logs[:, part].sum(axis=1) / is_said[:, part].sum(axis=1).clip(1) for part in (NAME, WORDS)]
-    return dict(zip(asked.owner.tolist(), np.transpose(means).tolist(), strict=True))
-
-
-def _wording(profile: Profile, of_payee: float, of_words: float) -> Iterator[_Doubt]:
     if profile.words:
         seldom = f"Entries from {profile.flows[0].credit} to {profile.flows[0].debit} seldom have"
         yield _Doubt(_WORDING * of_payee - 4, "payee", f"{seldom} this payee.")

@@ -1,4 +1,6 @@
-"""The counts for every booked entry at once, each with itself left out so that it can't vouch for itself."""
+"""The counts for many booked entries at once, each with itself left out so that it can't vouch for itself."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -6,92 +8,107 @@ from beanproof.guard.flows import BINS
 from beanproof.guard.questions import EVERY, NOWHERE, Asked, Floats, Questions
 from beanproof.ledger.table import Ints
 
-_NOBODY = -1
-
 
 class _Bag:
-    """Keys that owners have put in. It answers an owner about those that the others have."""
+    """How often each key occurs."""
 
-    def __init__(self, keys: Ints, owners: Ints) -> None:
-        self._keys, places, self._counts = np.unique(keys, return_inverse=True, return_counts=True)
-        self._own, self._own_counts = np.unique(owners * len(self._keys) + places, return_counts=True)
+    def __init__(self, keys: Ints) -> None:
+        self.keys, self.counts = np.unique(keys, return_counts=True)
 
-    def count(self, keys: Ints, owners: Ints) -> Ints:
-        """Return how often the others have each key."""
-        places, found = _find(self._keys, keys)
-        own, has = _find(self._own, owners * len(self._keys) + places)
-        counts: Ints = (self._counts[places] - self._own_counts[own] * has) * found
-        return counts
+    def count(self, keys: Ints) -> Ints:
+        if not len(self.keys):
+            return np.zeros_like(keys)
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.counts[places], 0)
 
-    def distinct(self, width: int) -> "_Bag":
-        """Return a bag that has each key once, divided by `width`. An owner's are those that only it had."""
-        owners, places = np.divmod(self._own, len(self._keys))
-        alone = self._own_counts == self._counts[places]
-        sole = np.full(len(self._keys), _NOBODY)
-        sole[places[alone]] = owners[alone]
-        return _Bag(self._keys // width, sole)
-
-    def weigh(self, firsts: Ints, owners: Ints, rows: Ints, weights: Floats) -> Floats:
-        """Sum `weights[row, key - first]` over the others' keys, from a multiple of its width on."""
-        width = weights.shape[1]
-        bounds = np.searchsorted(self._keys, [firsts, firsts + width])
-        own = np.searchsorted(self._own, bounds + owners * len(self._keys))
-        sums = np.zeros((len(firsts), weights.shape[2]))
-        for sign, (starts, ends), counts in (1, bounds, self._counts), (-1, own, self._own_counts):
-            sizes = ends - starts
-            offsets = np.cumsum(sizes) - sizes
-            at = np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes)
-            keys = self._keys[at if sign > 0 else self._own[at] % len(self._keys)]
-            cells = np.repeat(rows * width - firsts, sizes) + keys
-            parts = weights.reshape(-1, sums.shape[1]).take(cells, axis=0) * counts[at, None]
-            sums[sizes > 0] += sign * np.add.reduceat(parts, offsets[sizes > 0])
+    def weigh(self, firsts: Ints, rows: Ints, weights: Floats) -> Floats:
+        """For each run of keys that begins at one of `firsts`, sum `weights[row, key - first]`."""
+        _, width, depth = weights.shape
+        starts, ends = np.searchsorted(self.keys, [firsts, firsts + width])
+        sizes = ends - starts
+        offsets = np.cumsum(sizes) - sizes
+        at = np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes)
+        cells = np.repeat(rows * width - firsts, sizes) + self.keys[at]
+        parts = weights.reshape(-1, depth).take(cells, axis=0) * self.counts[at, None]
+        sums = np.zeros((len(firsts), depth))
+        sums[sizes > 0] = np.add.reduceat(parts, offsets[sizes > 0])
         return sums
 
 
-def _find(ordered: Ints, keys: Ints) -> tuple[Ints, Ints]:
-    places = np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)
-    return places, ordered[places] == keys
-
-
 class Census:
-    """The `Counts` of the very entries that are asked about."""
+    """All the flows. A key is a context and a cell; that of a size has the size as well."""
 
     def __init__(self, questions: Questions) -> None:
-        asked, way, self._width = questions.asked, questions.asked.way(), len(questions.cells)
+        self.width = len(questions.cells)
+        self.span = len(questions.contexts) * self.width * BINS
+        """More than any key."""
+        self.flows, self.pairs, self.sides, self.sizes = (
+            _Bag(keys) for keys, _ in self.keys(questions.asked)
+        )
+        self.distinct_pairs, self.distinct_sides = (
+            _Bag(bag.keys // self.width) for bag in (self.pairs, self.sides)
+        )
+        self.distinct_sizes = _Bag(self.sizes.keys // BINS)
+
+    def keys(self, asked: Asked) -> Iterator[tuple[Ints, Ints]]:
+        """Yield what some flows put in each of the first four bags, with the row that each key is from."""
+        way = asked.way()
         contexts = np.hstack([asked.wording, way.whole, way.roots, way.debits, way.credits])
         rows, columns = np.nonzero(contexts != NOWHERE)
-        firsts, owners = contexts[rows, columns] * self._width, asked.owner[rows]
-
-        def bag(*keys: Ints) -> _Bag:
-            return _Bag(np.concatenate(keys), np.tile(owners, len(keys)))
-
+        firsts, sizes = contexts[rows, columns] * self.width, asked.size[rows]
         pair, debited, credited = (firsts + cell[rows, 0] for cell in (way.pair, way.debited, way.credited))
-        every, sizes = firsts + EVERY, asked.size[rows]
-        self._flows = bag(pair, debited, credited, every, firsts + asked.roundness[rows])
-        self._pairs = bag(pair).distinct(self._width)
-        self._accounts = bag(debited, credited).distinct(self._width)
-        self._sizes = bag(pair * BINS + sizes, every * BINS + sizes)
-        self._distinct_sizes = self._sizes.distinct(BINS)
+        every = firsts + EVERY
+        for kinds in (
+            (pair, debited, credited, every, firsts + asked.roundness[rows]),
+            (pair,),
+            (debited, credited),
+            (pair * BINS + sizes, every * BINS + sizes),
+        ):
+            yield np.concatenate(kinds), np.tile(rows, len(kinds))
 
-    def flows(self, asked: Asked, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
-        return self._count(self._flows, asked, contexts, contexts * self._width + cells)
 
-    def pairs(self, asked: Asked, contexts: Ints) -> Ints:
-        return self._count(self._pairs, asked, contexts, contexts)
+class LeftOut:
+    """The `Counts` for some whole entries of a census. An entry's own keys are kept under its number."""
 
-    def accounts(self, asked: Asked, contexts: Ints) -> Ints:
-        return self._count(self._accounts, asked, contexts, contexts)
+    def __init__(self, census: Census, asked: Asked) -> None:
+        self._census, self._asked = census, asked
+        self._owners = np.unique(asked.owner, return_inverse=True)[1] * census.span
+        self._flows, pairs, sides, self._sizes = (
+            _Bag(keys + self._owners[rows]) for keys, rows in census.keys(asked)
+        )
+        self._pairs = self._only_own(pairs, census.pairs, census.width)
+        self._sides = self._only_own(sides, census.sides, census.width)
+        self._distinct_sizes = self._only_own(self._sizes, census.sizes, BINS)
 
-    def sizes(self, asked: Asked, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
-        keys = contexts * self._width + cells
-        distinct = self._count(self._distinct_sizes, asked, contexts, keys)
-        sums = np.zeros((*keys.shape, kernel.shape[2]))
+    def flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
+        return self._count(self._census.flows, self._flows, contexts, contexts * self._census.width + cells)
+
+    def pairs(self, contexts: Ints) -> Ints:
+        return self._count(self._census.distinct_pairs, self._pairs, contexts, contexts)
+
+    def accounts(self, contexts: Ints) -> Ints:
+        return self._count(self._census.distinct_sides, self._sides, contexts, contexts)
+
+    def sizes(self, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
+        keys = contexts * self._census.width + cells
+        distinct = self._count(self._census.distinct_sizes, self._distinct_sizes, contexts, keys)
         rows, _ = seen = np.nonzero(distinct)
-        sums[seen] = self._sizes.weigh(keys[seen] * BINS, asked.owner[rows], asked.size[rows], kernel)
+        firsts, sizes, sums = (
+            keys[seen] * BINS,
+            self._asked.size[rows],
+            np.zeros((*keys.shape, kernel.shape[2])),
+        )
+        sums[seen] = self._census.sizes.weigh(firsts, sizes, kernel)
+        sums[seen] -= self._sizes.weigh(firsts + self._owners[rows], sizes, kernel)
         return distinct, sums
 
-    def _count(self, bag: _Bag, asked: Asked, contexts: Ints, keys: Ints) -> Ints:
+    def _only_own(self, own: _Bag, every: _Bag, width: int) -> _Bag:
+        """Return the keys that no other entry has, once each, and divided by `width`."""
+        keys = own.keys % self._census.span
+        return _Bag((own.keys - keys + keys // width)[own.counts == every.count(keys)])
+
+    def _count(self, every: _Bag, own: _Bag, contexts: Ints, keys: Ints) -> Ints:
         counts = np.zeros(keys.shape, dtype=np.int64)
         rows, _ = somewhere = np.nonzero(np.broadcast_to(contexts != NOWHERE, keys.shape))
-        counts[somewhere] = bag.count(keys[somewhere], asked.owner[rows])
+        counts[somewhere] = every.count(keys[somewhere]) - own.count(keys[somewhere] + self._owners[rows])
         return counts

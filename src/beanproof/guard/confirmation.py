@@ -1,5 +1,7 @@
 """What the words vouch for, so that the books need no precedent for it."""
 
+from functools import lru_cache
+
 from beanproof.guard.case import Case
 from beanproof.guard.flows import Flow, Profile
 from beanproof.guard.vocabulary import places
@@ -31,7 +33,12 @@ def names_currency(case: Case, currency: str) -> bool:
 
 def speaks_of_refund(profile: Profile) -> bool:
     """Whether an entry's own words say that money comes back."""
-    return bool(list(places("reversal", "words", terms(profile.entry.words))))
+    return _has_refund_word(profile.entry.words)
+
+
+@lru_cache(maxsize=16384)
+def _has_refund_word(text: str) -> bool:
+    return bool(list(places("reversal", "words", terms(text))))
 
 
 def says_refund(case: Case, flow: Flow) -> bool:

@@ -5,8 +5,8 @@ variant is likely. So each field is judged by odds: those of the entry with that
 the entry as it stands.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from beanproof.guard.habits import Habits
 from beanproof.guard.questions import (
     EVERY,
     NAME,
+    NOWHERE,
     SEASON,
     TEXT,
     WORDS,
@@ -70,17 +71,19 @@ class Oddity(NamedTuple):
     direction: Odds
     amount: Odds
     account: Odds
+    surprises: Sequence[float]
+    """Those of the payee and of the words, given the first flow's accounts. They are logarithms."""
 
 
 class _Evidence:
     """The contexts that bear on some flows, a row for each flow. Each has a share; narrow ones come first."""
 
     def __init__(self, counts: Counts, asked: Asked) -> None:
-        self._counts, self._asked = counts, asked
+        self._counts, self._flows, self._asked = counts, counts.flows, asked
         self._whole = whole = asked.way().whole
-        self._total, self._novelty = counts.flows(asked, whole), counts.pairs(asked, whole) + 1
-        self.accounts = counts.accounts(asked, whole) + 2
-        totals, pairs = counts.flows(asked, asked.wording), counts.pairs(asked, asked.wording)
+        self._total, self._novelty = counts.flows(whole), counts.pairs(whole) + 1
+        self.accounts = counts.accounts(whole) + 2
+        totals, pairs = counts.flows(asked.wording), counts.pairs(asked.wording)
         # After Witten and Bell: a context that often brought something new is trusted less.
         trusts = _ratio(totals, totals + 1.5 * pairs)
         parts, self._rest = _share_out(_ratio(trusts, pairs), trusts, (TEXT, NAME, WORDS, SEASON))
@@ -122,7 +125,7 @@ class _Evidence:
         levels = TEXT, NAME, WORDS, slice(SEASON.start, -4), slice(-4, -3), slice(-3, -1), slice(-1, None)
         seen, (distinct, sums) = (
             self._flows(contexts, cells),
-            self._counts.sizes(asked, contexts, cells, kernel),
+            self._counts.sizes(contexts, cells, kernel),
         )
         # A rare word, or a rarely used account, says more about the amount than a common one.
         parts, rest = _share_out(_ratio(1, seen) ** 0.5, seen / (seen + 0.5 + 0.5 * distinct), levels)
@@ -132,7 +135,7 @@ class _Evidence:
     def size_by_words(self) -> Floats:
         """The chance of the flow's size from the words and the date alone, whatever the accounts."""
         contexts = np.hstack([self._asked.wording, self._whole])
-        _, sums = self._counts.sizes(self._asked, contexts, EVERY, _kernel(0))
+        _, sums = self._counts.sizes(contexts, EVERY, _kernel(0))
         return _across(np.hstack([self._shares, self._rest / (self._total + 1)]) * sums[..., 0]) + 1e-3 / BINS
 
     def lost_point(self) -> Floats:
@@ -145,8 +148,14 @@ class _Evidence:
         lifts = np.choose(self._asked.roundness, [_KEPT_CENTS, cents / whole, 1 + whole / hundreds])
         return np.asarray(np.minimum(lifts, _MOST_FOR_DIGITS))
 
-    def _flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
-        return self._counts.flows(self._asked, contexts, cells)
+    def surprises(self) -> Floats:
+        """How seldom the accounts have the payee, and the words. Long texts are no odder for their length."""
+        pair, said = self._asked.way().pair, self._asked.wording
+        logs = np.log((self._flows(self._whole, pair) + 1) / (self._flows(said, pair) + 1))
+        has = (said != NOWHERE).astype(np.int64)
+        return np.hstack(
+            [_ratio(_across((logs * has)[:, part]), _across(has[:, part])) for part in (NAME, WORDS)]
+        )
 
 
 def _share_out(weights: Floats, trusts: Floats, levels: Sequence[slice]) -> tuple[Floats, Floats]:
@@ -167,9 +176,8 @@ def _across(table: Floats | Ints) -> Floats:
     return np.asarray(table.sum(axis=1, keepdims=True))
 
 
-def _log_odds(counts: Counts, asked: Asked) -> Floats:
+def _log_odds(known: _Evidence, asked: Asked) -> Floats:
     """For each flow: against its direction, for each shift of its amount, and against each account."""
-    known = _Evidence(counts, asked)
     pair, debited, credited = known.chances()
     as_it_is, shifted = np.hsplit(known.sizes(_kernel(0, *_SHIFTS)), [1])
     # A refund is as large as a purchase, so the size says less about the direction than it seems to.
@@ -183,29 +191,32 @@ def _log_odds(counts: Counts, asked: Asked) -> Floats:
     return np.asarray(np.log(np.hstack([direction, shifted / as_it_is, accounts])))
 
 
-def oddities(questions: Questions, counts: Counts, first: int = 0) -> Iterator[tuple[int, Oddity]]:
-    """Weigh the entries that move money, from the place `first` on. Each comes with its place."""
-    skipped = int(np.searchsorted(questions.asked.owner, first))
-    asked, flows = questions.asked.rows(slice(skipped, None)), questions.flows[skipped:]
-    if not flows:
-        return
-    steps = range(0, len(flows), _AT_A_TIME)
-    logs = np.vstack([_log_odds(counts, asked.rows(slice(at, at + _AT_A_TIME))) for at in steps])
-    owners, starts, sizes = np.unique(asked.owner, return_index=True, return_counts=True)
+def oddities(questions: Questions, counts_for: Callable[[Asked], Counts], first: int = 0) -> Iterator[Oddity]:
+    """Weigh the entries that move money, from the place `first` on."""
+    owners = questions.asked.owner
+    start = int(np.searchsorted(owners, first))
+    while start < len(owners):
+        end = int(np.searchsorted(owners, owners[start : start + _AT_A_TIME][-1], "right"))
+        asked = questions.asked.rows(slice(start, end))
+        yield from _pooled(_Evidence(counts_for(asked), asked), asked, questions.flows[start:end])
+        start = end
+
+
+def _pooled(known: _Evidence, asked: Asked, flows: Sequence[Flow]) -> Iterator[Oddity]:
+    logs, surprises = _log_odds(known, asked), known.surprises().tolist()
+    _, starts, sizes = np.unique(asked.owner, return_index=True, return_counts=True)
     # The flows of one entry are far from independent, so together they count for less than their sum.
     pooled = np.add.reduceat(logs[:, :-2], starts) / np.sqrt(sizes)[:, None] + np.log([1, *_SHIFTS.values()])
     shifts, powers = pooled[:, 1:].argmax(axis=1) + 1, (0, *_SHIFTS)
-    columns = owners, starts, sizes, pooled[:, 0], pooled[:, 1:].max(axis=1), shifts
-    for owner, start, size, direction, amount, shift in zip(*map(np.ndarray.tolist, columns), strict=True):
+    columns = starts, sizes, pooled[:, 0], pooled[:, 1:].max(axis=1), shifts
+    for start, size, direction, amount, shift in zip(*map(np.ndarray.tolist, columns), strict=True):
         own, moved = logs[start : start + size], flows[start : start + size]
         worst, (at, side) = own.argmax(axis=0).tolist(), divmod(int(own[:, -2:].argmax()), 2)
-        yield (
-            owner,
-            Oddity(
-                Odds(direction, moved[worst[0]]),
-                Odds(amount, moved[worst[shift]], power=powers[shift]),
-                Odds(own.item(at, side - 2), moved[at], (moved[at].debit, moved[at].credit)[side]),
-            ),
+        yield Oddity(
+            Odds(direction, moved[worst[0]]),
+            Odds(amount, moved[worst[shift]], power=powers[shift]),
+            Odds(own.item(at, side - 2), moved[at], (moved[at].debit, moved[at].credit)[side]),
+            surprises[start],
         )
 
 
@@ -214,4 +225,4 @@ def oddity(habits: Habits, profile: Profile) -> Oddity | None:
     if not profile.flows:
         return None
     questions = Questions([profile])
-    return next(oddities(questions, Tallied(habits, questions)))[1]
+    return next(oddities(questions, partial(Tallied, habits, questions)))

@@ -52,7 +52,7 @@ class Asked(NamedTuple):
         """Return the columns of one direction."""
         return Way(*self.ways[:, int(mirrored)].T[:, :, None])
 
-    def rows(self, chosen: slice | Ints) -> "Asked":
+    def rows(self, chosen: slice) -> "Asked":
         """Return some of the flows."""
         return Asked(*(column[chosen] for column in self))
 
@@ -88,45 +88,46 @@ class Questions:
 
 
 class Counts(Protocol):
-    """What other entries have. A row belongs to one flow, and `cells` is spread over the `contexts`."""
+    """What other entries have. A row is for one flow, and `cells` is spread over the `contexts`."""
 
-    def flows(self, asked: Asked, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
+    def flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
         """Count the flows in each cell."""
 
-    def pairs(self, asked: Asked, contexts: Ints) -> Ints:
+    def pairs(self, contexts: Ints) -> Ints:
         """Count the distinct pairs of accounts."""
 
-    def accounts(self, asked: Asked, contexts: Ints) -> Ints:
+    def accounts(self, contexts: Ints) -> Ints:
         """Count the accounts that are debited, and those that are credited."""
 
-    def sizes(self, asked: Asked, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
+    def sizes(self, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
         """Count the distinct sizes in a pair's cell or in `EVERY`, and sum `kernel[asked size, size]`."""
 
 
 class Tallied:
     """The counts for an entry that is not booked, from the tallies of its few contexts."""
 
-    def __init__(self, habits: Habits, questions: Questions) -> None:
+    def __init__(self, habits: Habits, questions: Questions, asked: Asked) -> None:
+        self._asked = asked
         self._tallies = [habits.tally(*context) for context in questions.contexts]
         self._cells = list(questions.cells)
 
-    def flows(self, asked: Asked, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
+    def flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
         found = [self._count(context, cell) for context, cell in np.broadcast(contexts, cells)]
         return np.reshape(found, np.broadcast(contexts, cells).shape)
 
-    def pairs(self, asked: Asked, contexts: Ints) -> Ints:
+    def pairs(self, contexts: Ints) -> Ints:
         return np.array([len(tally.counts) for tally in self._tallies])[contexts]
 
-    def accounts(self, asked: Asked, contexts: Ints) -> Ints:
+    def accounts(self, contexts: Ints) -> Ints:
         return np.array([len(tally.debits) + len(tally.credits) for tally in self._tallies])[contexts]
 
-    def sizes(self, asked: Asked, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
+    def sizes(self, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
         seen = np.zeros((contexts.size, len(kernel)))
         for row, (context, cell) in zip(seen, np.broadcast(contexts, cells), strict=True):
             if sizes := self._tallies[context].sizes.get(self._cells[cell]):
                 row[list(sizes)] = list(sizes.values())
         spread = seen.reshape(*contexts.shape, -1)
-        return np.count_nonzero(spread, axis=2), spread @ kernel[asked.size]
+        return np.count_nonzero(spread, axis=2), spread @ kernel[self._asked.size]
 
     def _count(self, context: int, cell: int) -> int:
         tally, which = self._tallies[context], self._cells[cell]
