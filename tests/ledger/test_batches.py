@@ -1,9 +1,13 @@
 """A batch on a ledger with a foreign plugin, where only a load can judge."""
 
+import datetime
+
 import pytest
 
+from beanproof import Bookkeeper
 from beanproof.ledger import compiler
 from beanproof.ledger.ledger import Refused
+from tests.agent.test_importing import Grocer
 
 LEDGER = """\
     plugin "beancount.plugins.noduplicates"
@@ -63,8 +67,47 @@ def test_the_text_at_fault_is_found_and_nothing_is_written(texts, ledger_of, spo
 
 
 def test_a_note_costs_one_load_from_its_proposal_to_its_write(household, keep, note, loads):
-    household.write_bytes(b'plugin "beancount.plugins.leafonly"\n' + household.read_bytes())
+    household.write_bytes(b'plugin "beancount.plugins.check_closing"\n' + household.read_bytes())
     keeper = keep()
     loads.clear()
     assert keeper.add(note("31.80 at Aldi on the Visa")).written
     assert len(loads) == 1
+
+
+def test_routine_entries_need_no_load_under_stock_checks(household, keep, note, loads):
+    plugins = "".join(f'plugin "beancount.plugins.{name}"\n' for name in ("leafonly", "noduplicates"))
+    household.write_bytes(plugins.encode() + household.read_bytes())
+    keep()
+    loads.clear()
+    first = keep().add(note("31.80 at Aldi on the Visa"))
+    assert first.written and not loads
+    assert [finding.code for finding in keep().check(first.entry).findings] == ["ledger-error"]
+
+
+PICKY = """\
+import collections
+__plugins__ = ["refuse"]
+Error = collections.namedtuple("Error", "source message entry")
+
+def refuse(entries, options):
+    bets = [entry for entry in entries if getattr(entry, "narration", "") == "Casino"]
+    return entries, [Error(entry.meta, "No casinos", entry) for entry in bets]
+"""
+
+
+@pytest.mark.parametrize(("odd", "fate", "most"), [("Shop", "sure", 2), ("Casino", "left-out", 14)])
+def test_an_import_asks_a_foreign_plugin_about_all_rows_at_once(household, loads, odd, fate, most):
+    (household.parent / "picky_plugin.py").write_text(PICKY, "utf-8")
+    household.write_bytes(
+        b'option "insert_pythonpath" "TRUE"\nplugin "picky_plugin"\n' + household.read_bytes()
+    )
+    rows = "".join(f"2026-03-15,{odd if n == 20 else 'Shop'},{30 + n}.10\n" for n in range(32))
+    (statement := household.parent / "visa.csv").write_text(f"Date,Text,Debit\n{rows}", "utf-8")
+    importer = Bookkeeper.open(household, models=[Grocer()]).importer
+    loads.clear()
+    done = importer.commit(
+        importer.plan(importer.read(statement, "Liabilities:Visa"), datetime.date(2026, 3, 31))
+    )
+    assert [answer.fate for answer in done.answers] == ["sure"] * 20 + [fate] + ["sure"] * 11
+    assert len(loads) <= most
+    assert not Bookkeeper.open(household).problems

@@ -143,7 +143,7 @@ def test_a_record_that_does_not_fit_its_types_is_not_kept(records, cost, day):
 
 
 def test_a_ledger_with_a_foreign_plugin_is_always_loaded(main, loads):
-    main.write_bytes(f'plugin "beancount.plugins.leafonly"\n{MAIN}'.encode())
+    main.write_bytes(f'plugin "beancount.plugins.check_closing"\n{MAIN}'.encode())
     assert opens_truly(main) and opens_truly(main)
     assert len(loads) == 2
 

@@ -7,12 +7,14 @@ import datetime
 import os
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
-from beanproof.ledger import snapshot
+from beanproof.ledger import plugins, snapshot
 from beanproof.ledger.compiler import compile_file
 from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.render import render
 from beanproof.ledger.snapshot import Snapshot
 
 CASES = int(os.environ.get("BEANPROOF_CASES", "200"))
@@ -32,6 +34,7 @@ OPTIONS = [
     'plugin "beancount.plugins.implicit_prices"',
     'plugin "beancount.plugins.auto"',
 ]
+CHECKING = [*plugins._COMPARING, "noduplicates", "pedantic"]
 RARE = [
     'option "plugin_processing_mode" "raw"',
     'plugin "beancount.plugins.leafonly"',
@@ -126,6 +129,39 @@ def generate(rng, folder):
     return folder / "main.bean", rename
 
 
+def generate_checked(rng, folder):
+    """Write a ledger with stock plugins that check it, and as a rule have nothing against it."""
+    lines = [f'plugin "beancount.plugins.{name}"' for name in rng.sample(CHECKING, rng.randint(1, 3))]
+    lines += [line for line in OPTIONS if rng.random() < 0.1]
+    lines += [f"2026-01-01 commodity {name}" for name in ("USD", "HOOL")]
+    pairs = [("Expenses:Food", "Assets:Cash"), ("Expenses:Rent", "Liabilities:Visa")]
+    pairs += [(rng.choice(SPENDING[:2]), rng.choice(MONEY[1:])) for _ in range(4)]
+    body = [f'{day(rng, 20)} * "Shop"\n  {spent}  5 USD\n  {paid}  -5 USD\n' for spent, paid in pairs]
+    for directive in (
+        '2026-01-03 * "Trade"\n  Assets:Broker  9 HOOL {10.00 USD}\n  Assets:Cash\n',
+        "2026-01-03 pad Assets:Bank Equity:Opening\n2026-01-04 balance Assets:Bank 100.00 USD",
+        '2026-01-21 custom "fava-option" "insert-entry" "Exp"',
+        "2026-01-22 close Liabilities:Visa",
+        "2026-01-25 balance Assets:Cash 0 ~ 15 USD",
+        "2026-01-01 open Income:Gains",
+    ):
+        body += [directive] * (rng.random() < 0.25)
+    rng.shuffle(body)
+    used = [
+        name
+        for name in [*MONEY, *SPENDING, "Assets:Broker", "Equity:Opening"]
+        if f"{name} " in " ".join(body).replace("\n", " ")
+    ]
+    lines += [f"2026-01-01 open {name}" for name in used]
+    (folder / "main.bean").write_bytes("\n".join(lines + body).encode())
+    return folder / "main.bean", str
+
+
+def like_a_booked_one(rng, path):
+    booked = rng.choice([entry for entry in Ledger.open(path).books.entries if entry.narration == "Shop"])
+    return render(replace(booked, date=rng.choice([booked.date, day(rng), day(rng)])))
+
+
 def view(ledger):
     accounts = ledger.books.accounts
     held = [
@@ -139,21 +175,24 @@ def kinds(errors):
 
 
 def test_the_shortcut_agrees_with_a_reload_and_no_write_adds_an_error(tmp_path, bean_check):
-    ways, found = Counter(), set()
+    ways, found, checked = Counter(), set(), 0
     for seed in sorted({*range(CASES), *ONCE_DIFFERED}):
         rng = random.Random(seed)
-        path, rename = generate(rng, tmp_path)
+        path, rename = (generate if seed % 5 != 3 else generate_checked)(rng, tmp_path)
         ledger = Ledger.open(path)
         errors = bean_check(path)[1]
         compiled = compile_file(str(path))
         assert kinds(compiled.errors) == kinds(errors), seed
         for _ in range(3):
-            text = rename(candidate(rng))
+            text = rename(
+                candidate(rng) if seed % 5 != 3 or rng.random() < 0.4 else like_a_booked_one(rng, path)
+            )
             fresh = Snapshot.of(compiled)
             quick, slow = fresh.rehearse(text), fresh.rehearse(text, shortcut=False)
             kept = Ledger.open(path)
             assert quick.trial == slow.trial == ledger.attempt(text) == kept.attempt(text), (seed, text)
-            assert ("compiled" in vars(Ledger.open(path)._snapshot)) != fresh.outline.predictable, seed
+            assert ("compiled" in vars(Ledger.open(path)._snapshot)) == (fresh.outline.plugins == "foreign")
+            checked += bool(fresh.outline.routine and quick.insertion) and not quick.reloaded
             ways[quick.reloaded, "{" in text] += 1
             found |= {finding.code for finding in quick.trial.findings}
             if quick.trial.passes:
@@ -168,6 +207,7 @@ def test_the_shortcut_agrees_with_a_reload_and_no_write_adds_an_error(tmp_path, 
                 assert not kinds(errors) - kinds(earlier), (seed, text)
     if CASES >= 200:
         assert len(ways) == 4 and min(ways.values()) >= 20, ways
+        assert checked >= 20, checked
         assert found >= {"breaks-assertion", "changes-other-entry", "unbalanced", "wrong-currency"}
 
 

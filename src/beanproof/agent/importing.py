@@ -1,7 +1,7 @@
 """A statement's way into the books: match what is there, propose the rest, write the sure rows at once."""
 
 import datetime
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -11,13 +11,10 @@ from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.agent.writes import Writes
 from beanproof.ledger.books import Books
 from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.ledger import Each, Ledger
 from beanproof.ledger.records import Entry
 from beanproof.reading.note import BankRow, Note
 from beanproof.reading.statements.statement import Form, Item, Statement
-
-Each = Callable[[Callable[[Note], Verdict], Sequence[Note]], Iterable[Verdict]]
-"""`map`, or something like it that shows progress."""
 
 _WAITING = Finding("queued", "This row waits for review already.", Severity.NOTICE)
 _DECLINED = Finding("declined", "You chose not to book this row.", hint="To book it after all, use `add`.")
@@ -71,7 +68,7 @@ class Importer:
         self._ledger.refresh()
         return read_statement(path, account, self._ledger.books, form)
 
-    def plan(self, statement: Statement, today: datetime.date, each: Each = map) -> Plan:
+    def plan(self, statement: Statement, today: datetime.date, each: Each[Note, Verdict] = map) -> Plan:
         """Answer every row against the ledger as it is. Nothing is written, not even to the journal."""
         self._ledger.refresh()
         plan = self._answer(statement, today, each)
@@ -103,7 +100,11 @@ class Importer:
         return replace(plan, answers=tuple(answers))
 
     def _answer(
-        self, statement: Statement, today: datetime.date, each: Each, known: Sequence[Answer] = ()
+        self,
+        statement: Statement,
+        today: datetime.date,
+        each: Each[Note, Verdict],
+        known: Sequence[Answer] = (),
     ) -> Plan:
         items = statement.items
         rows = {at: (item.row, item.text) for at, item in enumerate(items) if isinstance(item.row, BankRow)}
@@ -131,7 +132,8 @@ class Importer:
             refuse(at, Fate.LEFT_OUT, _DECLINED)
         answers |= {at: known[at] for at in unanswered() if known}
         new, twins_of = list(unanswered()), twins(rows)
-        for at, verdict in zip(new, each(self._propose, [notes[at] for at in new]), strict=True):
+        verdicts = self._ledger.with_few_loads(self._propose, [notes[at] for at in new], each)
+        for at, verdict in zip(new, verdicts, strict=True):
             doubts = [*items[at].doubts, *_near_miss(matches.doubtful.get(at))]
             answers[at] = _new(items[at], verdict, doubts, [items[other] for other in twins_of(at)])
         return Plan(statement, today, tuple(answers[at] for at in range(len(items))))

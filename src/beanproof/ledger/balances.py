@@ -41,6 +41,11 @@ class Assertion:
         return len(digits) > 20 or int(exponent) < -10
 
 
+def is_failed_assertion(error: data.BeancountError) -> bool:
+    """Whether an error says that an account holds something else than was asserted."""
+    return isinstance(error.entry, data.Balance) and str(error.message).startswith("Balance failed")
+
+
 def lineage(account: str) -> Iterator[str]:
     """The account and each one above it."""
     while account:
@@ -68,7 +73,7 @@ def assertions_of(compiled: Compiled) -> list[Assertion]:
             figures = expected, tolerance, held[entry.account, currency]
             assertions.append(Assertion(entry.account, entry.date, currency, *figures, *position(entry.meta)))
     # Beancount orders a day's by line across files, which an entry above a marker would change.
-    return sorted(assertions, key=attrgetter("date", "file", "line"))
+    return sorted(assertions, key=attrgetter("date", "file", "line", "currency"))
 
 
 def first_reached(assertions: Sequence[Assertion], entries: Sequence[Entry]) -> int:

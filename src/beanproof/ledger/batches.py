@@ -8,9 +8,11 @@ from beanproof.ledger.comparison import is_undisturbed
 from beanproof.ledger.compiler import compile_sources, position
 from beanproof.ledger.failures import LedgerError, Refused
 from beanproof.ledger.objections import own_findings
+from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion
+from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.receipt import occurrences
-from beanproof.ledger.shortcut import trades
+from beanproof.ledger.shortcut import escapes_plugins, trades
 from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Sources
 from beanproof.ledger.transcription import transactions
@@ -33,7 +35,7 @@ class Placed(NamedTuple):
 
 def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Placed]]:
     """Return the ledger with all of `texts` in it, or raise `Refused` with the place of one, from `first`."""
-    if len(texts) > 1 and not snapshot.outline.predictable:
+    if len(texts) > 1 and _meet_plugins(texts, snapshot.outline):
         if together := _together(snapshot, texts):
             return together
         # Halving finds the text at fault in a few loads.
@@ -51,6 +53,16 @@ def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Sn
     return snapshot, placed
 
 
+def suspects(snapshot: Snapshot, texts: Sequence[str]) -> list[str]:
+    """Return those of some texts that no load with others clears. Halving finds one in a few loads."""
+    if len(texts) < 2:
+        return list(texts)
+    if _together(snapshot, texts):
+        return []
+    half = len(texts) // 2
+    return suspects(snapshot, texts[:half]) + suspects(snapshot, texts[half:])
+
+
 def final_lines(placed: Sequence[Placed]) -> list[int]:
     """Return where each text begins once all are in."""
     lines: list[int] = []
@@ -61,6 +73,11 @@ def final_lines(placed: Sequence[Placed]) -> list[int]:
             ]
         lines.append(insertion.line)
     return lines
+
+
+def _meet_plugins(texts: Sequence[str], outline: Outline) -> bool:
+    entries = (entry for text in texts for entry in read_candidate(text, outline).entries)
+    return outline.plugins is not Plugins.HARMLESS and not escapes_plugins(list(entries), outline)
 
 
 def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Placed]] | None:

@@ -11,7 +11,7 @@ from beancount.ops.documents import DocumentError
 from beancount.parser.booking_full import ReductionError
 from beancount.parser.booking_method import AmbiguousMatchError
 
-from beanproof.ledger.balances import assertions_of
+from beanproof.ledger.balances import assertions_of, is_failed_assertion
 from beanproof.ledger.candidate import Trial
 from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.findings import Finding, Severity
@@ -24,11 +24,6 @@ Place = tuple[str, int]
 Renumbering = Callable[[str, int], int]
 
 _MAX_NAMED = 3
-
-
-def is_failed_assertion(error: data.BeancountError) -> bool:
-    """Whether an error says that an account holds something else than was asserted."""
-    return isinstance(error.entry, data.Balance) and str(error.message).startswith("Balance failed")
 
 
 def new_errors(before: Compiled, after: Compiled, old_line: Renumbering) -> list[data.BeancountError]:

@@ -20,14 +20,10 @@ from beancount.ops import validation
 from beancount.parser import booking, lexer, parser
 
 from beanproof.ledger.failures import LedgerError
+from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.sources import Source, Sources, expand, read_source
 
 Options = dict[str, Any]
-
-HARMLESS_PLUGINS = frozenset(
-    {"beancount.plugins.auto", "beancount.plugins.auto_accounts", "beancount.plugins.implicit_prices"}
-)
-"""Stock plugins that change no transaction and report no error."""
 
 # Plugins run with an edited sys.path, and the parser is not known to be safe in threads.
 _ONE_AT_A_TIME = threading.RLock()
@@ -185,7 +181,7 @@ def _parse_all(
 @contextmanager
 def _plugin_surroundings(options: Options) -> Iterator[None]:
     """Let the user's plugins be found, and keep what they print out of our standard output."""
-    foreign = any(name not in HARMLESS_PLUGINS for name, _ in options["plugin"])
+    foreign = Plugins.of(options) is Plugins.FOREIGN
     with _ONE_AT_A_TIME, redirect_stdout(sys.stderr) if foreign else nullcontext():
         search_path = list(sys.path)
         sys.path[:0] = options["pythonpath"]

@@ -12,8 +12,8 @@ import numpy as np
 from beancount.core import data
 from numpy.typing import NDArray
 
+from beanproof.ledger.balances import is_failed_assertion
 from beanproof.ledger.books import Books
-from beanproof.ledger.comparison import is_failed_assertion
 from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.objections import reason
 from beanproof.ledger.placement import Insertion

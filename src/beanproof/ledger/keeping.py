@@ -13,6 +13,7 @@ from beanproof.ledger.failures import LedgerError
 from beanproof.ledger.history import History
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Placement
+from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Sources, expand, read_source
 
@@ -37,7 +38,7 @@ def load(main: str) -> Snapshot:
 
 def keep(snapshot: Snapshot) -> None:
     """Store a snapshot, unless it has a foreign plugin, which may depend on anything."""
-    if snapshot.outline.predictable:
+    if snapshot.outline.plugins is not Plugins.FOREIGN:
         sources, history = snapshot.sources, snapshot.history
         hashes = {file: source.sha256 for file, source in sources.files.items()}
         kept = _Kept(

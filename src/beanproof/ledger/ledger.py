@@ -4,10 +4,12 @@ import datetime
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from contextvars import ContextVar
 from decimal import Decimal
 from pathlib import Path
+from typing import TypeVar
 
-from beanproof.ledger.batches import extend, final_lines
+from beanproof.ledger.batches import extend, final_lines, suspects
 from beanproof.ledger.books import Books
 from beanproof.ledger.candidate import Trial
 from beanproof.ledger.comparison import new_errors
@@ -25,9 +27,14 @@ from beanproof.ledger.storage import Replacement, locked
 
 __all__ = ["Ledger", "LedgerError", "Lot", "Receipt", "Refused", "Trial"]
 
+T = TypeVar("T")
+U = TypeVar("U")
+Each = Callable[[Callable[[T], U], Sequence[T]], Iterable[U]]
+"""`map`, or something like it that shows progress."""
 Announce = Callable[[Receipt], None]
 
 _IN_MEMORY = "<ledger>"
+_PRESUMED: ContextVar[list[str] | None] = ContextVar("presumed", default=None)
 _TRIES = 3
 _EDITED = "Another program changed {} while it was being written. Try again."
 
@@ -87,7 +94,32 @@ class Ledger:
 
     def attempt(self, text: str) -> Trial:
         """Try untrusted text in the place where it would be written. No file is touched."""
+        if (presumed := _PRESUMED.get()) is not None and (trial := self._snapshot.presume(text)):
+            presumed.append(text)
+            return trial
         return self._snapshot.rehearse(text).trial
+
+    def with_few_loads(self, work: Callable[[T], U], jobs: Sequence[T], each: Each[T, U] = map) -> list[U]:
+        """Do jobs that `attempt` entries which are to be written together, with one load for the plugins.
+
+        The attempts presume that no plugin objects. A job is done again if the load does not bear that out.
+        """
+        attempted: list[list[str]] = []
+
+        def presuming(job: T) -> U:
+            attempted.append([])
+            token = _PRESUMED.set(attempted[-1])
+            try:
+                return work(job)
+            finally:
+                _PRESUMED.reset(token)
+
+        results = list(each(presuming, jobs))
+        doubted = set(suspects(self._snapshot, [text for own in attempted for text in dict.fromkeys(own)]))
+        return [
+            result if doubted.isdisjoint(own) else work(job)
+            for job, result, own in zip(jobs, results, attempted, strict=True)
+        ]
 
     def lock(self, patience: float = 60) -> AbstractContextManager[None]:
         """Keep other writers out, waiting up to `patience` seconds for them. It is re-entrant."""

@@ -10,8 +10,9 @@ from beancount.core import data
 from beancount.parser.grammar import ParserSyntaxError
 from beancount.parser.lexer import LexerError
 
-from beanproof.ledger.balances import Assertion, assertions_of, lineage
-from beanproof.ledger.compiler import HARMLESS_PLUGINS, Compiled, Options
+from beanproof.ledger.balances import Assertion, assertions_of, is_failed_assertion, lineage
+from beanproof.ledger.compiler import Compiled, Options
+from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.records import Account, Root
 from beanproof.ledger.register import Register, registers_of
 from beanproof.ledger.render import quote
@@ -29,8 +30,9 @@ class Outline:
     """The booking method of each account that names one."""
     registers: Mapping[str, Register]
     assertions: Sequence[Assertion]
-    predictable: bool
-    """Whether Beancount runs its usual stages, and no plugin that could change or refuse an entry."""
+    plugins: Plugins
+    routine: frozenset[tuple[str, str]]
+    """Each account and currency that checking plugins have seen without a cost, and have nothing against."""
     scans_documents: bool
     padded_until: Mapping[str, datetime.date]
     """For each padded account, the last assertion that a pad could answer."""
@@ -61,8 +63,8 @@ class Outline:
             },
             registers=registers_of(compiled),
             assertions=assertions_of(compiled),
-            predictable=options["plugin_processing_mode"] == "default"
-            and all(name in HARMLESS_PLUGINS and config is None for name, config in options["plugin"]),
+            plugins=Plugins.of(options),
+            routine=frozenset(_routine(compiled)),
             scans_documents=bool(options["documents"]),
             padded_until=_padded_until(compiled.entries),
             at_cost=frozenset(
@@ -114,6 +116,15 @@ def _preamble(options: Options) -> str:
         for currency, tolerance in options["inferred_tolerance_default"].items()
     ]
     return "".join(f"option {quote(name)} {quote(value)}\n" for name, value in settings)
+
+
+def _routine(compiled: Compiled) -> Iterator[tuple[str, str]]:
+    is_clean = all(map(is_failed_assertion, compiled.errors))
+    if is_clean and Plugins.of(compiled.options) in (Plugins.CHECKING, Plugins.COMPARING):
+        for entry in transactions(compiled.booked):
+            for posting in entry.postings:
+                if posting.cost is None and (units := units_of(posting)):
+                    yield posting.account, units[1]
 
 
 def _padded_until(entries: Iterable[data.Directive]) -> dict[str, datetime.date]:

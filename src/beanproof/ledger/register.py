@@ -30,6 +30,11 @@ class Running(NamedTuple):
         at = bisect_right(self.days, day.toordinal())
         return Decimal(self.totals[at - 1] if at else 0)
 
+    def moves_on(self, day: datetime.date) -> bool:
+        """Whether any posting is dated `day`."""
+        at = bisect_right(self.days, day.toordinal())
+        return self.days[at - 1 : at] == [day.toordinal()]
+
     def plus(self, day: datetime.date, number: Decimal) -> "Running":
         """The totals with one more posting."""
         start, end = (bisect_right(self.days, day.toordinal() - back) for back in (1, 0))

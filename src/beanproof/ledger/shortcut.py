@@ -1,6 +1,6 @@
 """Judging a candidate without a reload, where a reload could say nothing else.
 
-With no foreign plugin, one transaction reaches another only through a pad, a lot, a currency
+Plugins aside, one transaction reaches another only through a pad, a lot, a currency
 that is inferred from holdings, or an assertion. The first three rule the shortcut out, unless
 nothing comes after the candidate that they could reach; an assertion is a plain sum. What is
 left is local, so Beancount checks the candidate beside the `open` and `close` lines of its accounts.
@@ -20,6 +20,7 @@ from beanproof.ledger.findings import Finding
 from beanproof.ledger.objections import broken_assertions, own_findings
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion
+from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.records import Entry, Posting
 from beanproof.ledger.register import UNUSED
 from beanproof.ledger.sources import Source, Sources
@@ -28,13 +29,30 @@ from beanproof.ledger.transcription import transactions, units_of
 Errors = Sequence[data.BeancountError]
 
 
+def escapes_plugins(entries: Sequence[Entry], outline: Outline) -> bool:
+    """Whether it is certain that no plugin changes or refuses anything because of these entries."""
+    if outline.plugins is Plugins.HARMLESS:
+        return True
+    postings = [posting for entry in entries for posting in entry.postings]
+    is_routine = all(
+        (posting.account, posting.currency) in outline.routine
+        and not posting.valuation
+        and not outline.accounts[posting.account].closed
+        for posting in postings
+    )
+    if not is_routine or outline.plugins is not Plugins.COMPARING:
+        return is_routine and outline.plugins is Plugins.CHECKING
+    # A duplicate would have moved every one of the accounts on that day.
+    totals = (outline.registers[posting.account].plain[posting.currency] for posting in postings)
+    return len(entries) == 1 and not all(running.moves_on(entries[0].date) for running in totals)
+
+
 def judge_alone(
     trial: Trial, insertion: Insertion, outline: Outline, sources: Sources
 ) -> list[Finding] | None:
-    """The findings that a reload would give, or None if only a reload can tell."""
+    """The findings that a reload would give if it `escapes_plugins`, or None if only a reload can tell."""
     if not (
-        outline.predictable
-        and not trial.opens
+        not trial.opens
         and insertion.file in outline.clean_files
         and _reads_as_written(sources.files[insertion.file], insertion.offset)
         and (len(trial.entries) == 1 or not any(trades(entry, outline) for entry in trial.entries))

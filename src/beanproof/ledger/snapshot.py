@@ -17,7 +17,7 @@ from beanproof.ledger.objections import claim
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion, Placement
 from beanproof.ledger.register import registers_after
-from beanproof.ledger.shortcut import judge_alone, trades
+from beanproof.ledger.shortcut import escapes_plugins, judge_alone, trades
 from beanproof.ledger.sources import Sources
 
 
@@ -112,11 +112,22 @@ class Snapshot:
         self._latest = ((text, shortcut), rehearsal) if rehearsal.reloaded else None
         return rehearsal
 
+    def presume(self, text: str) -> Trial | None:
+        """Return the trial of a candidate that is faultless, unless a plugin objects, which takes a load."""
+        trial = read_candidate(text, self.outline)
+        if trial.findings or escapes_plugins(trial.entries, self.outline):
+            return None
+        if trial.text != text or any(trades(entry, self.outline) for entry in trial.entries):
+            return None
+        insertion = self.placement.place(text, trial.entries[0], self.sources)
+        return trial if judge_alone(trial, insertion, self.outline, self.sources) == [] else None
+
     def _rehearse(self, text: str, shortcut: bool) -> Rehearsal:
         trial = read_candidate(text, self.outline)
         if trial.findings:
             return Rehearsal(trial)
         insertion = self.placement.place(trial.text, trial.entries[0], self.sources)
+        shortcut = shortcut and escapes_plugins(trial.entries, self.outline)
         findings = judge_alone(trial, insertion, self.outline, self.sources) if shortcut else None
         if findings is not None:
             judged = replace(trial, findings=tuple(findings))
