@@ -17,6 +17,7 @@ from fava.application import create_app
 from mcp import Client, StdioServerParameters
 
 from beanproof import BeanproofError, Bookkeeper, Note
+from beanproof.ledger import storage
 from benchmarks import kills_books as books
 
 EACH = 8
@@ -51,6 +52,27 @@ def test_an_editor_that_saves_at_each_flush_of_a_change_loses_nothing(prepare, t
         booked = books.restart(path)
         assert booked == after if acknowledged else before & after <= booked <= before | after
     assert moment >= 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux swaps two files")
+@pytest.mark.parametrize("saves", [1, 2, 3])
+@pytest.mark.parametrize("renames", [False, True])
+def test_a_save_in_the_instant_before_the_swap_stands(tmp_path, monkeypatch, saves, renames):
+    keeper = Bookkeeper.open(path := books.make_ledger(tmp_path), models=["builtin"])
+    swap, buffer, turns = storage._swap, path.read_bytes(), itertools.count(1)
+
+    def saving(one, other):
+        if (turn := next(turns)) <= saves:
+            written = path.with_suffix(".new") if renames else path
+            written.write_bytes(f"; save {turn}\n".encode() + buffer)
+            written.replace(path)
+        return swap(one, other)
+
+    monkeypatch.setattr(storage, "_swap", saving)
+    with pytest.raises(BeanproofError, match="Another program changed"):
+        keeper.add(Note("31.80 at Aldi on the Visa", books.TODAY))
+    assert path.read_bytes() == f"; save {saves}\n".encode() + buffer
+    assert books.restart(path) == set()
 
 
 def test_an_editors_change_after_the_check_gets_the_entry_judged_again(tmp_path):

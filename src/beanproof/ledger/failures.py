@@ -18,3 +18,10 @@ class Refused(BeanproofError):
         self.findings = tuple(findings)
         self.index = index
         """Which of the texts given to `write_all` was refused."""
+
+
+class Edited(LedgerError):
+    """An editor, which takes no lock, saved a file during our write. Its save stands."""
+
+    def __init__(self, file: object) -> None:
+        super().__init__(f"Another program changed {file} while it was being written. Try again.")

@@ -14,7 +14,7 @@ from beanproof.ledger.books import Books
 from beanproof.ledger.candidate import Trial
 from beanproof.ledger.comparison import new_errors
 from beanproof.ledger.compiler import compile_sources, position
-from beanproof.ledger.failures import LedgerError, Refused
+from beanproof.ledger.failures import Edited, LedgerError, Refused
 from beanproof.ledger.findings import Finding
 from beanproof.ledger.keeping import keep, load
 from beanproof.ledger.objections import reason
@@ -36,7 +36,6 @@ Announce = Callable[[Receipt], None]
 _IN_MEMORY = "<ledger>"
 _PRESUMED: ContextVar[list[str] | None] = ContextVar("presumed", default=None)
 _TRIES = 3
-_EDITED = "Another program changed {} while it was being written. Try again."
 
 
 class Ledger:
@@ -146,7 +145,7 @@ class Ledger:
                 new, receipts = self._prepare(old, texts)
                 if self._store(old, new, receipts, before, ready):
                     return receipts
-        raise LedgerError(_EDITED.format(self.path))
+        raise Edited(self.path)
 
     def holds(self, receipt: Receipt) -> bool:
         """Whether the entry stands in its file on disk, as it was written."""
@@ -178,7 +177,7 @@ class Ledger:
                     f"would get an error without that entry: {reason(errors[0])}"
                 )
             if not self._store(old, Snapshot.of(after), [receipt], None):
-                raise LedgerError(_EDITED.format(file))
+                raise Edited(file)
 
     def _current(self) -> Snapshot:
         if self.is_stale():
@@ -222,7 +221,9 @@ class Ledger:
             # Every draft is on disk before any file changes, so a full disk changes none.
             drafts = {}
             for file in by_file:
-                drafts[file] = Replacement(file, new.sources.files[file].stored)
+                drafts[file] = Replacement(
+                    file, old.sources.files[file].stored, new.sources.files[file].stored
+                )
                 cleanup.callback(drafts[file].discard)
             expected = old.sources
             if expected.differ_from_disk():
@@ -234,7 +235,7 @@ class Ledger:
                 if ready:
                     ready()
                 if (before or len(drafts) > 1) and expected.differ_from_disk():
-                    raise LedgerError(_EDITED.format(file))
+                    raise Edited(file)
                 draft.commit()
                 expected = expected.having(file, new.sources.files[file])
         self._snapshot = new

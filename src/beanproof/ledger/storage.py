@@ -1,18 +1,22 @@
 """The lock, and replacing a file so that a crash leaves the old one or the new one."""
 
+import ctypes
 import errno
 import hashlib
 import os
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from beanproof.ledger.failures import LedgerError
+from beanproof.ledger.failures import Edited, LedgerError
 
 _SUFFIX = ".beanproof-tmp"
+_HERE, _EXCHANGE = -100, 2
+"""AT_FDCWD and RENAME_EXCHANGE."""
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
     errno.EDQUOT: "the disk quota is used up",
@@ -44,7 +48,8 @@ def locked(folder: Path, patience: float) -> Iterator[None]:
 class Replacement:
     """The next content of a file, flushed to disk beside it. Make one only while holding the lock."""
 
-    def __init__(self, file: str, content: bytes) -> None:
+    def __init__(self, file: str, old: bytes, content: bytes) -> None:
+        self._old, self._content = old, content
         # Renaming over a symbolic link would replace the link and leave the ledger behind.
         self._target = Path(file).resolve()
         with _reporting(self._target):
@@ -68,9 +73,14 @@ class Replacement:
                 raise
 
     def commit(self) -> None:
-        """Put the draft in the file's place, in one step."""
+        """Put the draft in the file's place, in one step. Raises `Edited` rather than undo a save."""
         with _reporting(self._target):
-            self._draft.replace(self._target)
+            if _swap(self._draft, self._target):
+                self._give_way()
+            elif not self._target.exists():  # Some editors move the old file away before they save.
+                raise Edited(self._target)
+            else:
+                self._draft.replace(self._target)
         # The entry is in by now, and some systems can't open or flush a folder.
         with suppress(OSError):
             folder = os.open(self._target.parent, os.O_RDONLY)
@@ -80,9 +90,19 @@ class Replacement:
                 os.close(folder)
 
     def discard(self) -> None:
-        """Remove the draft, unless it was committed."""
+        """Remove the draft, or the old file that it was swapped with."""
         with suppress(OSError):
             self._draft.unlink()
+
+    def _give_way(self) -> None:
+        """Look at what the swap took out. A save that came after the last check goes back in."""
+        if (taken := self._draft.read_bytes()) == self._old:
+            return
+        put = self._content
+        # An editor may save yet again between two swaps, and its latest save is the one to keep.
+        while _swap(self._draft, self._target) and (again := self._draft.read_bytes()) != put:
+            put, taken = taken, again
+        raise Edited(self._target)
 
     def _inherit(self, status: os.stat_result) -> None:
         if hasattr(os, "chown"):
@@ -94,6 +114,12 @@ class Replacement:
         with suppress(OSError):
             shutil.copystat(self._target, self._draft)
         self._draft.chmod(stat.S_IMODE(status.st_mode))
+
+
+def _swap(one: Path, other: Path) -> bool:
+    """Exchange two files in one step. False where the system can't: only Linux can, on most disks."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return bool(rename and rename(_HERE, bytes(one), _HERE, bytes(other), _EXCHANGE) == 0)
 
 
 @contextmanager
