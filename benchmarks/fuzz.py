@@ -3,8 +3,8 @@
     for target in note statement reply; do python benchmarks/fuzz.py $target --seconds 600 & done; wait
 
 The mutator is seeded and blind to coverage; an input that gives a new kind of answer joins the seeds. Times
-are CPU times, so a busy machine raises no false alarm. It needs Unix timers. The exit status is 1 if anything
-was found, and each finding's input is saved in `--out`.
+are CPU times, so a busy machine raises no false alarm and shortens no run. It needs Unix timers. The exit
+status is 1 if anything was found, and each finding's input is saved in `--out`.
 """
 
 import argparse
@@ -84,9 +84,9 @@ class Campaign:
         self.slowest = self.pumping = 0.0
 
     def run(self, seconds: float) -> dict[str, object]:
-        """Fuzz for so long by the clock, and return the figures."""
-        began, deadline = time.process_time(), time.monotonic() + seconds
-        while time.monotonic() < deadline:
+        """Fuzz for so much CPU time, and return the figures."""
+        began = time.process_time()
+        while time.process_time() < began + seconds:
             way, text = self.chance.choice(self.target.ways), self.chance.choice(self.seeds)
             text = mutate(text, self.seeds, self.chance)[: self.target.longest]
             if self.pumping < PUMP_SHARE * ((now := time.process_time()) - began):
@@ -96,7 +96,6 @@ class Campaign:
                 self._time(way, text)
         return {
             "executions": dict(self.counts),
-            "cpu_seconds": round(time.process_time() - began),
             "slowest_seconds": round(self.slowest, 2),
             "kinds_of_answer": len(self.answers),
             "found": dict(self.found),
