@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from operator import truediv
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ SPARE_MEGABYTES = 300
 
 _BEAN_CHECK = [sys.executable, "-c", "from beancount.scripts.check import main; main()", "--no-cache"]
 _CHECKS = 30
+_QUICK_REPEATS = 5
 
 
 class Cost(NamedTuple):
@@ -53,14 +55,14 @@ class Cost(NamedTuple):
 class Run:
     """The cases on one ledger. Each starts from the generated files, or from how the first add left them."""
 
-    def __init__(self, folder: Path, size: int, seed: int, repeats: int) -> None:
+    def __init__(self, folder: Path, size: int, seed: int, wordy: bool) -> None:
         self._pristine, self._books, self._cache = folder / "pristine", folder / "books", folder / "cache"
         self._used = folder / "used"
         self._pristine.mkdir(parents=True)
-        household = Household(size, seed)
+        household = Household(size, seed, wordy)
         self._main = str(self._books / household.write(self._pristine).name)
         (self._pristine / "card.csv").write_text(household.statement(1000), "utf-8")
-        self._repeats, self._notes = repeats, 0
+        self._notes = 0
         # Both programs run from bytecode, as they do once pip has installed them.
         self._environment = {
             **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
@@ -84,7 +86,7 @@ class Run:
                 self.measure("first")
             shutil.copytree(self._used, self._used.parent, dirs_exist_ok=True)
         if case == "later":
-            return median([self._add() for _ in range(self._repeats)])
+            return self._add()
         if case == "check":
             cost, said = self._time([sys.executable, __file__, "--checks-on", self._main])
             return Cost(*json.loads(said), cost.megabytes)
@@ -152,31 +154,35 @@ def help_is_light() -> bool:
 
 
 def lines(options: argparse.Namespace, folder: Path) -> Iterator[str]:
-    """Measure, and yield the report. Targets are judged by CPU time, which other programs disturb less."""
+    """Measure, and yield the report. A target must be met in wall time and in CPU time."""
 
     def against(figure: float, target: float | None) -> str:
         return "" if target is None else f"{target:g}: {'met' if figure <= target else 'MISSED'}"
 
-    warming = Run(folder / "warming", 200, options.seed, 1)
+    warming = Run(folder / "warming", 200, options.seed, options.wordy)
     warming.bean_check(), warming.measure("first")
     yield "| Transactions | Case | Wall s | CPU s | Wall x | CPU x | Target x | Peak MB | Limit MB |"
     yield "|--:|---|--:|--:|--:|--:|---|--:|---|"
     costs = {}
     for size in sorted(options.sizes):
-        run = Run(folder / str(size), size, options.seed, options.repeats)
-        usual = TARGETS.get(size) or ("first", "later")
-        # bean-check runs between the cases, so that a busy spell slows both sides.
-        checks = [run.bean_check()]
-        for at, case in enumerate(cases := options.cases or [*usual]):
-            costs[size, case] = run.measure(case)
-            checks += [run.bean_check() for _ in range(options.repeats if size < GROWTH[0] else at % 2)]
+        run = Run(folder / str(size), size, options.seed, options.wordy)
+        cases = options.cases or [*(TARGETS.get(size) or ("first", "later"))]
+        # A shared machine's speed drifts, so each run is set against bean-check's just before and after it.
+        checks, ratios = [run.bean_check()], {}
+        for case in cases:
+            runs, shares = [], []
+            for _ in range(options.repeats * (_QUICK_REPEATS if size < GROWTH[0] else 1)):
+                runs.append(run.measure(case))
+                checks.append(run.bean_check())
+                shares.append(Cost(*map(truediv, runs[-1], median(checks[-2:]))))
+            costs[size, case], ratios[case] = median(runs), median(shares)
         base = median(checks)
         yield f"| {size:,} | bean-check | {base.wall:.2f} | {base.cpu:.2f} | | | | {base.megabytes:.0f} | |"
         for case in cases:
-            wall, cpu, peak = costs[size, case]
-            target = against(cpu / base.cpu, TARGETS.get(size, {}).get(case))
+            (wall, cpu, peak), ratio = costs[size, case], ratios[case]
+            target = against(max(ratio.wall, ratio.cpu), TARGETS.get(size, {}).get(case))
             limit = against(peak, round(2 * base.megabytes + SPARE_MEGABYTES))
-            times = f"{wall:.3g} | {cpu:.3g} | {wall / base.wall:.3g} | {cpu / base.cpu:.3g}"
+            times = f"{wall:.3g} | {cpu:.3g} | {ratio.wall:.3g} | {ratio.cpu:.3g}"
             yield f"| {size:,} | {CASES[case]} | {times} | {target} | {peak:.0f} | {limit} |"
     yield ""
     small, large, most = GROWTH
@@ -184,7 +190,8 @@ def lines(options: argparse.Namespace, folder: Path) -> Iterator[str]:
         if (small, case) in costs and (large, case) in costs:
             wall, cpu, peak = (b / a for a, b in zip(costs[small, case], costs[large, case], strict=True))
             growth = f"wall {wall:.1f}x, CPU {cpu:.1f}x, memory {peak:.1f}x"
-            yield f"From {small:,} to {large:,}, {CASES[case]}: {growth} ({against(max(cpu, peak), most)})"
+            verdict = against(max(wall, cpu, peak), most)
+            yield f"From {small:,} to {large:,}, {CASES[case]}: {growth} ({verdict})"
     yield f"--help loads neither Beancount nor the encoder: {'met' if help_is_light() else 'MISSED'}"
 
 
@@ -192,7 +199,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[*TARGETS, *GROWTH[:2]], help="transactions")
     parser.add_argument("--cases", nargs="+", choices=CASES, help="the default is those with a target")
-    parser.add_argument("--repeats", type=int, default=5, help="how often the quick cases run")
+    parser.add_argument("--repeats", type=int, default=3, help="how often each case runs")
+    parser.add_argument("--wordy", action="store_true", help="give each entry a narration of its own")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--checks-on", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -41,8 +41,9 @@ _SYLLABLES = "ba ko ri mel tan su vor len dia pro nix hal or fen gu wes ty zam".
 class Household:
     """Ten years of spending, with a pad, monthly assertions and lots. More entries bring more payees."""
 
-    def __init__(self, transactions: int, seed: int = 0) -> None:
-        self._count, self._random = transactions, random.Random(seed)
+    def __init__(self, transactions: int, seed: int = 0, wordy: bool = False) -> None:
+        """In a `wordy` ledger, hardly any two narrations are the same."""
+        self._count, self._random, self._wordy = transactions, random.Random(seed), wordy
         self._shops = [("Aldi", "Food:Groceries"), ("Blue Bottle", "Food:Coffee")]
         self._shops += [(self._name(), self._random.choice([*_SPENDING])) for _ in range(transactions // 25)]
         self._held = dict.fromkeys([CARD, BANK, CASH], Decimal())
@@ -92,7 +93,10 @@ class Household:
                 continue
             shop, category, amount = self._purchase()
             payer = self._random.choices([CARD, BANK, CASH], [7, 2, 1])[0]
-            yield self._entry(day, shop, _SPENDING[category][0], payer, {f"Expenses:{category}": amount})
+            words = _SPENDING[category][0] + (
+                f" with {self._name()} at {self._name()}" if self._wordy else ""
+            )
+            yield self._entry(day, shop, words, payer, {f"Expenses:{category}": amount})
             written += 1
 
     def _month_end(self, day: datetime.date) -> Iterator[str]:
