@@ -29,8 +29,10 @@ lint: $(INSTALLED)
 install: $(INSTALLED)
 
 # An environment that exists is kept; one that was left half made, without pip, is completed.
+# pip compiles no bytecode for an editable install, and Python may be told to keep none.
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("beanproof needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
 	@test -x $(BIN)/python && $(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[all,dev]'
+	@$(BIN)/python -m compileall -q src
 	@touch $@

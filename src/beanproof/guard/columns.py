@@ -41,7 +41,7 @@ class FlowColumns:
         measured = np.where((rank[debits] < rank[credits_]) == alike, debits, credits_)
         self._entry, self._number = table.owners[measured], legs.net[measured]
         self._debit, self._credit = legs.account[debits], legs.account[credits_]
-        self._currency = legs.currency[measured]
+        self._currency, self._text = legs.currency[measured], spoken.text_of[self._entry]
 
     def moving(self, account: str, currency: str, number: Decimal) -> list[int]:
         """Return the entries that change an account by just this much."""
@@ -78,7 +78,7 @@ class FlowColumns:
             return np.asarray(self._table.heads.day[self._entry] // SEASON_DAYS == key[0])
         said = np.zeros(len(self._spoken.texts), dtype=bool)
         said[(self._texts_by_name if kind == "name" else self._texts_by_words).get(key[0], [])] = True
-        return said[self._spoken.text_of[self._entry]]
+        return said[self._text]
 
     @cached_property
     def _texts_by_name(self) -> dict[Hashable, list[int]]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -66,7 +67,7 @@ class Ledger:
         """The errors that the ledger has already. They block nothing."""
         return self._snapshot.problems
 
-    @property
+    @cached_property
     def state_folder(self) -> Path:
         """The `.beanproof` folder, beside the real file so that every link to it shares one lock."""
         return self.path.resolve().parent / ".beanproof"

@@ -16,6 +16,7 @@ from beanproof.ledger.history import Addition, History
 from beanproof.ledger.objections import claim
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion, Placement
+from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.register import registers_after
 from beanproof.ledger.shortcut import escapes_plugins, judge_alone, trades
 from beanproof.ledger.sources import Sources
@@ -114,6 +115,8 @@ class Snapshot:
 
     def presume(self, text: str) -> Trial | None:
         """Return the trial of a candidate that is faultless, unless a plugin objects, which takes a load."""
+        if self.outline.plugins is Plugins.HARMLESS:
+            return None
         trial = read_candidate(text, self.outline)
         if trial.findings or escapes_plugins(trial.entries, self.outline):
             return None

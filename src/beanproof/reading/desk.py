@@ -15,7 +15,7 @@ from beanproof.reading.analysis import Analysis, analyse
 from beanproof.reading.candidates import Candidate
 from beanproof.reading.chart import Chart
 from beanproof.reading.clues import Clues, gather
-from beanproof.reading.note import SURE, Note, Proposal, Reading
+from beanproof.reading.note import MOST_PROPOSALS, SURE, Note, Proposal, Reading
 from beanproof.reading.passage import Passage, read_passage
 from beanproof.reading.precedents import Precedents
 from beanproof.reading.remembering import remembering
@@ -23,7 +23,6 @@ from beanproof.reading.usual import usual_entries
 from beanproof.reading.weights import load_weights
 from beanproof.reading.wording import word
 
-MOST_PROPOSALS = 4
 _NAMED = 0.45
 _NO_AMOUNT = Finding("no-amount", "The note has no amount, and names no usual entry.", hint="Say how much.")
 

@@ -10,6 +10,7 @@ from beanproof.ledger.render import render
 
 SURE = 0.9
 """The confidence from which the reader's entry may be written unseen."""
+MOST_PROPOSALS = 4
 
 
 def doubt(code: str, message: str, hint: str = "") -> Finding:

@@ -75,6 +75,9 @@ def total_of(entry: Entry) -> Decimal:
     """Return the larger of an entry's debits and credits, in the currency of its largest posting."""
     if not entry.postings:
         return Decimal(0)
+    one, other = entry.postings[0], entry.postings[-1]
+    if len(entry.postings) == 2 and one.currency == other.currency and one.number > 0 > other.number:
+        return max(one.number, -other.number)
     currency = max(entry.postings, key=lambda leg: (not leg.valuation, abs(leg.number))).currency
     numbers = [leg.number for leg in entry.postings if leg.currency == currency]
     return max(
@@ -195,7 +198,7 @@ class Precedents:
         query = self._index.respell(found) | dict.fromkeys(glued, 1.0)
         asked, held = self._index.overlap(query)
         similarities = np.sqrt(asked * held)
-        matches = np.flatnonzero(similarities)[::-1]
+        matches = np.flatnonzero(similarities != 0)[::-1]
         nearest: dict[_Habit, float] = {}
         for number in matches[np.argsort(-similarities[matches], kind="stable")].tolist():
             nearest.setdefault(self._habit_of_text[number], min(1.0, float(similarities[number])))

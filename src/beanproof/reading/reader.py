@@ -13,10 +13,10 @@ from beanproof.ledger.records import Entry
 from beanproof.models.encoder import Encoder
 from beanproof.reading import doubts
 from beanproof.reading.absent import about_absent, with_new_account
-from beanproof.reading.desk import MOST_PROPOSALS, Desk
+from beanproof.reading.desk import Desk
 from beanproof.reading.exchange import read_exchange
 from beanproof.reading.languages import read_other_language
-from beanproof.reading.note import SURE, Note, Reading
+from beanproof.reading.note import MOST_PROPOSALS, SURE, Note, Reading
 from beanproof.reading.remembering import remembering
 from beanproof.reading.several import read_several
 from beanproof.reading.splits import read_split

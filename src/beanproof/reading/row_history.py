@@ -135,8 +135,7 @@ class RowHistory:
         _, _, order, texts = self._by_nearness
         if len(order) > most:
             older = order[most:]
-            alike = likeness[texts[most:]]
-            best = np.flatnonzero(alike)
-            best = np.sort(best[np.argsort(-alike[best], kind="stable")[:most]])
+            best = np.flatnonzero((likeness != 0)[texts[most:]])
+            best = np.sort(best[np.argsort(-likeness[texts[most:][best]], kind="stable")[:most]])
             order = np.concatenate([order[:most], older[best]])
         return Columns(*(column[order] for column in every))

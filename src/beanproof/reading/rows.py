@@ -9,14 +9,15 @@ import numpy as np
 from beanproof.ledger.books import Books
 from beanproof.ledger.records import Entry, Posting
 from beanproof.models.encoder import Encoder
-from beanproof.reading.note import BankRow, Note, Proposal
+from beanproof.reading.note import MOST_PROPOSALS, BankRow, Note, Proposal
 from beanproof.reading.precedents import Precedents
 from beanproof.reading.row_evidence import Evidence, Witness
 from beanproof.reading.row_history import Booking, facing, is_plain
 from beanproof.reading.row_ranker import RowRanker
 from beanproof.reading.wording import word
 
-_PROPOSALS = 5
+_WEIGHED = 5
+_MODELS = 60
 # The chance that a split's amounts are right where they had to be scaled to a new total, or where
 # entries like this one had a cost or a price, which a bank row can't supply.
 _GUESSED = 0.3
@@ -40,13 +41,16 @@ class RowReader:
         evidence = self._witness.evidence(note.text, row)
         chances = self._ranker.weigh(evidence.features)
         options = []
-        for at in np.argsort(-chances, kind="stable")[:_PROPOSALS]:
+        for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
             booking = evidence.bookings[at]
             others, sureness = _amounts(booking, row, self._models(booking, row, evidence), self._books)
             if others:
                 options.append((float(chances[at]) * sureness, others))
         options.sort(key=lambda option: -option[0])
-        return [Proposal(self._entry(note.text, row, others), chance) for chance, others in options]
+        return [
+            Proposal(self._entry(note.text, row, others), chance)
+            for chance, others in options[:MOST_PROPOSALS]
+        ]
 
     def _models(self, booking: Booking, row: BankRow, evidence: Evidence) -> list[tuple[Entry, str]]:
         """Return the likest past entries with a booking, latest first, each with its own bank account."""
@@ -54,7 +58,8 @@ class RowReader:
         own = np.flatnonzero(
             (past.booking == history.numbers[booking]) & ((past.sign < 0) == (row.amount < 0))
         )
-        own = own[evidence.likeness[own] >= 0.7 * evidence.likeness[own].max(initial=0)][:60]
+        own = own[evidence.likeness[own] >= 0.7 * evidence.likeness[own].max(initial=0)]
+        own = own[: _MODELS if len(booking) > 1 else 1]
         return [(history.entries[int(past.entry[at])], history.bookings[int(past.bank[at])][0]) for at in own]
 
     def _entry(self, text: str, row: BankRow, others: Sequence[Posting]) -> Entry:

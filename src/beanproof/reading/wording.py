@@ -3,7 +3,7 @@
 import datetime
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -49,7 +49,7 @@ def word(
         phrases.strike(paying)
 
     recent = precedents.latest
-    uses_payees = not recent or sum(bool(entry.payee) for entry in recent) >= len(recent) / 5
+    uses_payees = not recent or len([entry for entry in recent if entry.payee]) >= len(recent) / 5
     payee = known.entry.payee if known else ""
     if from_bank:
         name = payee or phrases.merchant(" ".join(each.text or "000" for each in row))
@@ -215,11 +215,17 @@ def _leaf(postings: Sequence[Posting], books: Books) -> str:
     return spaced if _is_category(main, books) else f"transfer to {leaf}"
 
 
+@lru_cache(maxsize=8)
+def _usual_case(booked: tuple[str, ...]) -> Callable[[str], str] | None:
+    cased = [each for each in booked if each.lower() != each.upper()]
+    for has_case, to_case in (str.islower, str.lower), (str.isupper, str.upper):
+        if len(cased) >= 3 and sum(map(has_case, cased)) >= 0.8 * len(cased):
+            return to_case
+    return None
+
+
 def _cased(text: str, booked: list[str], capital: bool = True) -> str:
     """Follow the case that nearly all of the booked texts have; else begin with a capital."""
-    cased = [each for each in booked if each.lower() != each.upper()]
-    if len(cased) >= 3:
-        for has_case, to_case in (str.islower, str.lower), (str.isupper, str.upper):
-            if sum(map(has_case, cased)) >= 0.8 * len(cased):
-                return to_case(text)
+    if to_case := _usual_case(tuple(booked)):
+        return to_case(text)
     return text[:1].upper() + text[1:] if capital and not text[1:2].isupper() else text
