@@ -1,12 +1,14 @@
 """A batch on a ledger with a foreign plugin, where only a load can judge."""
 
 import datetime
+import random
 
 import pytest
 
 from beanproof import Bookkeeper
 from beanproof.ledger import compiler
 from beanproof.ledger.ledger import Refused
+from beanproof.ledger.snapshot import Snapshot
 from tests.agent.test_importing import Grocer
 
 LEDGER = """\
@@ -111,3 +113,25 @@ def test_an_import_asks_a_foreign_plugin_about_all_rows_at_once(household, loads
     assert [answer.fate for answer in done.answers] == ["sure"] * 20 + [fate] + ["sure"] * 11
     assert len(loads) <= most
     assert not Bookkeeper.open(household).problems
+
+
+@pytest.mark.parametrize("plugin", ["", 'plugin "beancount.plugins.check_closing"\n'])
+def test_a_batch_among_several_markers_knows_its_lines_and_is_removed_in_one_load(
+    ledger_of, lunch, loads, plugin
+):
+    marker = '2026-01-01 custom "fava-option" "insert-entry" "Expenses:{}"\n'
+    old = [lunch(f"2026-01-0{day}") for day in (2, 3, 4)]
+    ledger = ledger_of(plugin + marker.format("Rent").join(old[:2]) + marker.format("Food") + old[2])
+    before, rng = ledger.path.read_bytes(), random.Random(0)
+    accounts = rng.choices(["Expenses:Food", "Expenses:Rent", "Income:Gains"], k=30)
+    texts = [
+        ledger.attempt(lunch(amount=f"{n + 1}.00 USD", spent=name)).text for n, name in enumerate(accounts)
+    ]
+    receipts = ledger.write_all(texts)
+    true = Snapshot.of(compiler.compile_file(str(ledger.path))).books
+    assert ledger.books == true
+    by_amount = sorted(true.entries[3:], key=lambda entry: entry.postings[0].number)
+    assert [receipt.line for receipt in receipts] == [entry.line for entry in by_amount]
+    loads.clear()
+    ledger.remove(*reversed(receipts))
+    assert (ledger.path.read_bytes(), len(loads)) == (before, 1)

@@ -1,4 +1,4 @@
-"""Entries that stand one after another in a file can be taken back in one cut, with one reload."""
+"""Entries that stand one after another in a file can be taken back in one cut."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace

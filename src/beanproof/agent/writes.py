@@ -100,14 +100,14 @@ class Writes:
                 message = f"{which} was edited or removed after it was written, so the ledger is left alone."
                 return (Finding("edited-since", message),)
             found.append(run)
-        for run in found:
-            with self._settling(Event.UNDONE, [own for own, _ in run]):
-                for at, (own, receipt) in enumerate(run):
+        if found:
+            with self._settling(Event.UNDONE, list(receipts)):
+                for at, (own, receipt) in enumerate(receipts.items()):
                     self._journal.append(
                         Event.UNDOING, own, flush=False, receipt=receipt.to_json(), **_amid(at > 0)
                     )
                 self._journal.flush()
-                self._ledger.remove(joined(run))
+                self._ledger.remove(*map(joined, found))
         for verdict in queued:
             self._journal.append(Event.DECLINED, verdict.key, verdict=store(verdict), withdrawn=True)
         return ()

@@ -7,6 +7,7 @@ from beanproof.ledger.candidate import read_candidate
 from beanproof.ledger.comparison import is_undisturbed
 from beanproof.ledger.compiler import compile_sources, position
 from beanproof.ledger.failures import LedgerError, Refused
+from beanproof.ledger.growth import Growth
 from beanproof.ledger.objections import own_findings
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.placement import Insertion
@@ -63,18 +64,6 @@ def suspects(snapshot: Snapshot, texts: Sequence[str]) -> list[str]:
     return suspects(snapshot, texts[:half]) + suspects(snapshot, texts[half:])
 
 
-def final_lines(placed: Sequence[Placed]) -> list[int]:
-    """Return where each text begins once all are in."""
-    lines: list[int] = []
-    for insertion, _ in placed:
-        if insertion.trail:
-            lines = [
-                insertion.moved(each.insertion.file, line) for each, line in zip(placed, lines, strict=False)
-            ]
-        lines.append(insertion.line)
-    return lines
-
-
 def _meet_plugins(texts: Sequence[str], outline: Outline) -> bool:
     entries = (entry for text in texts for entry in read_candidate(text, outline).entries)
     return outline.plugins is not Plugins.HARMLESS and not escapes_plugins(list(entries), outline)
@@ -98,19 +87,15 @@ def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[
         after = compile_sources(sources)
     except LedgerError:
         return None
+    growth = Growth(insertion for insertion, _ in placed)
     new_lines = {
         (insertion.file, line + below)
-        for (insertion, _), line in zip(placed, final_lines(placed), strict=True)
+        for (insertion, _), line in zip(placed, growth.lines, strict=True)
         for below in range(insertion.body.count("\n"))
     }
-    above_markers = [insertion for insertion, _ in reversed(placed) if insertion.trail]
 
     def old_line(file: str, line: int) -> int:
-        if (file, line) in new_lines:
-            return -1
-        for insertion in above_markers:
-            line = insertion.unmoved(file, line)
-        return line
+        return -1 if (file, line) in new_lines else growth.unmoved(file, line)
 
     written = (entry for parsed in after.parsed.values() for entry in transactions(parsed.entries))
     arrived = sum(position(entry.meta) in new_lines for entry in written)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from beanproof.ledger.balances import is_failed_assertion
 from beanproof.ledger.books import Books
 from beanproof.ledger.compiler import Compiled, position
+from beanproof.ledger.growth import Growth
 from beanproof.ledger.objections import reason
 from beanproof.ledger.placement import Insertion
 from beanproof.ledger.records import Account, Entry, Root
@@ -75,15 +76,16 @@ class History:
         """The history with more entries, and the lines below them moved down."""
         if not additions:
             return self
-        entries, errors = self.entries, self.errors
-        new: list[Entry] = []
-        for insertion, added in additions:
-            # Only an entry above a marker has lines below it.
-            if insertion.trail:
-                entries = entries.shifted(insertion.file, insertion.line, insertion.growth)
-                new = insertion.renumbered(new)
-                errors = [(file, insertion.moved(file, line), message) for file, line, message in errors]
-            new += added
+        entries, growth = self.entries, Growth(insertion for insertion, _ in additions)
+        for file, gaps in growth.gaps.items():
+            for above, lines in sorted(gaps.items(), reverse=True):
+                entries = entries.shifted(file, above, lines)
+        errors = [(file, growth.moved(file, line), message) for file, line, message in self.errors]
+        new = [
+            replace(entry, line=entry.line + line - insertion.line)
+            for (insertion, added), line in zip(additions, growth.lines, strict=True)
+            for entry in added
+        ]
         entries = entries.plus(new)
         valuations = (posting.valuation for entry in new for posting in entry.postings)
         prices = {name for valuation in valuations for name in re.findall(r"/?[A-Z]\S*$", valuation)}

@@ -10,18 +10,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from beanproof.ledger.batches import extend, final_lines, suspects
+from beanproof.ledger.batches import extend, suspects
 from beanproof.ledger.books import Books
 from beanproof.ledger.candidate import Trial
-from beanproof.ledger.comparison import new_errors
-from beanproof.ledger.compiler import compile_sources, position
+from beanproof.ledger.compiler import compile_sources
 from beanproof.ledger.failures import Edited, LedgerError, Refused
 from beanproof.ledger.findings import Finding
+from beanproof.ledger.growth import Growth
 from beanproof.ledger.keeping import keep, load
-from beanproof.ledger.objections import reason
 from beanproof.ledger.receipt import Receipt
 from beanproof.ledger.records import Lot
 from beanproof.ledger.register import UNUSED, balance
+from beanproof.ledger.removal import without
 from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Source, Sources, read_source, relative
 from beanproof.ledger.storage import Replacement, locked
@@ -153,32 +153,13 @@ class Ledger:
         file = self._file_of(receipt)
         return Path(file).is_file() and receipt.find(read_source(file)) is not None
 
-    def remove(self, receipt: Receipt) -> None:
-        """Take a write back, unless its entry was edited or the rest of the ledger now needs it."""
-        file = self._file_of(receipt)
+    def remove(self, *receipts: Receipt) -> None:
+        """Take writes back, unless one was edited or the rest of the ledger now needs it. Then none is."""
         with self.lock():
             old = self._current()
-            source = old.sources.files.get(file)
-            if not source or not (span := receipt.find(source)):
-                where = f"{receipt.file}:{receipt.line}"
-                raise LedgerError(
-                    f"The entry written at {where} was edited or removed since. Nothing was undone."
-                )
-            after = compile_sources(old.sources.having(file, source.spliced(*span)))
-            first = source.content.count(b"\n", 0, span[0]) + 1
-            cut = source.content.count(b"\n", *span) if span[1] < len(source.content) else 0
-
-            def old_line(name: str, line: int) -> int:
-                return line + cut if name == file and line >= first else line
-
-            if errors := new_errors(old.compiled, after, old_line):
-                name, line = position(errors[0].source)
-                raise LedgerError(
-                    f"Nothing was undone, because {old.sources.label(name, old_line(name, line))} "
-                    f"would get an error without that entry: {reason(errors[0])}"
-                )
-            if not self._store(old, Snapshot.of(after), [receipt], None):
-                raise Edited(file)
+            new = without(old, [(self._file_of(receipt), receipt) for receipt in receipts])
+            if not self._store(old, new, receipts, None):
+                raise Edited(self.path)
 
     def _current(self) -> Snapshot:
         if self.is_stale():
@@ -203,7 +184,7 @@ class Ledger:
                 put.trail,
                 copies,
             )
-            for (put, copies), line in zip(placed, final_lines(placed), strict=True)
+            for (put, copies), line in zip(placed, Growth(put for put, _ in placed).lines, strict=True)
         ]
 
     def _store(

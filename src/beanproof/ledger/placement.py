@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from beancount.core import data
 
@@ -16,8 +15,6 @@ from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.layout import Layout
 from beanproof.ledger.records import Entry
 from beanproof.ledger.sources import Source, Sources
-
-Placed = TypeVar("Placed", Entry, Assertion)
 
 _SAMPLE_BYTES = 8192
 _layout_of = lru_cache(maxsize=16)(Layout.of)
@@ -65,8 +62,8 @@ class Insertion:
         """Where a line of the old ledger stands in the new one."""
         return line + self.growth if file == self.file and line >= self.line else line
 
-    def renumbered(self, records: list[Placed]) -> list[Placed]:
-        """Records of the old ledger, with their lines in the new one. Only a marker has lines below it."""
+    def renumbered(self, records: list[Assertion]) -> list[Assertion]:
+        """Assertions of the old ledger, with their lines in the new one. Only a marker has lines below it."""
         if not self.trail:
             return records
         return [
