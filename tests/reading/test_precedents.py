@@ -83,7 +83,6 @@ def test_usage_follows_added_entries():
     precedents.add(entry(0, "Shell", "", "Expenses:Fuel"))
     assert precedents.usage("Expenses:Food", 1, TODAY) == 0.5
     assert precedents.usage("Expenses:Food", -1, TODAY) == 0
-    assert precedents.partner_share("Assets:Bank", -1, "Expenses:Fuel", TODAY) == 0.5
     assert (precedents.count("Assets:Bank"), precedents.count("Assets:Other")) == (2, 0)
     assert precedents.like("shell", TODAY)[0].entry.payee == "Shell"
 

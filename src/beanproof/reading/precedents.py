@@ -216,13 +216,8 @@ class Precedents:
 
     def usage(self, account: str, side: int, day: datetime.date) -> float:
         """Return the recency-weighted share of all entries that have `account` on that side."""
-        weight = self._leg_weight((account, side), None, day)
+        weight = self._leg_weight((account, side), day)
         return min(1.0, weight / self._weight(None, day)) if weight else 0.0
-
-    def partner_share(self, account: str, side: int, other_account: str, day: datetime.date) -> float:
-        """Of entries with `account` on that side, return the weighted share with `other_account` opposite."""
-        weight = self._leg_weight((account, side), (other_account, -side), day)
-        return weight / self._leg_weight((account, side), None, day) if weight else 0.0
 
     def count(self, account: str) -> int:
         """Return the number of entries that use an account."""
@@ -260,12 +255,11 @@ class Precedents:
                 weights[key] = float(np.sum((1 + abs(today - np.array(days)) / _FADING_DAYS) ** -2))
         return weights[key]
 
-    def _leg_weight(self, leg: tuple[str, int], partner: tuple[str, int] | None, day: datetime.date) -> float:
+    def _leg_weight(self, leg: tuple[str, int], day: datetime.date) -> float:
         weights = self._cached(day)
-        if (leg, partner) not in weights:
-            shapes = [shape for shape in self._shapes.get(leg, ()) if partner is None or partner in shape]
-            weights[leg, partner] = sum(self._weight(shape, day) for shape in shapes)
-        return weights[leg, partner]
+        if leg not in weights:
+            weights[leg] = sum(self._weight(shape, day) for shape in self._shapes.get(leg, ()))
+        return weights[leg]
 
 
 def _precedent(habit: _Habit, similarity: float, named: float, share: float, day: datetime.date) -> Precedent:
