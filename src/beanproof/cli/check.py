@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     "entry",
     type=PATH,
     required=False,
-    metavar="ENTRY_FILE",
+    metavar="[ENTRY_FILE]",
     help="Beancount text. Without it, or for -, standard input.",
 )
 @ledger_option

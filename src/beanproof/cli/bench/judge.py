@@ -15,14 +15,22 @@ from beanproof.extras import require
 @click.option(
     "--max-tokens",
     type=click.IntRange(1),
+    metavar="N",
     default=256,
     show_default=True,
     help="For each reply; more for a model that thinks.",
 )
-@click.option("--concurrency", type=click.IntRange(1, 1024), help="Requests at a time.")
-@click.option("--retries", type=click.IntRange(0, 10), default=3, show_default=True, help="For each call.")
+@click.option("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Requests at a time.")
 @click.option(
-    "--timeout", type=click.IntRange(1), default=600, show_default=True, help="Seconds for each attempt."
+    "--retries", type=click.IntRange(0, 10), metavar="N", default=3, show_default=True, help="For each call."
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(1),
+    metavar="N",
+    default=600,
+    show_default=True,
+    help="Seconds for each attempt.",
 )
 @json_option
 def judge(

@@ -32,11 +32,11 @@ class Track(StrEnum):
     help="A company, a ledger file or `all` (default); repeatable.",
 )
 @click.option("--ratio", multiple=True, metavar="NAME", help="current, quick or cash; repeatable.")
-@click.option("--pairs", type=click.IntRange(1, 9999), help="20 a chat; keyed, 60 a company.")
+@click.option("--pairs", type=click.IntRange(1, 9999), metavar="N", help="20 a chat; keyed, 60 a company.")
 @click.option(
     "--track",
     type=click.Choice(Track, case_sensitive=False),
-    default=Track.STUDY,
+    default="study",
     show_default=True,
     help="`keyed` sets scenarios with known entries.",
 )
@@ -47,21 +47,34 @@ class Track(StrEnum):
 @click.option("--one-turn", is_flag=True, help="One message in place of nine.")
 @click.option("--prompts", type=PATH, metavar="TOML", help="Your own wording.")
 @click.option(
-    "--max-tokens", type=click.IntRange(1), help="For a task's reply; by default 128, and 96 a pair."
+    "--max-tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="For a task's reply; by default 128, and 96 a pair.",
 )
 @click.option(
     "--acknowledgement-tokens",
     type=click.IntRange(1),
+    metavar="N",
     default=64,
     show_default=True,
     help="For each other reply.",
 )
-@click.option("--temperature", type=click.FloatRange(0, 2), default=0, show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--concurrency", type=click.IntRange(1, 1024), help="Chats at a time; 16 for a server.")
-@click.option("--retries", type=click.IntRange(0, 10), default=3, show_default=True, help="For each call.")
+@click.option("--temperature", type=click.FloatRange(0, 2), metavar="T", default=0, show_default=True)
+@click.option("--seed", type=click.IntRange(0), metavar="N", default=0, show_default=True)
 @click.option(
-    "--timeout", type=click.IntRange(1), default=1800, show_default=True, help="Seconds for each attempt."
+    "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Chats at a time; 16 for a server."
+)
+@click.option(
+    "--retries", type=click.IntRange(0, 10), metavar="N", default=3, show_default=True, help="For each call."
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(1),
+    metavar="N",
+    default=1800,
+    show_default=True,
+    help="Seconds for each attempt.",
 )
 @click.option(
     "--shard", default="1/1", show_default=True, metavar="I/N", help="Hold only this part of the chats."
