@@ -170,6 +170,19 @@ def test_a_payee_alone_repeats_a_steady_entry(read):
     assert reading.proposals[0].entry.date == datetime.date(2026, 5, 19)
 
 
+@pytest.mark.parametrize("text", ["paid the spotify bill", "Spotify on the Visa as usual"])
+def test_small_words_leave_an_entry_the_usual_one(read, text):
+    assert is_sure(reading := read(text))
+    assert amounts(reading) == {"Music": Decimal("16.99"), "Visa": Decimal("-16.99")}
+
+
+@pytest.mark.parametrize(
+    "text", ["spotify on the debit card", "spotify by paypal", "Spotify came in", "paid Halden Mills 2100"]
+)
+def test_another_payer_or_direction_is_not_the_usual_entry(read, text):
+    assert not is_sure(read(text))
+
+
 def test_a_usual_amount_brings_the_whole_split(read):
     assert amounts(read("Halden Mills 2100")) == {"Checking": 2100, "Tax": 700, "Salary": -2800}
 

@@ -48,7 +48,7 @@ class Case:
         if self.note is None or self.note.row is not None or not self.note.text.strip():
             return None
         analysis = self.reader.analyse(self.claims.rest or self.note.text, self.note.today)
-        return Collation(analysis, self.entry, self.others, self.working is not None)
+        return Collation(analysis, self.reader.precedents, self.entry, self.others, self.working is not None)
 
     @cached_property
     def working(self) -> Reading | None:

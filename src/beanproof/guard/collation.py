@@ -11,6 +11,7 @@ from beanproof.ledger.records import Entry
 from beanproof.reading.analysis import Analysis
 from beanproof.reading.catalogue import CREDIT, DEBIT
 from beanproof.reading.legs import Leg, leg_of
+from beanproof.reading.precedents import Precedents
 from beanproof.reading.reader import SURE
 from beanproof.reading.usual import usual_entries
 
@@ -33,6 +34,7 @@ class Collation:
     """What the checks against the words share."""
 
     analysis: Analysis
+    precedents: Precedents
     entry: Entry
     others: tuple[Entry, ...] = ()
     is_worked_out: bool = False
@@ -58,7 +60,7 @@ class Collation:
         """Whether the words ask for a repeat of a booked entry, and this is one."""
         return any(
             self._lines([proposal.entry]) == self.lines
-            for proposal in usual_entries(self.analysis.clues)
+            for proposal in usual_entries(self.analysis.clues, self.precedents)
             if proposal.confidence >= SURE / 2
         )
 

@@ -76,7 +76,7 @@ class Desk:
         analysis = self.analyse(note.text, note.today)
         clues, ranked = analysis.clues, analysis.ranked[:MOST_PROPOSALS]
         findings = list(doubts.about_dates(clues.passage))
-        usual = usual_entries(clues)
+        usual = usual_entries(clues, self.precedents)
         read = [
             Proposal(self._entry(clues, candidate), chance, candidate.event) for chance, candidate in ranked
         ]
