@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
 from decimal import Decimal
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -67,7 +66,7 @@ class Ledger:
         """The errors that the ledger has already. They block nothing."""
         return self._snapshot.problems
 
-    @cached_property
+    @property
     def state_folder(self) -> Path:
         """The `.beanproof` folder, beside the real file so that every link to it shares one lock."""
         return self.path.resolve().parent / ".beanproof"
