@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from beanproof import Bookkeeper
 from beanproof.agent import admission, replies
 from beanproof.agent.uncertainty import token_certainty
 from beanproof.cli import batch
@@ -62,6 +63,11 @@ def test_an_ofx_memo_in_many_pieces_stops_growing():
     assert item.text.startswith("piece piece") and len(item.text) <= 1000
 
 
+@pytest.mark.parametrize("text", ["{} things at Aldi", "{} dollars 50 cents at Aldi"])
+def test_a_scale_that_makes_more_digits_than_decimal_keeps_is_no_crash(household, note, text):
+    assert Bookkeeper.open(household).propose(note(text.format("9" * 27 + "k"))).decision != "accept"
+
+
 def test_too_long_a_reply_is_refused_and_its_thoughts_do_not_count():
     padding = "x" * replies.MOST_REPLY_CHARACTERS
     assert replies.read_reply(Reply(f"<think>{padding}</think>{ANSWER}")).movements
@@ -94,8 +100,9 @@ def test_a_response_without_end_is_broken_off():
         ("1 USD ;" + "x" * screening.MAX_CHARACTERS, "the limit is 65,536"),
         ("1 + " * screening.MAX_TOKENS_ON_A_LINE + "1 USD", "more than 100 parts"),
         ("1" * (screening.MAX_DIGITS + 1) + " USD", "more than 40 digits"),
+        ("open" * 16_000, "more than 1,000 characters without a space"),
     ],
-    ids=["characters", "parts", "digits"],
+    ids=["characters", "parts", "digits", "word"],
 )
 def test_an_entry_over_a_limit_is_told_which(amount, said):
     (finding,) = LEDGER.attempt(f'2026-03-02 * ""\n  Expenses:Food {amount}\n  Assets:Bank\n').findings
@@ -125,7 +132,12 @@ def test_the_table_states_the_limits_that_apply():
     assert stated == {
         "A note": [admission.MOST_NOTE_CHARACTERS],
         "`today`, and a bank row's date": [admission.YEARS[0], admission.YEARS[-1]],
-        "An entry": [screening.MAX_CHARACTERS, screening.MAX_TOKENS_ON_A_LINE, screening.MAX_DIGITS],
+        "An entry": [
+            screening.MAX_CHARACTERS,
+            screening.MAX_TOKENS_ON_A_LINE,
+            screening.MAX_DIGITS,
+            screening.MAX_WORD,
+        ],
         "A batch": [batch.MOST_ROWS, batch.MOST_BYTES / 2**20],
         "A statement": [statement.MOST_ROWS, statement.MOST_BYTES / 2**20, statement.MOST_COLUMNS],
         "A workbook, unpacked": [statement.MOST_UNPACKED_BYTES / 2**20],

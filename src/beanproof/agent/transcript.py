@@ -12,6 +12,7 @@ from beanproof.ledger.records import Entry, Posting, Root
 from beanproof.ledger.render import render
 from beanproof.reading.catalogue import SIGNS
 from beanproof.reading.facts import Facts, read_facts
+from beanproof.reading.figure import is_whole
 from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
 from beanproof.reading.wording import word
@@ -61,7 +62,7 @@ def _postings(
     for movement in movements:
         number = movement.amount
         if number not in stated:
-            number = number.quantize(Decimal(10) ** -(usual or (2 if number % 1 else 0)), ROUND_HALF_UP)
+            number = number.quantize(Decimal(10) ** -(usual or (0 if is_whole(number) else 2)), ROUND_HALF_UP)
         places = max(usual, len(f"{number:f}".partition(".")[2].rstrip("0")))
         sign = SIGNS[grows_on(_root(movement.account, books))] * (1 if movement.up else -1)
         postings.append(Posting(movement.account, Decimal(f"{sign * number:.{places}f}"), currency))

@@ -9,7 +9,7 @@ import numpy as np
 
 from beanproof.guard.collation import Collation, Line
 from beanproof.reading.clues import FigureAnswers
-from beanproof.reading.figure import Figure, Unit
+from beanproof.reading.figure import Figure, Unit, is_whole
 from beanproof.reading.formulas import STATED, Amount, all_amounts
 from beanproof.reading.precedents import shape_of, total_of
 
@@ -74,7 +74,7 @@ def _from_figures(collation: Collation, value: Decimal) -> Trace | None:
 
 def _rounds_to(worked: Decimal, value: Decimal, exactly: bool = False) -> bool:
     """A share may take the odd cent, and a large result may be rounded to whole units."""
-    if exactly or worked % 1 == 0:
+    if exactly or is_whole(worked):
         return worked == value
     return abs(worked - value) <= CENT or (value >= 100 and value == round(worked))
 

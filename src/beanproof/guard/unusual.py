@@ -23,12 +23,16 @@ LOYAL = 5
 TYPO = 20
 """How many times beyond all precedent a stated amount must be before the words themselves are doubted."""
 _ACCOUNT_PRECEDENTS = 10
+_VAST = 10**20
 
 
 def unusual(case: Case) -> Iterator[Finding]:
     """Doubt a direction, an amount or an account that goes against the habits of the books."""
     flows = case.profile.flows
-    if case.collation:
+    if any(abs(posting.number) >= _VAST for posting in case.entry.postings):
+        message = "An amount has more than 20 digits, so sums with it may be rounded."
+        yield Finding("unusual-amount", message, Severity.REVIEW, "Check that it is no reference number.")
+    elif case.collation:
         # The checks against the words answer for the direction, and trace each amount to the note.
         yield from [finding for flow in flows for finding in _typo(case, flow)][:1]
     elif not (case.note and case.note.row) and (odd := oddity(case.habits, case.profile)):

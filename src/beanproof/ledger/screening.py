@@ -11,6 +11,8 @@ from beanproof.ledger.render import UNPRINTABLE, printable
 MAX_CHARACTERS = 65_536
 MAX_TOKENS_ON_A_LINE = 100
 MAX_DIGITS = 40
+MAX_WORD = 1000
+"""The time that Beancount's lexer takes can grow with the square of a word's length."""
 
 _STRUCTURE = {"EOL", "INDENT", "DATE", "TXN", "OPEN", "FLAG", "CAPITAL", "KEY", "COLON", "COMMA", "HASH"}
 _VALUES = {"ACCOUNT", "CURRENCY", "NUMBER", "STRING", "TAG", "LINK", "BOOL", "NONE"}
@@ -49,6 +51,8 @@ def screen(text: str) -> list[Finding]:
         if match := UNPRINTABLE.search(line.replace("\t", " ")):
             fault = f"has the invisible character U+{ord(match[0]):04X}"
             return [syntax_error(lines, number, fault, "Remove that character.")]
+        if any(len(word) > MAX_WORD for word in line.split()):
+            return [syntax_error(lines, number, f"has more than {MAX_WORD:,} characters without a space")]
     words = [token for token in tokens(text.encode()) if token.kind != "EOL"]
     for token in words:
         if token.kind == "STRING" and b"\n" in token.text:

@@ -7,7 +7,7 @@ from unicodedata import numeric
 
 from beanproof.ledger.books import Books
 from beanproof.reading.currencies import Currency, currency_after, currency_before
-from beanproof.reading.figure import Figure, Unit
+from beanproof.reading.figure import Figure, Unit, is_whole
 from beanproof.reading.notation import Notation
 from beanproof.reading.numerals import (
     Number,
@@ -150,7 +150,7 @@ class _FigureReader:
             return None
         if count.stop == first + 1 and count.value == 1 and not self._counts_one(first):
             return None
-        if count.value < 100 and count.value % 1 == 0 and (cents := self._spoken_cents(count.stop)):
+        if count.value < 100 and is_whole(count.value) and (cents := self._spoken_cents(count.stop)):
             return self._with_unit(
                 self._spoken_price(count.value, cents.value), first, cents.stop, spelled=True
             )
@@ -242,7 +242,7 @@ class _FigureReader:
             return Number(number.value * currency.worth), stop
         index = stop + bool(cues("numerals", "and").at(tokens, stop))
         change = self._small_number(index)
-        if not change or number.value % 1 or change.value >= 100:
+        if not change or not is_whole(number.value) or change.value >= 100:
             return number, stop
         coin = currency_after(tokens, change.stop, self.books)
         if coin and coin.worth < 1:

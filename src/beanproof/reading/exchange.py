@@ -12,7 +12,7 @@ from beanproof.reading import doubts
 from beanproof.reading.clues import Clues
 from beanproof.reading.dealing import money_codes
 from beanproof.reading.desk import Desk
-from beanproof.reading.figure import Figure
+from beanproof.reading.figure import Figure, is_whole
 from beanproof.reading.note import Note, Proposal, Reading, doubt
 from beanproof.reading.phrasing import (
     PHRASING,
@@ -125,7 +125,7 @@ def _by_rate(desk: Desk, clues: Clues) -> _Conversion | None:
         above_one = _is_dearer(desk, foreign.currency, currency)
         inverse = above_one is not None and above_one != (number > 1)
         # A whole number after "at" may also be the time of day.
-        if inverse or above_one is None or number % 1 == 0:
+        if inverse or above_one is None or is_whole(number):
             message = (
                 f"It isn't clear whether {number:f} is the price of one {foreign.currency} in {currency}."
             )

@@ -43,3 +43,8 @@ class Figure:
     """-1 or 1 where the text puts a sign before the number."""
     alternative: Decimal | None = None
     """The other reading of a number such as `1.080`, where nothing settles it."""
+
+
+def is_whole(number: Decimal) -> bool:
+    """`number % 1` would raise for one of more digits than Decimal keeps, as a scale or a product makes."""
+    return number == number.to_integral_value()

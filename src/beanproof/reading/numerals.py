@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
+from beanproof.reading.figure import is_whole
 from beanproof.reading.tokens import Tokens, cues, fold, listed, meanings, vocabulary
 
 _LONGEST = 27
@@ -168,7 +169,7 @@ def read_words(tokens: Tokens, first: int) -> Numeral | None:
                 total, group, ceiling = total + group, Decimal(0), scale
         elif (value := _word(tokens, index + joined)) and value < room:
             group, room, stop = group + value, _room(value), index + joined + 1
-        elif group and group % 1 == 0 and (decimals := _decimals(tokens, index)):
+        elif group and is_whole(group) and (decimals := _decimals(tokens, index)):
             group, room, stop = group + decimals.value, Decimal(0), decimals.stop
         else:
             break

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beanproof.reading.figure import Unit
+from beanproof.reading.figure import Unit, is_whole
 from beanproof.reading.formulas import Amount
 from beanproof.reading.network import Floats
 from beanproof.reading.passage import Passage
@@ -14,7 +14,7 @@ _REACH = 4
 def _counts(passage: Passage, at: int) -> bool:
     """A bare number with a plural soon after it: "300 new shares"."""
     figure = passage.figures[at]
-    if figure.unit is Unit.MONEY or figure.value % 1:
+    if figure.unit is Unit.MONEY or not is_whole(figure.value):
         return False
     for word in passage.text[figure.end : figure.end + 60].lower().split()[:_REACH]:
         bare = word.strip(".,;:)")
