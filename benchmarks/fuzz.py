@@ -28,6 +28,9 @@ HANG_SECONDS = 5.0
 GROWTH = 8
 STEEPEST = 3 * GROWTH
 """Eight times the input takes 8 times as long if the time is linear, and 64 times if it is quadratic."""
+LAST_DOUBLING = 2.8
+"""Quadratic work that is so steep more than triples in the last doubling.
+Linear work after a cheap start does not."""
 NOISE_SECONDS = 0.02
 PUMP_SHARE = 0.5
 """Of the CPU time, the part that goes to long inputs."""
@@ -108,15 +111,17 @@ class Campaign:
         if not piece or self.chance.random() < 0.5:
             end, piece = start, self.chance.choice((" ", "\n", "0", "a", *self.chance.sample(_ODD, 4)))
         times = (self.target.longest - len(text)) // len(piece) // GROWTH
-        short, long = (text[:start] + piece * count + text[end:] for count in (times, times * GROWTH))
+        counts = times, times * GROWTH // 2, times * GROWTH
+        short, half, long = (text[:start] + piece * count + text[end:] for count in counts)
         self.counts["growth trials"] += 1
         # A pause of the collector can pass for growth once, but not three times.
-        if times and all(self._is_steep(way, short, long) for _ in range(3)):
+        if times and all(self._is_steep(way, short, half, long) for _ in range(3)):
             self._report(f"super-linear in {way}: {piece[:12]!a}", long)
 
-    def _is_steep(self, way: str, short: str, long: str) -> bool:
+    def _is_steep(self, way: str, short: str, half: str, long: str) -> bool:
         slow = self._time(way, long)
-        return slow > NOISE_SECONDS and slow > STEEPEST * self._time(way, short)
+        is_steep = slow > NOISE_SECONDS and slow > STEEPEST * self._time(way, short)
+        return is_steep and slow > LAST_DOUBLING * self._time(way, half)
 
     def _time(self, way: str, text: str) -> float:
         self.counts[way] += 1
