@@ -6,13 +6,14 @@ from dataclasses import replace
 from beanproof.ledger.records import Root
 from beanproof.reading.clues import Clues
 from beanproof.reading.figure import Unit
+from beanproof.reading.names import stem
 from beanproof.reading.note import Proposal
 from beanproof.reading.precedents import Precedent, Precedents, total_of
 from beanproof.reading.terms import WORDS, telling, terms
 
 _EITHER_WAY = frozenset(terms("the my usual as again monthly month this today same"))
 _OUT, _IN = frozenset(terms("paid bill")), frozenset(terms("got came in paid pay"))
-_MEANS = frozenset(terms(" ".join(WORDS["means"])))
+_MEANS = frozenset(map(stem, WORDS["means"]))
 _NAMED = 0.7
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any, get_type_hints
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -60,6 +59,8 @@ def load_weights(path: Path = SHIPPED) -> Weights:
 
 
 def _unpack(path: Path) -> Weights:
+    from zipfile import BadZipFile
+
     models: dict[str, Any] = {}
     try:
         with np.load(path, allow_pickle=False) as arrays:
