@@ -14,9 +14,9 @@ from beanproof.guard import customs
 from beanproof.guard.census import Census, LeftOut
 from beanproof.guard.confirmation import speaks_of_refund
 from beanproof.guard.dates import DAYS_AHEAD
-from beanproof.guard.duplicates import Kinship, kinship, place, twins
+from beanproof.guard.duplicates import WINDOW_DAYS, Kinship, kinship, place, twins
 from beanproof.guard.flows import Profile
-from beanproof.guard.habits import Habits
+from beanproof.guard.habits import Habits, Movement
 from beanproof.guard.likelihood import Oddity, oddities
 from beanproof.guard.postings import NO_EFFECT, changes_nothing
 from beanproof.guard.questions import Questions
@@ -82,12 +82,13 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
     first = bisect_left(entries, since or datetime.date.min, key=attrgetter("date"))
     currencies = Counter(currency for profile in profiles for currency in _currencies(profile))
     trust, anomalies = len(profiles) / (len(profiles) + _YOUNG), []
-    weighed = _weighed(profiles, first)
+    weighed, repeats = _weighed(profiles, first), set(_repeats(profiles))
     for at, profile in enumerate(profiles[first:], first):
         doubts = [
             *(_habit_doubts(habits, profile, next(weighed), trust) if profile.flows else ()),
             *_timing(entries, at, today),
-            *_plain_doubts(habits, profile, books, currencies),
+            *_plain_doubts(habits, profile, currencies),
+            *(_duplicates(habits, profile, books) if at in repeats else ()),
         ]
         top, field = max(map(_RANK, doubts))
         # Any one slip would explain the entry, so their odds add up.
@@ -137,14 +138,26 @@ def _timing(entries: Sequence[Entry], at: int, today: datetime.date) -> Iterator
     yield _Doubt(min(2 * _PLAIN, 2 * math.log((gap + 0.1) / pause)), "date", reason)
 
 
-def _plain_doubts(
-    habits: Habits, profile: Profile, books: Books, currencies: Counter[str]
-) -> Iterator[_Doubt]:
+def _plain_doubts(habits: Habits, profile: Profile, currencies: Counter[str]) -> Iterator[_Doubt]:
     if changes_nothing(profile):
         yield _Doubt(_COPY, "account", NO_EFFECT)
     for currency in _currencies(profile):
         if currencies[currency] == 1 and len(habits.profiles) >= _RARE_CURRENCY:
             yield _Doubt(_COPY, "currency", f"No other entry is in {currency}.")
+
+
+def _repeats(profiles: Sequence[Profile]) -> Iterator[int]:
+    """The few entries that move an account by the same amount as one shortly before them."""
+    latest: dict[Movement, int] = {}
+    for at, profile in enumerate(profiles):
+        day = profile.entry.date.toordinal()
+        for movement in profile.totals.items():
+            if day - latest.get(movement, -WINDOW_DAYS) <= WINDOW_DAYS:
+                yield at
+            latest[movement] = day
+
+
+def _duplicates(habits: Habits, profile: Profile, books: Books) -> Iterator[_Doubt]:
     for twin in dict.fromkeys(twins(habits, profile, books)):
         # Only the later of two is the copy.
         if _position(twin.entry) < _position(profile.entry):

@@ -18,13 +18,13 @@ class _Bag:
     def count(self, keys: Ints) -> Ints:
         if not len(self.keys):
             return np.zeros_like(keys)
-        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        places = self._places(keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.counts[places], 0)
 
     def weigh(self, firsts: Ints, rows: Ints, weights: Floats) -> Floats:
         """For each run of keys that begins at one of `firsts`, sum `weights[row, key - first]`."""
         _, width, depth = weights.shape
-        starts, ends = np.searchsorted(self.keys, [firsts, firsts + width])
+        starts, ends = self._places(firsts), self._places(firsts + width)
         sizes = ends - starts
         offsets = np.cumsum(sizes) - sizes
         at = np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes)
@@ -33,6 +33,12 @@ class _Bag:
         sums = np.zeros((len(firsts), depth))
         sums[sizes > 0] = np.add.reduceat(parts, offsets[sizes > 0])
         return sums
+
+    def _places(self, keys: Ints) -> Ints:
+        """A search of millions of keys is several times quicker in their order."""
+        order, places = np.argsort(keys), np.empty_like(keys)
+        places[order] = np.searchsorted(self.keys, keys[order])
+        return places
 
 
 class Census:
