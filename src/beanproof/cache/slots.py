@@ -5,13 +5,13 @@ import os
 import sys
 import tempfile
 import time
-import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from platformdirs import user_cache_path
+from xxhash import xxh3_128_hexdigest
 
 from beanproof.cache.packing import pack, unpack
 
@@ -78,8 +78,8 @@ class Slot(Generic[T]):
         # The code that fills a record is in the layer of its type, and the ledger's records go into others.
         layer = self._kind.__module__.split(".")[1]
         code = [_code(name) for name in ("cache", "ledger", layer)]
-        # A checksum finds damage as well as a hash does, and sooner. Nobody else can write here.
-        return hashlib.sha256(ascii((self._basis, code, len(packed), zlib.crc32(packed))).encode()).digest()
+        # A checksum finds damage as well as a secure hash does, and far sooner. Nobody else can write here.
+        return hashlib.sha256(ascii((self._basis, code, xxh3_128_hexdigest(packed))).encode()).digest()
 
 
 def _folder() -> Path | None:
