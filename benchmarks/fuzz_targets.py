@@ -14,15 +14,15 @@ import openpyxl
 
 from beanproof import Bookkeeper, Note
 from beanproof.agent.admission import MOST_NOTE_CHARACTERS
+from beanproof.agent.llm.replies import read_reply
+from beanproof.agent.llm.transcript import transcribe
+from beanproof.agent.llm.uncertainty import token_certainty
 from beanproof.agent.proposers import Builtin
-from beanproof.agent.replies import read_reply
-from beanproof.agent.transcript import transcribe
-from beanproof.agent.uncertainty import token_certainty
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.chat import Reply, read_completion
-from beanproof.reading.facts import read_facts
-from beanproof.reading.statements.files import read_statement
-from beanproof.reading.statements.statement import Charges, DateOrder, DecimalMark, Form, StatementError
+from beanproof.statements.files import read_statement
+from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form, StatementError
+from beanproof.text.facts import read_facts
 
 ROOT = Path(__file__).parent.parent
 TODAY = datetime.date(2026, 3, 18)

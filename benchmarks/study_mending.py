@@ -14,19 +14,19 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-from beanproof.agent.calibration import Calibration
+from beanproof.agent.calibration.thresholds import Calibration
+from beanproof.agent.llm.replies import Answer
+from beanproof.agent.llm.transcript import transcribe
 from beanproof.agent.mending import mend
+from beanproof.agent.pipeline import judge
 from beanproof.agent.proposers import Builtin
-from beanproof.agent.replies import Answer
-from beanproof.agent.stages import judge
-from beanproof.agent.substance import substance
-from beanproof.agent.transcript import transcribe
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.bench.companies import load_company
 from beanproof.bench.grading.compiling import compile_transaction
 from beanproof.bench.imported import table_items
 from beanproof.bench.items import Item
-from beanproof.reading.note import Note
+from beanproof.history.identity import substance
+from beanproof.notes import Note
 
 KEYS = Path(__file__).with_name("study_keys.jsonl")
 

@@ -4,13 +4,13 @@ from decimal import Decimal
 
 import numpy as np
 
-from beanproof.ledger.records import Posting
-from beanproof.reading.catalogue import KINDS, REFUSALS, ROOTS, fitting, move
-from beanproof.reading.chart import name_stems
-from beanproof.reading.clues import Clues, FigureAnswers, NoteAnswers
-from beanproof.reading.formulas import STATED, Amount, all_amounts
-from beanproof.reading.network import Floats
-from beanproof.reading.passage import Passage
+from beanproof.reading.ranking.formulas import STATED, Amount, all_amounts
+from beanproof.reading.tagging.catalogue import KINDS, REFUSALS, ROOTS, fitting, move
+from beanproof.reading.tagging.chart import name_stems
+from beanproof.reading.tagging.network import Floats
+from beanproof.reading.tagging.passage import Passage
+from beanproof.reading.tagging.predictions import FigureAnswers, NoteAnswers, Predictions
+from beanproof.records import Posting
 from training.fitting import UNASKED
 from training.lessons import Lesson
 
@@ -29,10 +29,10 @@ def pattern_of(lesson: Lesson) -> tuple[int, ...]:
     return tuple(sorted(move_of(posting, lesson) for posting in lesson.example.postings))
 
 
-def note_answers(lesson: Lesson, clues: Clues) -> Floats:
+def note_answers(lesson: Lesson, predictions: Predictions) -> Floats:
     """A move, word or pattern is asked about only where the chart has accounts for it."""
-    lore, example = clues.lore, lesson.example
-    words, patterns = NoteAnswers.learned(lore)
+    priors, example = predictions.priors, lesson.example
+    words, patterns = NoteAnswers.learned(priors)
     answers = np.full(patterns.stop, UNASKED, np.float32)
     kinds = set(lesson.chart.kinds.values())
     present, pattern = np.repeat([kind in kinds for kind in KINDS], 2), pattern_of(lesson)
@@ -40,12 +40,12 @@ def note_answers(lesson: Lesson, clues: Clues) -> Floats:
     answers[NoteAnswers.moves][list(pattern)] = 1
     answers[NoteAnswers.events][list(fitting(frozenset(pattern)))] = 1
     answers[NoteAnswers.sizes][min(len(pattern), 5) - 2] = 1
-    answers[patterns][np.append(lore.has_move @ ~present == 0, True)] = 0
-    answers[patterns][lore.index.get(pattern, -1)] = 1
+    answers[patterns][np.append(priors.has_move @ ~present == 0, True)] = 0
+    answers[patterns][priors.index.get(pattern, -1)] = 1
     by_side = answers[words].reshape(-1, 2)
-    by_side[lore.find([stem for stems in clues.chart.stems for stem in stems])] = 0
+    by_side[priors.find([stem for stems in predictions.chart.stems for stem in stems])] = 0
     for posting in example.postings:
-        by_side[lore.find(name_stems(posting.account.partition(":")[2])), side_of(posting)] = 1
+        by_side[priors.find(name_stems(posting.account.partition(":")[2])), side_of(posting)] = 1
     return answers
 
 

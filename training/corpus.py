@@ -24,9 +24,9 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
-from beanproof.ledger.records import Account, Posting, Root
-from beanproof.reading.catalogue import KINDS, REFUSALS
-from beanproof.reading.formulas import evaluate
+from beanproof.reading.ranking.formulas import evaluate
+from beanproof.reading.tagging.catalogue import KINDS, REFUSALS
+from beanproof.records import Account, Posting, Root
 
 EXAMPLES = Path(__file__).parent / "examples"
 

@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
-from beanproof.reading.forest import Forest, Table
-from beanproof.reading.network import Cues, Floats, Network, as_chances, logit
+from beanproof.reading.ranking.forest import Forest, Table
+from beanproof.reading.tagging.network import Features, Floats, Network, as_chances, logit
 
 UNASKED = -1.0
 """The answer to a question that does not apply to an input."""
@@ -30,7 +30,7 @@ class Regimen:
 
 
 class _Adam:
-    """Adam with decoupled weight decay. It can update some rows only, as cues are sparse."""
+    """Adam with decoupled weight decay. It can update some rows only, as features are sparse."""
 
     def __init__(self, weights: Floats, decay: float) -> None:
         self.weights, self.decay = weights.astype(np.float32), decay
@@ -43,9 +43,9 @@ class _Adam:
         self.weights[rows] = self.weights[rows] * (1 - rate * self.decay) - rate * change
 
 
-def _bags(inputs: Sequence[Cues], vocabulary: np.ndarray) -> sparse.csr_matrix:
-    hashes = np.concatenate([cues.hashes for cues in inputs])
-    rows = np.repeat(np.arange(len(inputs)), [len(cues.hashes) for cues in inputs])
+def _bags(inputs: Sequence[Features], vocabulary: np.ndarray) -> sparse.csr_matrix:
+    hashes = np.concatenate([features.hashes for features in inputs])
+    rows = np.repeat(np.arange(len(inputs)), [len(features.hashes) for features in inputs])
     known = np.isin(hashes, vocabulary)
     rows, columns = rows[known], np.searchsorted(vocabulary, hashes[known])
     values = (1 / np.sqrt(np.bincount(rows)[rows])).astype(np.float32)
@@ -54,11 +54,11 @@ def _bags(inputs: Sequence[Cues], vocabulary: np.ndarray) -> sparse.csr_matrix:
 
 # One thread: the order of a sum, and so its last digit, depends on the threads.
 @threadpool_limits.wrap(1)
-def fit_network(inputs: Sequence[Cues], answers: Floats, regimen: Regimen, choices: int = 0) -> Network:
+def fit_network(inputs: Sequence[Features], answers: Floats, regimen: Regimen, choices: int = 0) -> Network:
     rng = np.random.default_rng(0)
-    hashes, counts = np.unique(np.concatenate([cues.hashes for cues in inputs]), return_counts=True)
+    hashes, counts = np.unique(np.concatenate([features.hashes for features in inputs]), return_counts=True)
     vocabulary = hashes[counts >= regimen.least_count]
-    bags, vectors = _bags(inputs, vocabulary), np.stack([cues.vector for cues in inputs])
+    bags, vectors = _bags(inputs, vocabulary), np.stack([features.vector for features in inputs])
     asked, yes = answers != UNASKED, answers.clip(0).astype(np.float32)
     cue = _Adam(rng.normal(0, 0.02, (len(vocabulary), regimen.hidden)), regimen.decay)
     vector = _Adam(rng.normal(0, 0.05, (vectors.shape[1], regimen.hidden)), regimen.decay * 5)

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from beanproof.ledger.books import Books
-from beanproof.ledger.records import Entry, Posting, Root
-from beanproof.reading.names import words
+from beanproof.records import Books, Entry, Posting, Root
+from beanproof.text.words import words
 from training.corpus import Chart, Example
 
 TODAY = datetime.date(2026, 12, 31)

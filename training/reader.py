@@ -14,28 +14,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.ledger.records import Account, Root
+from beanproof.history.precedents import Precedents
 from beanproof.models.encoder import Encoder
-from beanproof.reading.candidates import Candidate, assemble, candidate_table
-from beanproof.reading.catalogue import KINDS
-from beanproof.reading.chart import Chart, name_cues
-from beanproof.reading.clues import Clues, NoteAnswers, recall
-from beanproof.reading.cues import figure_cues, mention_cues, mentioned, note_cues
-from beanproof.reading.forest import Forest, Table
-from beanproof.reading.formulas import STATED, Amount
-from beanproof.reading.legs import leg_of, leg_table, obeying_hints
-from beanproof.reading.lore import Lore
-from beanproof.reading.network import Cues, Floats, Network
-from beanproof.reading.passage import read_passage
-from beanproof.reading.portions import likely_amounts, portion_table
-from beanproof.reading.precedents import Precedents
-from beanproof.reading.shapes import likeliest_shapes
+from beanproof.reading.ranking.allocation import likely_amounts, portion_table
+from beanproof.reading.ranking.candidates import Candidate, assemble, candidate_table
+from beanproof.reading.ranking.forest import Forest, Table
+from beanproof.reading.ranking.formulas import STATED, Amount
+from beanproof.reading.ranking.legs import leg_of, leg_table, obeying_hints
+from beanproof.reading.ranking.priors import Priors
+from beanproof.reading.ranking.shapes import likeliest_shapes
+from beanproof.reading.tagging.catalogue import KINDS
+from beanproof.reading.tagging.chart import Chart, name_features
+from beanproof.reading.tagging.features import figure_features, mention_features, mentioned, note_features
+from beanproof.reading.tagging.network import Features, Floats, Network
+from beanproof.reading.tagging.passage import read_passage
+from beanproof.reading.tagging.predictions import NoteAnswers, Predictions, recall
 from beanproof.reading.weights import SHIPPED, Weights
+from beanproof.records import Account, Root
 from training import corpus
 from training.answers import figure_answers, note_answers, refusal_answers, side_of, trace
 from training.fitting import UNASKED, Regimen, fit_forest, fit_network
 from training.lessons import TODAY, Lesson, lessons_of
-from training.lore import common_things, counted
+from training.priors import common_things, counted
 
 _FOLDS = 4
 _NAMES = Path(__file__).parent / "account-names.txt"
@@ -48,7 +48,7 @@ class Pupil:
 
     lesson: Lesson
     fold: int
-    clues: Clues
+    predictions: Predictions
     traced: dict[Decimal, Amount]
     chances: Floats = field(default_factory=lambda: _NOTHING)
     candidates: list[Candidate] = field(default_factory=list)
@@ -60,11 +60,13 @@ class Pupil:
 
     @property
     def right_legs(self) -> dict[tuple[int, int], Decimal]:
-        index, postings = self.clues.chart.index, self.lesson.example.postings
+        index, postings = self.predictions.chart.index, self.lesson.example.postings
         return {(index[p.account], side_of(p)): abs(p.number) for p in postings if p.account in index}
 
     def is_right(self, candidate: Candidate) -> bool:
-        return candidate.numbers(self.clues) == {p.account: p.number for p in self.lesson.example.postings}
+        return candidate.numbers(self.predictions) == {
+            p.account: p.number for p in self.lesson.example.postings
+        }
 
 
 def _say(message: str) -> None:
@@ -80,11 +82,13 @@ def _train_kinds(charts: Sequence[corpus.Chart], encoder: Encoder) -> Network:
                 (Account(name, Root(name.split(":")[0].lower())), kind, UNASKED) for name in names.split()
             ]
     answers = np.array([[*(kind == other for other in KINDS), usual] for _, kind, usual in named])
-    return fit_network(name_cues([account for account, *_ in named], encoder), answers, Regimen(64, 10, 2))
+    return fit_network(
+        name_features([account for account, *_ in named], encoder), answers, Regimen(64, 10, 2)
+    )
 
 
 def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
-    pupils, lore = [], common_things(charts)
+    pupils, priors = [], common_things(charts)
     for fold in range(_FOLDS):
         kinds = _train_kinds([chart for at, chart in enumerate(charts) if at % _FOLDS != fold], encoder)
         books = None
@@ -94,36 +98,41 @@ def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
                 chart = Chart(list(books.accounts.values()), encoder, kinds)
             passage = read_passage(lesson.example.text, TODAY, books, encoder)
             history = recall(passage, chart, Precedents(lesson.history))
-            clues = Clues(passage, chart, chart.mentions(passage), history, lore, *[_NOTHING] * 4)
+            predictions = Predictions(
+                passage, chart, chart.mentions(passage), history, priors, *[_NOTHING] * 4
+            )
             pupils.append(
-                Pupil(lesson, fold, clues, trace(lesson, passage) if lesson.example.postings else {})
+                Pupil(lesson, fold, predictions, trace(lesson, passage) if lesson.example.postings else {})
             )
     lores = [_lore_without(fold, pupils) for fold in range(_FOLDS)]
     for pupil in pupils:
-        pupil.clues = replace(pupil.clues, lore=lores[pupil.fold])
+        pupil.predictions = replace(pupil.predictions, priors=lores[pupil.fold])
     return pupils
 
 
-def _lore_without(fold: int | None, pupils: Sequence[Pupil]) -> Lore:
+def _lore_without(fold: int | None, pupils: Sequence[Pupil]) -> Priors:
     return counted(
-        pupils[0].clues.lore, [(p.lesson, p.traced) for p in pupils if p.teaches and p.fold != fold]
+        pupils[0].predictions.priors, [(p.lesson, p.traced) for p in pupils if p.teaches and p.fold != fold]
     )
 
 
 def _network_stage(
     pupils: Sequence[Pupil],
-    inputs_of: Callable[[Clues], list[Cues]],
+    inputs_of: Callable[[Predictions], list[Features]],
     answers_of: Callable[[Pupil], Floats | None],
     regimen: Regimen,
     choices: int = 0,
 ) -> tuple[Network, list[Floats]]:
     """Return the network of all pupils, and for each pupil the prediction of one that never saw its chart."""
-    inputs, answers = [inputs_of(pupil.clues) for pupil in pupils], [answers_of(pupil) for pupil in pupils]
+    inputs, answers = (
+        [inputs_of(pupil.predictions) for pupil in pupils],
+        [answers_of(pupil) for pupil in pupils],
+    )
 
     def fit(without: int | None) -> Network:
         kept = [at for at, pupil in enumerate(pupils) if pupil.fold != without and answers[at] is not None]
         rows = np.concatenate([answers[at] for at in kept if inputs[at]])
-        return fit_network([cues for at in kept for cues in inputs[at]], rows, regimen, choices)
+        return fit_network([features for at in kept for features in inputs[at]], rows, regimen, choices)
 
     networks = [fit(fold) for fold in range(_FOLDS)]
     return fit(None), [networks[pupil.fold].predict(own) for pupil, own in zip(pupils, inputs, strict=True)]
@@ -132,62 +141,65 @@ def _network_stage(
 def _train_notes(pupils: Sequence[Pupil]) -> Network:
     network, guesses = _network_stage(
         pupils,
-        lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
-        lambda pupil: note_answers(pupil.lesson, pupil.clues)[None] if pupil.teaches else None,
+        lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
+        lambda pupil: note_answers(pupil.lesson, pupil.predictions)[None] if pupil.teaches else None,
         Regimen(256, 18, least_count=4),
-        choices=len(pupils[0].clues.lore.patterns) + 1,
+        choices=len(pupils[0].predictions.priors.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
-        pupil.clues = replace(pupil.clues, note=guess[0])
+        pupil.predictions = replace(pupil.predictions, note=guess[0])
     return network
 
 
 def _train_refusals(pupils: Sequence[Pupil]) -> Network:
     network, guesses = _network_stage(
         pupils,
-        lambda clues: [note_cues(clues.passage, clues.chart, clues.mentions)],
+        lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
         lambda pupil: refusal_answers(pupil.lesson)[None],
         Regimen(32, 6, least_count=3, cue_dropout=0.15, dropout=0.15),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
-        pupil.clues = replace(pupil.clues, objections=guess[0])
+        pupil.predictions = replace(pupil.predictions, objections=guess[0])
     return network
 
 
 def _train_mentions(pupils: Sequence[Pupil]) -> Network:
     def answers(pupil: Pupil) -> Floats | None:
         right = pupil.right_legs
-        rows = [[(at, side) in right for side in (0, 1)] for at in mentioned(pupil.clues.mentions)]
+        rows = [[(at, side) in right for side in (0, 1)] for at in mentioned(pupil.predictions.mentions)]
         return np.array(rows, float) if pupil.teaches else None
 
     network, guesses = _network_stage(
         pupils,
-        lambda c: [mention_cues(c.passage, c.chart, c.mentions, at) for at in mentioned(c.mentions)],
+        lambda c: [mention_features(c.passage, c.chart, c.mentions, at) for at in mentioned(c.mentions)],
         answers,
         Regimen(48, 6, least_count=6, rate=5e-3, cue_dropout=0.35),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
-        sides = np.full((len(pupil.clues.chart.accounts), 2), -1.0)
-        sides[mentioned(pupil.clues.mentions)] = guess
-        pupil.clues = replace(pupil.clues, sides=sides)
+        sides = np.full((len(pupil.predictions.chart.accounts), 2), -1.0)
+        sides[mentioned(pupil.predictions.mentions)] = guess
+        pupil.predictions = replace(pupil.predictions, sides=sides)
     return network
 
 
 def _train_figures(pupils: Sequence[Pupil]) -> Network:
-    def inputs(clues: Clues) -> list[Cues]:
-        moves, count = clues.note[NoteAnswers.moves], len(clues.passage.figures)
-        return [figure_cues(clues.passage, clues.chart, clues.mentions, at, moves) for at in range(count)]
+    def inputs(predictions: Predictions) -> list[Features]:
+        moves, count = predictions.note[NoteAnswers.moves], len(predictions.passage.figures)
+        return [
+            figure_features(predictions.passage, predictions.chart, predictions.mentions, at, moves)
+            for at in range(count)
+        ]
 
     network, guesses = _network_stage(
         pupils,
         inputs,
         lambda pupil: (
-            figure_answers(pupil.lesson, pupil.clues.passage, pupil.traced) if pupil.teaches else None
+            figure_answers(pupil.lesson, pupil.predictions.passage, pupil.traced) if pupil.teaches else None
         ),
         Regimen(128, 10, least_count=4),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
-        pupil.clues = replace(pupil.clues, figures=guess)
+        pupil.predictions = replace(pupil.predictions, figures=guess)
     return network
 
 
@@ -203,7 +215,7 @@ class _Sheet(NamedTuple):
 def _thinned(pupil: Pupil, table: Table, answers: np.ndarray, easy: np.ndarray, one_in: int) -> _Sheet:
     """Most rows are plain noes. A sample of them teaches as much as all would, in less time."""
     easy = easy & ~answers
-    drawn = np.random.default_rng(pupil.clues.passage.starts).integers(one_in, size=len(easy)) == 0
+    drawn = np.random.default_rng(pupil.predictions.passage.starts).integers(one_in, size=len(easy)) == 0
     kept = ~easy | drawn
     return _Sheet(
         pupil.fold, Table(table.names, table.values[kept]), answers[kept], np.where(easy, one_in, 1)[kept]
@@ -225,44 +237,50 @@ def _forest_stage(
 
 
 def _train_legs(pupils: Sequence[Pupil]) -> Forest:
-    tables, sheets = [leg_table(pupil.clues) for pupil in pupils], []
+    tables, sheets = [leg_table(pupil.predictions) for pupil in pupils], []
     for pupil, table in zip(pupils, tables, strict=True):
         if pupil.lesson.example.postings:
-            right = np.zeros((len(pupil.clues.chart.accounts), 2), bool)
+            right = np.zeros((len(pupil.predictions.chart.accounts), 2), bool)
             for leg in pupil.right_legs:
                 right[leg] = True
-            clues = pupil.clues
-            hints = clues.chart.kinds @ clues.moves * 10 + clues.history.by_words + clues.sides.clip(0) * 10
+            predictions = pupil.predictions
+            hints = (
+                predictions.chart.kinds @ predictions.moves * 10
+                + predictions.history.by_words
+                + predictions.sides.clip(0) * 10
+            )
             sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.4, one_in=15))
     forest, held_out = _forest_stage(sheets, trees=160, depth=7)
     for pupil, table in zip(pupils, tables, strict=True):
-        pupil.chances = obeying_hints(pupil.clues, held_out[pupil.fold].predict(table.values).reshape(-1, 2))
+        pupil.chances = obeying_hints(
+            pupil.predictions, held_out[pupil.fold].predict(table.values).reshape(-1, 2)
+        )
     return forest
 
 
 def _train_portions(pupils: Sequence[Pupil]) -> Forest:
-    pools, sheets = [likely_amounts(pupil.clues, 2) for pupil in pupils], []
+    pools, sheets = [likely_amounts(pupil.predictions, 2) for pupil in pupils], []
     for pupil, amounts in zip(pupils, pools, strict=True):
         if amounts and (right := pupil.right_legs):
-            legs = [leg_of(pupil.clues, pupil.chances, *leg) for leg in right]
+            legs = [leg_of(pupil.predictions, pupil.chances, *leg) for leg in right]
             stated = {amount.value for amount in amounts if amount.formula is STATED}
             answers = [
                 [*(amount.value == value for amount in amounts), len(legs) > 2 and value not in stated]
                 for value in right.values()
             ]
-            table = portion_table(pupil.clues, legs, amounts)
+            table = portion_table(pupil.predictions, legs, amounts)
             unlikely = np.abs(table.values[:, table.names.index("formula fits+")]) < 0.005
             sheets.append(_thinned(pupil, table, np.ravel(answers), unlikely, one_in=8))
     forest, held_out = _forest_stage(sheets, trees=160, depth=7)
     for pupil, amounts in zip(pupils, pools, strict=True):
-        shapes = likeliest_shapes(pupil.clues, pupil.chances)
-        pupil.candidates = assemble(pupil.clues, shapes, amounts, held_out[pupil.fold])
+        shapes = likeliest_shapes(pupil.predictions, pupil.chances)
+        pupil.candidates = assemble(pupil.predictions, shapes, amounts, held_out[pupil.fold])
     return forest
 
 
 def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
     ranked = [pupil for pupil in pupils if pupil.candidates]
-    tables, sheets = [candidate_table(p.clues, p.candidates) for p in ranked], []
+    tables, sheets = [candidate_table(p.predictions, p.candidates) for p in ranked], []
     for pupil, table in zip(ranked, tables, strict=True):
         right = np.array([pupil.is_right(candidate) for candidate in pupil.candidates])
         sheets.append(_thinned(pupil, table, right, np.arange(len(right)) >= 6, one_in=4))

@@ -8,9 +8,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from beanproof.models.encoder import Encoder
-from beanproof.reading.note import BankRow
-from beanproof.reading.row_evidence import CANDIDATES, Witness
-from beanproof.reading.row_ranker import SHIPPED, Array, RowRanker, chances
+from beanproof.notes import BankRow
+from beanproof.reading.rows.evidence import CANDIDATES, Witness
+from beanproof.reading.rows.ranker import SHIPPED, Array, RowRanker, chances
 from training.rows_ledgers import Ledger
 
 LEDGERS, HELD_OUT = 300, 60

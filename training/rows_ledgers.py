@@ -3,8 +3,7 @@
 import datetime
 from decimal import Decimal
 
-from beanproof.ledger.books import Books
-from beanproof.ledger.records import Account, Entry, Posting, Root
+from beanproof.records import Account, Books, Entry, Posting, Root
 from training.rows_dealings import WORLD, Dealings
 from training.rows_voice import Voice, invent
 

@@ -9,10 +9,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from beanproof.ledger.books import Books
 from beanproof.models.encoder import Encoder
-from beanproof.reading.note import Note
-from beanproof.reading.reader import SURE, Reader
+from beanproof.notes import Note
+from beanproof.reading.proposals import SURE
+from beanproof.reading.reader import Reader
+from beanproof.records import Books
 from training.corpus import Chart, read_charts
 from training.lessons import TODAY
 

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from beanproof.agent.proposers import Proposer
     from beanproof.agent.verdict import Decision, Draft, Verdict
     from beanproof.errors import BeanproofError
+    from beanproof.findings import Finding, Severity
     from beanproof.guard.audit import Anomaly
-    from beanproof.ledger.findings import Finding, Severity
-    from beanproof.ledger.records import Entry, Posting
-    from beanproof.reading.note import BankRow, Note, Proposal, Reading
+    from beanproof.notes import BankRow, Note
+    from beanproof.reading.proposals import Proposal, Reading
+    from beanproof.records import Entry, Posting
 
 __all__ = [
     "Anomaly",
@@ -41,9 +42,10 @@ __all__ = [
 # Lightest first, so that asking for a record does not load the agent.
 _HOMES = (
     "errors",
-    "ledger.findings",
-    "ledger.records",
-    "reading.note",
+    "findings",
+    "records",
+    "notes",
+    "reading.proposals",
     "agent.verdict",
     "agent.proposers",
     "agent.bookkeeper",

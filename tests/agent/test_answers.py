@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beanproof import BankRow, Note
+from beanproof.agent.llm.prompt import gives_orders, prompt_for
+from beanproof.agent.llm.replies import read_reply
+from beanproof.agent.llm.transcript import transcribe
+from beanproof.agent.llm.uncertainty import token_certainty
 from beanproof.agent.mending import mend
-from beanproof.agent.prompt import gives_orders, prompt_for
 from beanproof.agent.proposers import Builtin
-from beanproof.agent.replies import read_reply
-from beanproof.agent.transcript import transcribe
-from beanproof.agent.uncertainty import token_certainty
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.chat import Reply
 from beanproof.models.chat_settings import Settings

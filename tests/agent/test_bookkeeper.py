@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import beanproof
 from beanproof import BankRow, BeanproofError, Bookkeeper, Finding, Severity
-from beanproof.reading.reader import SURE
+from beanproof.reading.proposals import SURE
 
 
 def codes(verdict):

@@ -10,9 +10,11 @@ import pytest
 
 from beanproof import Bookkeeper
 from beanproof.cache.slots import Slot
+from beanproof.history import texts
 from beanproof.models.encoder import Encoder
-from beanproof.reading import remembering, spoken, weights
-from beanproof.reading.remembering import RememberingEncoder
+from beanproof.reading import name_vectors as remembering
+from beanproof.reading import weights
+from beanproof.reading.name_vectors import RememberingEncoder
 
 NOTES = [
     "31.80 at Aldi on the Visa",
@@ -63,11 +65,11 @@ def test_kept_terms_and_vectors_are_those_that_were_worked_out(household, note, 
         keeper = Bookkeeper.open(household)
         verdict = keeper.propose(note("12.50 for gune on the Visa"))
         reader = keeper._builtin.reader(keeper._ledger.books)
-        return verdict.to_json(), reader.precedents.spoken.texts, reader.chart.vectors.tobytes()
+        return verdict.to_json(), reader.precedents.entry_texts.texts, reader.chart.vectors.tobytes()
 
     first = learned(str(tmp_path / "cache"))
     with monkeypatch.context() as patch:
-        patch.setattr(spoken, "terms", lambda text: pytest.fail("read again"))
+        patch.setattr(texts, "terms", lambda text: pytest.fail("read again"))
         patch.setattr(Slot, "write", lambda slot, record: pytest.fail("worked out again"))
         assert learned(str(tmp_path / "cache")) == first
     assert learned("off") == first
@@ -116,6 +118,6 @@ def test_a_later_add_imports_nothing_that_it_does_not_use(household):
         "pydantic",
         "tokenizers",
         "openai",
-        "beanproof.agent.repair",
+        "beanproof.agent.llm.repair",
         "beanproof.bench",
     }

@@ -8,11 +8,11 @@ from decimal import Decimal
 import pytest
 
 from beanproof import BankRow, BeanproofError, Bookkeeper, Decision
-from beanproof.agent.bounds import Point, curve, needed, passing
-from beanproof.agent.calibration import Calibration, Kind
-from beanproof.agent.measuring import Goal, Measurement, Outcome
+from beanproof.agent.calibration.bounds import Point, curve, needed, passing
+from beanproof.agent.calibration.measuring import Goal, Measurement, Outcome
+from beanproof.agent.calibration.replay import Replay
+from beanproof.agent.calibration.thresholds import Calibration, Kind
 from beanproof.agent.proposers import Builtin
-from beanproof.agent.replay import Replay
 from beanproof.ledger.ledger import Ledger
 
 

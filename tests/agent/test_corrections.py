@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from beanproof import Bookkeeper, Decision, Note
-from beanproof.agent.approvals import as_chat
+from beanproof.agent.journal.approvals import as_chat
 
 RENT = '2026-03-18 * "Hollis" "Share"\n  Expenses:Rent  {0} USD\n  Assets:Checking  -{0} USD\n'
 

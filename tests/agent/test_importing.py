@@ -8,11 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 import beanproof
-from beanproof.agent.journal import Journal
+from beanproof.agent.journal.file import Journal
 from beanproof.cli import app
 from beanproof.ledger import snapshot
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.storage import Replacement
+from beanproof.ledger.writing.storage import Replacement
 
 VISA = "Liabilities:Visa"
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from beanproof import BeanproofError, Bookkeeper
-from beanproof.agent.journal import Event, Journal
+from beanproof.agent.journal.file import Event, Journal
 from beanproof.ledger.ledger import Ledger
 
 # Dies without cleaning up, just before or just after the journal takes a given record.

@@ -9,9 +9,9 @@ import pytest
 
 from beanproof.bench.companies import COMPANIES, load_company
 from beanproof.bench.items import Fault, Item, Key
-from beanproof.bench.keyed import data_file, grade_keyed
-from beanproof.bench.keyed_cases import read_cases
-from beanproof.bench.keyed_generator import generate
+from beanproof.bench.keyed.cases import read_cases
+from beanproof.bench.keyed.generator import generate
+from beanproof.bench.keyed.track import data_file, grade_keyed
 from beanproof.errors import BeanproofError
 
 LEDGER = """\

@@ -17,7 +17,7 @@ from fava.application import create_app
 from mcp import Client, StdioServerParameters
 
 from beanproof import BeanproofError, Bookkeeper, Note
-from beanproof.ledger import storage
+from beanproof.ledger.writing import storage
 from benchmarks import kills_books as books
 
 EACH = 8

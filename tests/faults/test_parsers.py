@@ -9,17 +9,18 @@ from pathlib import Path
 import pytest
 
 from beanproof import Bookkeeper
-from beanproof.agent import admission, replies
-from beanproof.agent.uncertainty import token_certainty
+from beanproof.agent import admission
+from beanproof.agent.llm import replies
+from beanproof.agent.llm.uncertainty import token_certainty
 from beanproof.cli import batch
-from beanproof.ledger import screening
 from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.trial import screening
 from beanproof.models import chat_server
 from beanproof.models.chat import ChatFailed, Meter, Reply, Request
 from beanproof.models.chat_settings import settings_for
-from beanproof.reading.statements import statement
-from beanproof.reading.statements.files import read_statement
-from beanproof.reading.statements.ofx import read_ofx
+from beanproof.statements import statement
+from beanproof.statements.files import read_statement
+from beanproof.statements.ofx import read_ofx
 from tests.bench.scripted_server import serving
 
 LEDGER = Ledger.from_text("2026-01-01 open Assets:Bank USD\n2026-01-01 open Expenses:Food\n")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beanproof.ledger.findings import Severity
+from beanproof.findings import Severity
 from beanproof.ledger.ledger import Ledger
 
 HEAD = '2026-03-17 * "Lunch"\n'

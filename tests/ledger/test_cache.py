@@ -9,11 +9,11 @@ from decimal import Decimal
 import pytest
 
 from beanproof.cache import slots
-from beanproof.ledger import keeping
+from beanproof.ledger import cache as keeping
 from beanproof.ledger.compiler import compile_file
 from beanproof.ledger.ledger import Ledger, LedgerError
-from beanproof.ledger.records import Lot
 from beanproof.ledger.snapshot import Snapshot
+from beanproof.records import Lot
 
 MAIN = """\
 option "documents" "papers"
@@ -114,7 +114,7 @@ def test_a_damaged_record_costs_one_load(main, records, loads, damage):
 
 
 def test_other_code_does_not_trust_the_record(main, loads, monkeypatch):
-    monkeypatch.setattr(slots, "_code", lambda layer: "edited")
+    monkeypatch.setattr(slots, "_code", lambda: "edited")
     assert opens_truly(main) and loads
 
 

@@ -8,9 +8,9 @@ from decimal import Decimal
 import pytest
 
 from beanproof.errors import BeanproofError
-from beanproof.ledger.findings import Severity
+from beanproof.findings import Severity
 from beanproof.ledger.ledger import Ledger, Lot
-from beanproof.ledger.records import Account, Root
+from beanproof.records import Account, Root
 
 TEXT = '2026-01-01 open Assets:Cash\n2026-01-01 open Expenses:Food\n2026-01-02 note Assets:Cash "Café"\n'
 DAY = datetime.date(2026, 3, 1)

@@ -8,7 +8,7 @@ import pytest
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.liquidity import classify
 from beanproof.ledger.ratios import Position, Quick, Ratio
-from beanproof.ledger.records import Account, Posting, Root
+from beanproof.records import Account, Posting, Root
 
 SHOP = """\
 option "operating_currency" "USD"

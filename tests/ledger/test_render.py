@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from beanproof.ledger.effects import describe
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry, Posting
 from beanproof.ledger.render import UNPRINTABLE, printable, render
+from beanproof.records import Entry, Posting
 
 DAY = datetime.date(2026, 3, 17)
 NAMES = (

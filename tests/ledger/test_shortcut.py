@@ -11,11 +11,12 @@ from dataclasses import replace
 
 import pytest
 
-from beanproof.ledger import plugins, snapshot
+from beanproof.ledger import snapshot
 from beanproof.ledger.compiler import compile_file
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render
 from beanproof.ledger.snapshot import Snapshot
+from beanproof.ledger.trial import plugins
 
 CASES = int(os.environ.get("BEANPROOF_CASES", "200"))
 ONCE_DIFFERED = 1606, 2101, 4991

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beanproof.errors import BeanproofError
-from beanproof.ledger.findings import Severity
+from beanproof.findings import Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.encoder import Encoder
-from beanproof.reading.note import Note
-from beanproof.reading.reader import SURE, Reader
+from beanproof.notes import Note
+from beanproof.reading.proposals import SURE
+from beanproof.reading.reader import Reader
 from beanproof.reading.weights import load_weights
 
 TODAY = datetime.date(2026, 5, 20)

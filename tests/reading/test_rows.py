@@ -7,13 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beanproof.errors import BeanproofError
-from beanproof.ledger.books import Books
-from beanproof.ledger.records import Account, Entry, Posting, Root
+from beanproof.history.precedents import Precedents
 from beanproof.models.encoder import Encoder
-from beanproof.reading.note import BankRow, Note
-from beanproof.reading.precedents import Precedents
-from beanproof.reading.row_ranker import RowRanker
-from beanproof.reading.rows import RowReader
+from beanproof.notes import BankRow, Note
+from beanproof.reading.rows.ranker import RowRanker
+from beanproof.reading.rows.reader import RowReader
+from beanproof.records import Account, Books, Entry, Posting, Root
 from training import rows as training
 
 DAY = date(2026, 3, 18)

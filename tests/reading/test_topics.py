@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from beanproof.ledger.records import Account, Root
 from beanproof.models.encoder import Encoder
-from beanproof.reading.topics import Topics
+from beanproof.reading.tagging.topics import Topics
+from beanproof.records import Account, Root
 
 HOUSEHOLD = """
     Assets:Cash Assets:Bank:Checking Assets:Bank:Savings Liabilities:CreditCard Income:Salary Income:Rent

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from beanproof.models.encoder import Encoder
-from beanproof.reading.forest import Table
+from beanproof.reading.ranking.forest import Table
 from beanproof.reading.weights import load_weights
 from training import corpus, reader
 from training.fitting import fit_forest

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from beanproof.ledger.books import Books
-from beanproof.ledger.findings import Finding
-from beanproof.reading.note import BankRow, Note
+from beanproof.findings import Finding
+from beanproof.notes import BankRow, Note
+from beanproof.records import Books
 
 MOST_NOTE_CHARACTERS = 2000
 YEARS = range(1900, 3000)

@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING, Self
 
 from beanproof.agent import submissions
 from beanproof.agent.admission import objections, plain
-from beanproof.agent.approvals import is_drawn, is_intact
 from beanproof.agent.checking import check
 from beanproof.agent.corrections import Corrections
-from beanproof.agent.evidence import drafts
-from beanproof.agent.journal import Event, Journal
+from beanproof.agent.decide import drafts
+from beanproof.agent.journal.approvals import is_drawn, is_intact
+from beanproof.agent.journal.file import Event, Journal
+from beanproof.agent.journal.stored import store
+from beanproof.agent.journal.writes import Writes
 from beanproof.agent.lookup import search_accounts
 from beanproof.agent.opening import with_opens
+from beanproof.agent.pipeline import judge, settle
 from beanproof.agent.proposers import Builtin, LanguageModel, Proposer, choose
-from beanproof.agent.stages import judge, settle
-from beanproof.agent.stored import store
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
-from beanproof.agent.writes import Writes
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
+from beanproof.history.precedents import Precedent
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Account
-from beanproof.reading.note import Note
-from beanproof.reading.precedents import Precedent
+from beanproof.notes import Note
+from beanproof.records import Account
 
 if TYPE_CHECKING:
     from beanproof.agent.importing import Importer

@@ -8,7 +8,7 @@ from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.effects import describe
 from beanproof.ledger.ledger import Ledger
-from beanproof.reading.note import Note
+from beanproof.notes import Note
 
 
 def check(text: str, note: Note, ledger: Ledger, builtin: Builtin) -> Verdict:
@@ -26,7 +26,7 @@ def check(text: str, note: Note, ledger: Ledger, builtin: Builtin) -> Verdict:
         for at, entry in enumerate(entries)
     ]
     guarded = dict.fromkeys(finding for case in cases for finding in examine(case))
-    confidence = min((case.collation.chance for case in cases if case.collation), default=0.0)
+    confidence = min((case.comparison.chance for case in cases if case.comparison), default=0.0)
     return Verdict(
         note,
         Draft(text, confidence),

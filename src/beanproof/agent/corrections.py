@@ -6,17 +6,17 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from beanproof.agent.admission import objections
-from beanproof.agent.approvals import Written, booked
+from beanproof.agent.journal.approvals import Written, booked
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import PERSON, Decision, Verdict
-from beanproof.ledger.books import Books
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Entry
-from beanproof.reading.facts import Facts, read_facts
-from beanproof.reading.note import Note, Proposal, Reading
-from beanproof.reading.precedents import shape_of, total_of
+from beanproof.findings import Finding, Severity
+from beanproof.history.precedents import shape_of, total_of
+from beanproof.notes import Note
+from beanproof.reading.proposals import Proposal, Reading
 from beanproof.reading.reader import Reader
-from beanproof.reading.terms import telling, terms
+from beanproof.records import Books, Entry
+from beanproof.text.facts import Facts, read_facts
+from beanproof.text.terms import telling, terms
 
 CONFIDENCE = 0.97
 """That of a usual entry, which rests on the same kind of evidence."""

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from beanproof.agent.calibration import BUILTIN
-from beanproof.agent.evidence import MOST_ALTERNATIVES, rank
+from beanproof.agent.calibration.thresholds import BUILTIN
+from beanproof.agent.decide import MOST_ALTERNATIVES, rank
 from beanproof.agent.verdict import Decision, Step, Verdict
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.reading.reader import SURE
+from beanproof.findings import Finding, Severity
+from beanproof.reading.proposals import SURE
 
 _NOTHING_TO_BOOK = frozenset({"not-a-transaction", "no-amount"})
 

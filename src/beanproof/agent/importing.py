@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from beanproof.agent.matching import count_booked, match, match_notes, twins
+from beanproof.agent.journal.writes import Writes
 from beanproof.agent.verdict import Decision, Draft, Verdict
-from beanproof.agent.writes import Writes
-from beanproof.ledger.books import Books
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
+from beanproof.history.matching import count_booked, match, match_notes, twins
 from beanproof.ledger.ledger import Each, Ledger
-from beanproof.ledger.records import Entry
-from beanproof.reading.note import BankRow, Note
-from beanproof.reading.statements.statement import Form, Item, Statement
+from beanproof.notes import BankRow, Note
+from beanproof.records import Books, Entry
+from beanproof.statements.statement import Form, Item, Statement
 
 _WAITING = Finding("queued", "This row waits for review already.", Severity.NOTICE)
 _DECLINED = Finding("declined", "You chose not to book this row.", hint="To book it after all, use `add`.")
@@ -63,7 +62,7 @@ class Importer:
 
     def read(self, path: Path, account: str, form: Form | None = None) -> Statement:
         """Read a file as a statement of one account, or raise an error that names the cause."""
-        from beanproof.reading.statements.files import read_statement
+        from beanproof.statements.files import read_statement
 
         self._ledger.refresh()
         return read_statement(path, account, self._ledger.books, form)

@@ -4,9 +4,9 @@ import datetime
 
 from rapidfuzz import fuzz
 
-from beanproof.ledger.records import Account
 from beanproof.reading.reader import Reader
-from beanproof.reading.terms import telling, terms
+from beanproof.records import Account
+from beanproof.text.terms import telling, terms
 
 _SPELLED_ALIKE = 0.8
 

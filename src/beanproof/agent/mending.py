@@ -12,13 +12,13 @@ from typing import TypeVar
 from rapidfuzz.distance import OSA
 
 from beanproof.agent.opening import unopened
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
 from beanproof.ledger.ledger import Ledger, Trial
-from beanproof.reading.catalogue import CREDIT, DEBIT
+from beanproof.notes import Note
 from beanproof.reading.claims import read_claims
-from beanproof.reading.network import Floats
-from beanproof.reading.note import Note
 from beanproof.reading.reader import Reader
+from beanproof.reading.tagging.catalogue import CREDIT, DEBIT
+from beanproof.reading.tagging.network import Floats
 
 T = TypeVar("T")
 

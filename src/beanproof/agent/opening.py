@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from beanproof.ledger.books import Books
-from beanproof.ledger.findings import Finding
+from beanproof.findings import Finding
+from beanproof.records import Books
 
 # The text did not compile, so there are no parsed postings to ask.
 _POSTING = re.compile(r"^[ \t]+(?:[*!] +)?([^\s:;\"]+(?::[^\s:;\"]+)+)", re.MULTILINE)

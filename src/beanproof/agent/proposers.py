@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from beanproof.agent.calibration import BUILTIN
-from beanproof.ledger.books import Books
+from beanproof.agent.calibration.thresholds import BUILTIN
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry
 from beanproof.models.chat_settings import Settings, default_models, settings_for
 from beanproof.models.encoder import Encoder
-from beanproof.reading.note import Note, Reading
+from beanproof.notes import Note
+from beanproof.reading.name_vectors import RememberingEncoder
+from beanproof.reading.proposals import Reading
 from beanproof.reading.reader import Reader
-from beanproof.reading.remembering import RememberingEncoder
+from beanproof.records import Books, Entry
 
 if TYPE_CHECKING:
     from beanproof.models.chat import Chat

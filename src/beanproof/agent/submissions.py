@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from beanproof.agent.evidence import UNCORROBORATED
-from beanproof.agent.substance import substance
+from beanproof.agent.decide import UNCORROBORATED
 from beanproof.agent.verdict import Decision, Verdict
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
+from beanproof.history.identity import substance
 
 ASSISTANT = "outside/assistant"
 """The author of a submitted draft. The slash has it weighed as a language model's."""

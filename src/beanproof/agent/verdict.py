@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from secrets import token_hex
 
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Entry
-from beanproof.reading.note import Note
+from beanproof.findings import Finding, Severity
+from beanproof.notes import Note
+from beanproof.records import Entry
 
 PERSON = "person"
 """The author of a draft that someone edited or picked."""

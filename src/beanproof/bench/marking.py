@@ -12,7 +12,7 @@ from beanproof.bench.copying import copying
 from beanproof.bench.extraction import extract
 from beanproof.bench.grading import Grader
 from beanproof.bench.items import Grade, Item
-from beanproof.bench.keyed import grade_keyed
+from beanproof.bench.keyed.track import grade_keyed
 from beanproof.bench.runs import Run
 
 Track = Callable[[Sequence[Item]], Iterable[Item]]

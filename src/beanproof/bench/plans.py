@@ -11,9 +11,9 @@ from pathlib import Path
 from beanproof.bench.chats import Chat
 from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.items import RATIOS
-from beanproof.bench.keyed import data_file
-from beanproof.bench.keyed_cases import read_cases
-from beanproof.bench.keyed_generator import CASES_PER_COMPANY, generate
+from beanproof.bench.keyed.cases import read_cases
+from beanproof.bench.keyed.generator import CASES_PER_COMPANY, generate
+from beanproof.bench.keyed.track import data_file
 from beanproof.bench.prompts import load_prompts, study_turns
 from beanproof.bench.stored import store
 from beanproof.bench.study import chat_id

@@ -75,11 +75,8 @@ class Slot(Generic[T]):
             _sweep(folder)
 
     def _seal(self, packed: bytes) -> bytes:
-        # The code that fills a record is in the layer of its type, and the ledger's records go into others.
-        layer = self._kind.__module__.split(".")[1]
-        code = [_code(name) for name in ("cache", "ledger", layer)]
         # A checksum finds damage as well as a secure hash does, and far sooner. Nobody else can write here.
-        return hashlib.sha256(ascii((self._basis, code, xxh3_128_hexdigest(packed))).encode()).digest()
+        return hashlib.sha256(ascii((self._basis, _code(), xxh3_128_hexdigest(packed))).encode()).digest()
 
 
 def _folder() -> Path | None:
@@ -93,10 +90,9 @@ def _folder() -> Path | None:
 
 
 @cache
-def _code(layer: str) -> str:
-    """The stamp of a layer's modules and tables. A version number would miss an edited checkout."""
-    folder = _PACKAGE / layer
-    files = sorted([*map(str, folder.glob("*.py*")), *map(str, folder.glob("data/*.toml"))])
+def _code() -> str:
+    """The stamp of the package's modules and tables. A version number would miss an edited checkout."""
+    files = sorted(file for file in _PACKAGE.rglob("*") if file.suffix in (".py", ".toml"))
     return hashlib.sha256(stamp(*files).encode()).hexdigest()
 
 

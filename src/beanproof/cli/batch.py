@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from beanproof.cli.options import parse_date
 from beanproof.errors import BeanproofError
-from beanproof.ledger.findings import Finding
-from beanproof.reading.note import BankRow, Note
+from beanproof.findings import Finding
+from beanproof.notes import BankRow, Note
 
 MOST_BYTES = 32 * 2**20
 MOST_ROWS = 100_000

@@ -8,14 +8,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from beanproof.agent.replay import Known
-from beanproof.agent.substance import substance
+from beanproof.agent.calibration.replay import Known
 from beanproof.cli.batch import read_text
 from beanproof.cli.options import parse_date
 from beanproof.errors import BeanproofError
+from beanproof.history.identity import substance
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry, Posting
-from beanproof.reading.note import BankRow, Note
+from beanproof.notes import BankRow, Note
+from beanproof.records import Entry, Posting
 
 _AMOUNT = re.compile(r"[+-]?[0-9]{1,20}(\.[0-9]{1,18})?")
 

@@ -12,8 +12,8 @@ from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.cli.batch import Row, read_rows, read_text
 from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
-from beanproof.ledger.findings import Finding
-from beanproof.reading.note import Note
+from beanproof.findings import Finding
+from beanproof.notes import Note
 
 if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper

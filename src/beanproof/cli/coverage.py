@@ -2,9 +2,9 @@
 
 import math
 
-from beanproof.agent.bounds import LEVEL, Point, needed
-from beanproof.agent.calibration import Kind
-from beanproof.agent.measuring import LEAST_FOR_A_BUDGET, Outcome, Result
+from beanproof.agent.calibration.bounds import LEVEL, Point, needed
+from beanproof.agent.calibration.measuring import LEAST_FOR_A_BUDGET, Outcome, Result
+from beanproof.agent.calibration.thresholds import Kind
 from beanproof.cli.screen import Screen
 
 _ROWS = 8

@@ -9,9 +9,9 @@ from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.cli.editor import edit
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
-from beanproof.ledger.records import Entry
 from beanproof.ledger.render import render
-from beanproof.reading.note import Note
+from beanproof.notes import Note
+from beanproof.records import Entry
 
 _ON_THE_QUEUE = {"yes": "approve", "no": "reject", "later": "skip"}
 

@@ -9,8 +9,8 @@ import click
 
 from beanproof.cli.options import PATH, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
-from beanproof.reading.note import BankRow
-from beanproof.reading.statements.statement import Charges, DateOrder, DecimalMark, Form
+from beanproof.notes import BankRow
+from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form
 
 if TYPE_CHECKING:
     from beanproof.agent.importing import Answer, Plan

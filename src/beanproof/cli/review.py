@@ -45,8 +45,8 @@ def review(ledger: Path | None, spot_check: float, export: bool, as_json: bool) 
     """
     if not 0 <= spot_check <= 1:
         raise click.UsageError("--spot-check is a share from 0 to 1, such as 0.1.")
-    from beanproof.agent.approvals import as_chat
     from beanproof.agent.bookkeeper import Bookkeeper
+    from beanproof.agent.journal.approvals import as_chat
 
     keeper, screen = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty()), Screen.beside(as_json)
     if export:
@@ -99,7 +99,7 @@ def _introduce(verdict: Verdict, place: str, screen: Screen) -> None:
 
 
 def _to_json(verdict: Verdict) -> dict[str, object]:
-    from beanproof.agent.stored import store
+    from beanproof.agent.journal.stored import store
 
     kind = "spot-check" if verdict.written else "queued"
     return {"id": verdict.key, "kind": kind, "note": store(verdict)["note"], **verdict.to_json()}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TextIO, TypeVar
 import click
 
 from beanproof.display import visible
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
 
 if TYPE_CHECKING:
     from beanproof.agent.verdict import Verdict

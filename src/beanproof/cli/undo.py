@@ -8,7 +8,7 @@ import click
 from beanproof.agent.verdict import Decision, finding_to_json
 from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
 
 _NOTHING = Finding("nothing-to-undo", "The journal has no write left to take back.")
 _DECLINED = Finding("declined", "The entry stays, as you said no.")

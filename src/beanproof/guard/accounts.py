@@ -2,36 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.case import Case
-from beanproof.guard.collation import Collation
+from beanproof.guard.comparison import Comparison
 from beanproof.guard.fit import Fault, Misfit, grows_on, misfits
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Root
-from beanproof.reading.catalogue import SIGNS
+from beanproof.reading.tagging.catalogue import SIGNS
+from beanproof.records import Root
 
 _SIGN_NAMES = {1: "positive", -1: "negative"}
 
 
 def postings_fit(case: Case) -> Iterator[Finding]:
     """Doubt a posting that goes the wrong way, has a clearly better account, or no ground in the words."""
-    if not (collation := case.collation) or collation.is_worked_out:
+    if not (comparison := case.comparison) or comparison.is_worked_out:
         return
-    found = misfits(collation)
+    found = misfits(comparison)
     if backwards := [misfit for misfit in found if misfit.fault is Fault.BACKWARDS]:
-        yield _backwards(case, collation, backwards)
+        yield _backwards(case, comparison, backwards)
     for misfit in found:
-        name = collation.name(misfit.account)
+        name = comparison.name(misfit.account)
         if misfit.rival is not None:
-            yield outdone(name, collation.name(misfit.rival))
+            yield outdone(name, comparison.name(misfit.rival))
         elif misfit.fault is Fault.MISSING:
             yield Finding(
                 "posting-missing",
-                f"The words suggest that this {_movement(collation, misfit)}, which the entry leaves out.",
+                f"The words suggest that this {_movement(comparison, misfit)}, which the entry leaves out.",
                 Severity.REVIEW,
                 hint=f"Post a {_SIGN_NAMES[SIGNS[misfit.side]]} amount to {name}.",
             )
-    unread = [collation.name(misfit.account) for misfit in found if misfit.fault is Fault.UNSUPPORTED]
-    unread += [line.account for line in collation.lines if line.leg is None]
+    unread = [comparison.name(misfit.account) for misfit in found if misfit.fault is Fault.UNSUPPORTED]
+    unread += [line.account for line in comparison.lines if line.leg is None]
     if unread:
         yield Finding(
             "unverified",
@@ -51,19 +51,19 @@ def outdone(account: str, rival: str) -> Finding:
     )
 
 
-def _backwards(case: Case, collation: Collation, found: Sequence[Misfit]) -> Finding:
+def _backwards(case: Case, comparison: Comparison, found: Sequence[Misfit]) -> Finding:
     certain = all(misfit.certain for misfit in found)
-    signs = (f"{collation.name(misfit.account)} {_SIGN_NAMES[-SIGNS[misfit.side]]}" for misfit in found)
+    signs = (f"{comparison.name(misfit.account)} {_SIGN_NAMES[-SIGNS[misfit.side]]}" for misfit in found)
     return Finding(
         "wrong-direction",
-        f"The entry {' and '.join(_movement(collation, misfit) for misfit in found)}, "
+        f"The entry {' and '.join(_movement(comparison, misfit) for misfit in found)}, "
         f"but the words {'say' if certain else 'suggest'} the opposite.",
         case.contradiction if certain else Severity.REVIEW,
         hint=f"Make {' and '.join(signs)}.",
     )
 
 
-def _movement(collation: Collation, misfit: Misfit) -> str:
-    account = collation.analysis.clues.chart.accounts[misfit.account]
+def _movement(comparison: Comparison, misfit: Misfit) -> str:
+    account = comparison.analysis.predictions.chart.accounts[misfit.account]
     owed = "what is owed on " if account.root is Root.LIABILITIES else ""
     return f"{'raises' if misfit.side == grows_on(account.root) else 'lowers'} {owed}{account.name}"

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from beanproof.findings import Finding, Severity
+from beanproof.guard.allocation import Allocation
 from beanproof.guard.case import Case
-from beanproof.guard.collation import Collation, Line
-from beanproof.guard.portions import Portions
+from beanproof.guard.comparison import Comparison, Line
 from beanproof.guard.tracing import MONEY, Trace, trace
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.reading.catalogue import SIGNS
-from beanproof.reading.clues import FigureAnswers
-from beanproof.reading.passage import Passage
+from beanproof.reading.tagging.catalogue import SIGNS
+from beanproof.reading.tagging.passage import Passage
+from beanproof.reading.tagging.predictions import FigureAnswers
 
 USE_ODDS = 4.0
 """How many times likelier the entries that use a figure must be than those that don't."""
@@ -20,14 +20,14 @@ MATTERS = 0.8
 
 def amounts_fit(case: Case) -> Iterator[Finding]:
     """Doubt an amount that the words don't give, or give for something else, and a figure that is ignored."""
-    if not (collation := case.collation) or collation.is_evident:
+    if not (comparison := case.comparison) or comparison.is_evident:
         return
-    traces = trace(collation, list(_balances_cleared(case, collation)))
-    if untraced := [line for line in collation.lines if line not in traces]:
-        yield _untraced(case, collation, untraced)
-    elif ignored := list(_dropped(collation, traces)):
+    traces = trace(comparison, list(_balances_cleared(case, comparison)))
+    if untraced := [line for line in comparison.lines if line not in traces]:
+        yield _untraced(case, comparison, untraced)
+    elif ignored := list(_dropped(comparison, traces)):
         yield from ignored
-    elif rival := next(Portions(collation, traces).rivals(), None):
+    elif rival := next(Allocation(comparison, traces).rivals(), None):
         line, likelier = rival
         yield Finding(
             "amount-misplaced",
@@ -37,10 +37,10 @@ def amounts_fit(case: Case) -> Iterator[Finding]:
         )
 
 
-def _balances_cleared(case: Case, collation: Collation) -> Iterator[Decimal]:
+def _balances_cleared(case: Case, comparison: Comparison) -> Iterator[Decimal]:
     """A note such as "paid off the Visa" takes its amount from the books."""
-    if not any(figure.unit in MONEY for figure in collation.analysis.clues.passage.figures):
-        for line in collation.lines:
+    if not any(figure.unit in MONEY for figure in comparison.analysis.predictions.passage.figures):
+        for line in comparison.lines:
             if (
                 case.ledger.balance(line.account, case.entry.date).get(line.currency)
                 == -SIGNS[line.side] * line.value
@@ -48,8 +48,8 @@ def _balances_cleared(case: Case, collation: Collation) -> Iterator[Decimal]:
                 yield line.value
 
 
-def _untraced(case: Case, collation: Collation, lines: list[Line]) -> Finding:
-    passage = collation.analysis.clues.passage
+def _untraced(case: Case, comparison: Comparison, lines: list[Line]) -> Finding:
+    passage = comparison.analysis.predictions.passage
     booked = " and ".join(dict.fromkeys(f"{line.value:,f} {line.currency}" for line in lines))
     stated = [at for at, figure in enumerate(passage.figures) if figure.unit in MONEY]
     if not stated:
@@ -68,24 +68,24 @@ def _untraced(case: Case, collation: Collation, lines: list[Line]) -> Finding:
     )
 
 
-def _dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Finding]:
+def _dropped(comparison: Comparison, traces: dict[Line, Trace]) -> Iterator[Finding]:
     """Doubt an entry that makes no use of a figure that seems to matter."""
-    clues, lines = collation.analysis.clues, collation.all_lines
+    predictions, lines = comparison.analysis.predictions, comparison.all_lines
     values = {value for line in lines for value in (line.value, *line.parts)}
     values |= {one.value + two.value for at, one in enumerate(lines) for two in lines[:at]}
     values.add(sum((line.value for line in lines if line.side), Decimal()))
     used = {at for found in traces.values() for at in found.figures}
     # Words often give a total and its parts too.
-    totals = values & {figure.value for figure in clues.passage.figures}
-    for amount in collation.analysis.amounts:
+    totals = values & {figure.value for figure in predictions.passage.figures}
+    for amount in comparison.analysis.amounts:
         if amount.value in totals and all(
-            clues.passage.figures[at].value < amount.value for at in amount.operands
+            predictions.passage.figures[at].value < amount.value for at in amount.operands
         ):
             used.update(amount.operands)
-    values |= {clues.passage.figures[at].value for at in used}
-    for at, figure in enumerate(clues.passage.figures):
-        if figure.value not in {*values, 0, 1} and _matters(collation, at):
-            quoted = _quote(clues.passage, at)
+    values |= {predictions.passage.figures[at].value for at in used}
+    for at, figure in enumerate(predictions.passage.figures):
+        if figure.value not in {*values, 0, 1} and _matters(comparison, at):
+            quoted = _quote(predictions.passage, at)
             yield Finding(
                 "amount-dropped",
                 f"The words have {quoted}, which has no part in the entry.",
@@ -94,15 +94,15 @@ def _dropped(collation: Collation, traces: dict[Line, Trace]) -> Iterator[Findin
             )
 
 
-def _matters(collation: Collation, at: int) -> bool:
+def _matters(comparison: Comparison, at: int) -> bool:
     """Whether the figure's own wording says so, and entries that use it are far likelier than the others."""
-    clues, using, ignoring = collation.analysis.clues, 0.0, 0.0
-    for chance, candidate in collation.analysis.ranked:
-        if at in candidate.figures_used(clues):
+    predictions, using, ignoring = comparison.analysis.predictions, 0.0, 0.0
+    for chance, candidate in comparison.analysis.ranked:
+        if at in candidate.figures_used(predictions):
             using += chance
         else:
             ignoring += chance
-    return bool(clues.figures[at, FigureAnswers.used.start] >= MATTERS and using >= USE_ODDS * ignoring)
+    return bool(predictions.figures[at, FigureAnswers.used.start] >= MATTERS and using >= USE_ODDS * ignoring)
 
 
 def _quote(passage: Passage, at: int) -> str:

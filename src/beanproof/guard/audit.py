@@ -10,19 +10,19 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from beanproof.guard import customs
-from beanproof.guard.census import Census, LeftOut
+from beanproof.guard import explanations
+from beanproof.guard.anomaly.census import Census, LeftOut
+from beanproof.guard.anomaly.features import Questions
+from beanproof.guard.anomaly.likelihood import Oddity, oddities
 from beanproof.guard.confirmation import speaks_of_refund
 from beanproof.guard.dates import DAYS_AHEAD
-from beanproof.guard.duplicates import WINDOW_DAYS, Kinship, kinship, place, twins
-from beanproof.guard.flows import Profile
-from beanproof.guard.habits import Habits, Movement
-from beanproof.guard.likelihood import Oddity, oddities
+from beanproof.guard.duplicates import Kinship, kinship, place, twins
 from beanproof.guard.postings import NO_EFFECT, changes_nothing
-from beanproof.guard.questions import Questions
-from beanproof.ledger.books import Books
+from beanproof.history.flows import Profile
+from beanproof.history.habits import Habits, Movement
+from beanproof.history.matching import WINDOW_DAYS
 from beanproof.ledger.compiler import collector_paused
-from beanproof.ledger.records import Entry
+from beanproof.records import Books, Entry
 
 _PLAIN = 6.0
 """The score of a fault that needs no counting."""
@@ -112,11 +112,11 @@ def _weighed(profiles: Sequence[Profile], first: int) -> Iterator[Oddity]:
 
 def _habit_doubts(habits: Habits, profile: Profile, odd: Oddity, trust: float) -> Iterator[_Doubt]:
     direction, amount, account, (of_payee, of_words) = odd
-    reason = partial(customs.odd_direction, habits, profile, direction.flow)
+    reason = partial(explanations.odd_direction, habits, profile, direction.flow)
     yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
-    reason = partial(customs.odd_amount, habits, profile, amount.flow, amount.power)
+    reason = partial(explanations.odd_amount, habits, profile, amount.flow, amount.power)
     yield _Doubt(trust * amount.log, "amount", reason)
-    reason = partial(customs.odd_account, habits, profile, account.flow, account.account)
+    reason = partial(explanations.odd_account, habits, profile, account.flow, account.account)
     yield _Doubt(trust * account.log, "account", reason)
     if profile.words:
         seldom = f"Entries from {profile.flows[0].credit} to {profile.flows[0].debit} seldom have"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.guard.vocabulary import listed
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Root
+from beanproof.records import Root
 
 
 def impossible_balance(case: Case) -> Iterator[Finding]:

@@ -4,15 +4,16 @@ import datetime
 from dataclasses import dataclass
 from functools import cached_property
 
-from beanproof.guard.collation import Collation
-from beanproof.guard.flows import Profile, profile_of
-from beanproof.guard.habits import Habits, habits_of
-from beanproof.ledger.findings import Severity
+from beanproof.findings import Severity
+from beanproof.guard.comparison import Comparison
+from beanproof.history.flows import Profile, profile_of
+from beanproof.history.habits import Habits, habits_of
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry
+from beanproof.notes import Note
 from beanproof.reading.claims import Claims, read_claims
-from beanproof.reading.note import Note, Reading
+from beanproof.reading.proposals import Reading
 from beanproof.reading.reader import Reader
+from beanproof.records import Entry
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,12 @@ class Case:
         return read_claims(self.note.text if self.note and not self.note.row else "")
 
     @cached_property
-    def collation(self) -> Collation | None:
+    def comparison(self) -> Comparison | None:
         """The entry beside its words, if it has any."""
         if self.note is None or self.note.row is not None or not self.note.text.strip():
             return None
         analysis = self.reader.analyse(self.claims.rest or self.note.text, self.note.today)
-        return Collation(analysis, self.reader.precedents, self.entry, self.others, self.working is not None)
+        return Comparison(analysis, self.reader.precedents, self.entry, self.others, self.working is not None)
 
     @cached_property
     def working(self) -> Reading | None:

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from beanproof.guard.case import Case
-from beanproof.guard.flows import Flow, Profile
 from beanproof.guard.vocabulary import places
-from beanproof.ledger.records import Root
-from beanproof.reading.terms import terms
+from beanproof.history.flows import Flow, Profile
+from beanproof.records import Root
+from beanproof.text.terms import terms
 
 _NAMED = 0.5
 
@@ -15,10 +15,10 @@ def names_account(case: Case, account: str) -> bool:
     """Whether the note or its bank row points to an account; without a note, the entry's own words."""
     if case.note and case.note.row and case.note.row.account == account:
         return True
-    if collation := case.collation:
-        clues = collation.analysis.clues
-        at = clues.chart.index.get(account)
-        return collation.is_evident or at is None or bool(clues.mentions.strength[at] >= _NAMED)
+    if comparison := case.comparison:
+        predictions = comparison.analysis.predictions
+        at = predictions.chart.index.get(account)
+        return comparison.is_evident or at is None or bool(predictions.mentions.strength[at] >= _NAMED)
     return case.profile.names(account)
 
 
@@ -26,9 +26,9 @@ def names_currency(case: Case, currency: str) -> bool:
     """Whether the note or its bank row has a currency or a commodity."""
     if case.note and case.note.row:
         return case.note.row.currency == currency
-    if not (collation := case.collation):
+    if not (comparison := case.comparison):
         return False
-    return any(figure.currency == currency for figure in collation.analysis.clues.passage.figures)
+    return any(figure.currency == currency for figure in comparison.analysis.predictions.passage.figures)
 
 
 def speaks_of_refund(profile: Profile) -> bool:

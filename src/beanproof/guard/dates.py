@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.case import Case
-from beanproof.ledger.findings import Finding, Severity
 
 DAYS_AHEAD = 1
 """It is already tomorrow in another time zone."""
@@ -36,9 +36,9 @@ def _vouched_for(case: Case) -> bool:
     date = case.entry.date
     if case.note and case.note.row:
         return case.note.row.date == date
-    if not case.collation:
+    if not case.comparison:
         return False
-    facts = case.collation.analysis.clues.passage.facts
+    facts = case.comparison.analysis.predictions.passage.facts
     # Nor can the words vouch for a day before the books begin.
     booked = case.ledger.books.entries
     slip = 0 <= (case.today - date).days - 365 <= RECENT_DAYS or bool(booked and date < booked[0].date)

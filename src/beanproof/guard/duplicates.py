@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from pathlib import Path
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.case import Case
-from beanproof.guard.flows import Profile
-from beanproof.guard.habits import Habits
-from beanproof.ledger.books import Books
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Entry, Root
+from beanproof.history.flows import Profile
+from beanproof.history.habits import Habits
+from beanproof.history.matching import WINDOW_DAYS
+from beanproof.records import Books, Entry, Root
 
-WINDOW_DAYS = 3
-"""A card payment made on a Friday reaches the statement on Monday."""
 RECURRENCES = 3
 """From this many such pairs in the books, one more is a habit."""
 _LOOKED_AT = 30
@@ -47,7 +45,7 @@ def duplicate(case: Case) -> Iterator[Finding]:
             hint=_HINT,
         )
     # Where there are words, their checks see to this.
-    if not case.collation and case.entry in case.others:
+    if not case.comparison and case.entry in case.others:
         yield Finding("duplicate", "The same transaction stands twice in the text.", Severity.REVIEW, _HINT)
 
 

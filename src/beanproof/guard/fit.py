@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.guard.collation import Collation
+from beanproof.guard.comparison import Comparison
 from beanproof.guard.vocabulary import listed, places
-from beanproof.ledger.records import Root
-from beanproof.reading.catalogue import CREDIT, DEBIT, KINDS, fitting
-from beanproof.reading.clues import Clues, NoteAnswers
-from beanproof.reading.legs import Leg
+from beanproof.reading.ranking.legs import Leg
+from beanproof.reading.tagging.catalogue import CREDIT, DEBIT, KINDS, fitting
+from beanproof.reading.tagging.predictions import NoteAnswers, Predictions
+from beanproof.records import Root
 
 MIRROR_ODDS = 3.0
 """How many times likelier the mirror image of an entry must be before its direction is doubted."""
@@ -63,30 +63,30 @@ def grows_on(root: Root) -> int:
     return DEBIT if root in (Root.ASSETS, Root.EXPENSES) else CREDIT
 
 
-def misfits(collation: Collation) -> list[Misfit]:
+def misfits(comparison: Comparison) -> list[Misfit]:
     """Return the legs that the words speak against or say nothing for, or else one that they miss."""
-    clues, chances, legs = collation.analysis.clues, collation.analysis.chances, collation.legs
-    gainsaid = [leg for leg in legs if _side_stated(clues, leg.account) == 1 - leg.side]
-    if collation.is_evident or not legs:
+    predictions, chances, legs = comparison.analysis.predictions, comparison.analysis.chances, comparison.legs
+    gainsaid = [leg for leg in legs if _side_stated(predictions, leg.account) == 1 - leg.side]
+    if comparison.is_evident or not legs:
         return [Misfit(leg.account, leg.side, Fault.BACKWARDS) for leg in gainsaid]
     mirror = {leg: (chances[leg.account, 1 - leg.side] + _FLOOR) / (leg.chance + _FLOOR) for leg in legs}
     if math.prod(mirror.values()) > MIRROR_ODDS and min(mirror.values()) > 1 / 2:
         certain = min(mirror.values()) > CERTAIN_ODDS
         return [Misfit(leg.account, leg.side, Fault.BACKWARDS, certain=certain) for leg in legs]
     free = chances.copy()
-    free[[line.leg.account for line in collation.all_lines if line.leg]] = 0
+    free[[line.leg.account for line in comparison.all_lines if line.leg]] = 0
     found = []
     for leg in legs:
         rival, opposite = int(free[:, leg.side].argmax()), chances[leg.account, 1 - leg.side]
         if leg in gainsaid or opposite > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.BACKWARDS))
-        elif _pays_unnamed(collation, leg):
-            free[_paying(clues), leg.side] = 0
+        elif _pays_unnamed(comparison, leg):
+            free[_paying(predictions), leg.side] = 0
         elif free[rival, leg.side] > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.OUTDONE, rival))
-        elif leg.chance < _least_chance(leg, legs) or _is_a_guess(clues, leg):
+        elif leg.chance < _least_chance(leg, legs) or _is_a_guess(predictions, leg):
             found.append(Misfit(leg.account, leg.side, Fault.UNSUPPORTED))
-    if not found and free.max() > EXPECTED and _is_short(collation):
+    if not found and free.max() > EXPECTED and _is_short(comparison):
         return [Misfit(*divmod(int(free.argmax()), 2), Fault.MISSING)]
     return found
 
@@ -95,10 +95,10 @@ def _bar(leg: Leg) -> float:
     return max(RIVAL_ODDS * leg.chance, CREDIBLE)
 
 
-def _is_short(collation: Collation) -> bool:
+def _is_short(comparison: Comparison) -> bool:
     """Whether the words suggest more postings. If not, a leg that is left out is only a rival."""
-    sizes = collation.analysis.clues.note[NoteAnswers.sizes]
-    return bool(sizes[len(collation.all_lines) - 1 :].sum() > _LONGER)
+    sizes = comparison.analysis.predictions.note[NoteAnswers.sizes]
+    return bool(sizes[len(comparison.all_lines) - 1 :].sum() > _LONGER)
 
 
 def _least_chance(leg: Leg, legs: Sequence[Leg]) -> float:
@@ -111,36 +111,42 @@ def _least_chance(leg: Leg, legs: Sequence[Leg]) -> float:
     return IMPLIED if fitting(moves) else UNSUPPORTED
 
 
-def _paying(clues: Clues) -> list[int]:
-    return [at for at in range(len(clues.chart.accounts)) if clues.chart.kind_of(at) in _PAYING]
+def _paying(predictions: Predictions) -> list[int]:
+    return [at for at in range(len(predictions.chart.accounts)) if predictions.chart.kind_of(at) in _PAYING]
 
 
-def _pays_unnamed(collation: Collation, leg: Leg) -> bool:
+def _pays_unnamed(comparison: Comparison, leg: Leg) -> bool:
     """Where no word, habit or default tells how something was paid, one way is as good as another."""
-    clues, paying = collation.analysis.clues, _paying(collation.analysis.clues)
+    predictions, paying = comparison.analysis.predictions, _paying(comparison.analysis.predictions)
     if (
         leg.side != CREDIT
         or leg.account not in paying
-        or any(clues.chart.accounts[at].default for at in paying)
+        or any(predictions.chart.accounts[at].default for at in paying)
     ):
         return False
-    told = max(clues.mentions.strength[paying].max(), clues.history.by_payee[paying].max())
-    return bool(told < _HINTED and collation.analysis.chances[paying, CREDIT].sum() > 0.5)
+    told = max(predictions.mentions.strength[paying].max(), predictions.history.by_payee[paying].max())
+    return bool(told < _HINTED and comparison.analysis.chances[paying, CREDIT].sum() > 0.5)
 
 
-def _is_a_guess(clues: Clues, leg: Leg) -> bool:
+def _is_a_guess(predictions: Predictions, leg: Leg) -> bool:
     """Whether the leg is one of several kinds of spending, and no word or precedent points to it."""
-    chart, history, at = clues.chart, clues.history, leg.account
+    chart, history, at = predictions.chart, predictions.history, leg.account
     if chart.kind_of(at) != "expense" or np.count_nonzero(chart.kind == chart.kind[at]) < 2:
         return False
-    hints = clues.mentions.strength[at], history.by_payee[at].max(), history.by_words[at].max()
-    return bool(max(hints) < _HINTED and clues.mentions.alike[at].max() < _ALIKE)
+    hints = predictions.mentions.strength[at], history.by_payee[at].max(), history.by_words[at].max()
+    return bool(max(hints) < _HINTED and predictions.mentions.alike[at].max() < _ALIKE)
 
 
-def _side_stated(clues: Clues, account: int) -> int | None:
+def _side_stated(predictions: Predictions, account: int) -> int | None:
     """The side that a verb gives to the account named right after it: "reducing its trade payables"."""
-    root, mentions, stems = clues.chart.accounts[account].root, clues.mentions, clues.passage.stems
-    if mentions.leaf_cover[account] < 0.9 or clues.chart.kind_of(account) in listed("movement", "contra"):
+    root, mentions, stems = (
+        predictions.chart.accounts[account].root,
+        predictions.mentions,
+        predictions.passage.stems,
+    )
+    if mentions.leaf_cover[account] < 0.9 or predictions.chart.kind_of(account) in listed(
+        "movement", "contra"
+    ):
         return None
     if root in (Root.INCOME, Root.EXPENSES):
         return None

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.case import Case
-from beanproof.guard.collation import Collation
+from beanproof.guard.comparison import Comparison
 from beanproof.guard.vocabulary import listed, places
-from beanproof.ledger.findings import Finding, Severity
 from beanproof.ledger.liquidity import Basis, Liquidity, classify
 from beanproof.ledger.ratios import Direction, Position, Quick, Ratio, Shift
-from beanproof.ledger.records import Root
-from beanproof.reading.catalogue import CREDIT
 from beanproof.reading.claims import Claim
-from beanproof.reading.figure import A_YEAR
+from beanproof.reading.tagging.catalogue import CREDIT
+from beanproof.records import Root
+from beanproof.text.figure import A_YEAR
 
 _TERMS = {True: "short-term", False: "long-term"}
 _MOVES = {Direction.UP: "rises", Direction.DOWN: "falls", Direction.UNCHANGED: "stays the same"}
@@ -22,26 +22,26 @@ _TWIN = 0.6
 
 def term_fits(case: Case) -> Iterator[Finding]:
     """Doubt a long-term account for a short-term matter, or the reverse, where the chart has both."""
-    if not (collation := case.collation) or collation.is_evident:
+    if not (comparison := case.comparison) or comparison.is_evident:
         return
-    said, chart = _terms_said(collation), collation.analysis.clues.chart
+    said, chart = _terms_said(comparison), comparison.analysis.predictions.chart
     if not said:
         return
     terms = {
         at: term
         for at in range(len(chart.accounts))
-        if (term := _is_current(case, collation, at)) is not None
+        if (term := _is_current(case, comparison, at)) is not None
     }
-    used = {line.leg.account for line in collation.all_lines if line.leg}
+    used = {line.leg.account for line in comparison.all_lines if line.leg}
     for term in sorted(said - {terms.get(at) for at in used}):
         twins = [
             (float(chart.vectors[leg.account] @ chart.vectors[other]), leg.account, other)
-            for leg in collation.legs
+            for leg in comparison.legs
             for other in terms
             if leg.account in terms and terms[other] == term and chart.kind[other] == chart.kind[leg.account]
         ]
         if twins and max(twins)[0] >= _TWIN:
-            own, twin = map(collation.name, max(twins)[1:])
+            own, twin = map(comparison.name, max(twins)[1:])
             yield Finding(
                 "wrong-term",
                 f"The words speak of something {_TERMS[term]}, but {own} is {_TERMS[not term]}.",
@@ -50,26 +50,26 @@ def term_fits(case: Case) -> Iterator[Finding]:
             )
 
 
-def _terms_said(collation: Collation) -> set[bool]:
+def _terms_said(comparison: Comparison) -> set[bool]:
     """True for current. The length of a new loan counts only where no word gives the term."""
-    clues = collation.analysis.clues
-    stems = clues.passage.stems
+    predictions = comparison.analysis.predictions
+    stems = predictions.passage.stems
     said = {False for _ in places("term", "noncurrent", stems)}
-    said |= {True for at in places("term", "current", stems) if clues.passage.stem_at(at - 1) != "non"}
+    said |= {True for at in places("term", "current", stems) if predictions.passage.stem_at(at - 1) != "non"}
     is_new_loan = any(
-        clues.chart.kind_of(leg.account) in listed("term", "timed")
-        and (leg.side == CREDIT) == (clues.chart.accounts[leg.account].root is Root.LIABILITIES)
-        for leg in collation.legs
+        predictions.chart.kind_of(leg.account) in listed("term", "timed")
+        and (leg.side == CREDIT) == (predictions.chart.accounts[leg.account].root is Root.LIABILITIES)
+        for leg in comparison.legs
     )
     if said or not is_new_loan:
         return said
-    lengths = {f.value <= A_YEAR[f.unit] for f in clues.passage.facts.figures if f.unit in A_YEAR}
+    lengths = {f.value <= A_YEAR[f.unit] for f in predictions.passage.facts.figures if f.unit in A_YEAR}
     return lengths if len(lengths) == 1 else set()
 
 
-def _is_current(case: Case, collation: Collation, at: int) -> bool | None:
+def _is_current(case: Case, comparison: Comparison, at: int) -> bool | None:
     """None for cash, which is in most entries whatever their term, and where the term is not known."""
-    account = collation.analysis.clues.chart.accounts[at]
+    account = comparison.analysis.predictions.chart.accounts[at]
     if account.root not in (Root.ASSETS, Root.LIABILITIES):
         return None
     liquidity, basis = classify(account, case.ledger.books.accounts)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.balances import held_before
 from beanproof.guard.case import Case
-from beanproof.guard.flows import Profile
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.history.flows import Profile
 
 COMMISSION = Decimal("0.1")
 """A lump sum beside a unit cost is a broker's fee only while it is below this share of the whole."""
@@ -21,7 +21,7 @@ _TWO_COSTS = re.compile(rf"({_NUMBER})[\s)]*#[\s(]*({_NUMBER})")
 def no_effect(case: Case) -> Iterator[Finding]:
     """Doubt an entry that leaves every account as it was."""
     # With words, an entry of zeros has been doubted already.
-    if changes_nothing(case.profile) and not (case.collation and not case.collation.lines):
+    if changes_nothing(case.profile) and not (case.comparison and not case.comparison.lines):
         hint = "Name the account that the money comes from, and another that it goes to."
         yield Finding("no-effect", NO_EFFECT, Severity.REVIEW, hint)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from beanproof.findings import Finding, Severity
 from beanproof.guard.accounts import outdone
 from beanproof.guard.case import Case
 from beanproof.guard.fit import CREDIBLE
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.reading.reader import SURE
+from beanproof.reading.proposals import SURE
 
 
 def row_fits(case: Case) -> Iterator[Finding]:

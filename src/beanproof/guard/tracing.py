@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.guard.collation import Collation, Line
-from beanproof.reading.clues import FigureAnswers
-from beanproof.reading.figure import Figure, Unit, is_whole
-from beanproof.reading.formulas import STATED, Amount, all_amounts
-from beanproof.reading.precedents import shape_of, total_of
+from beanproof.guard.comparison import Comparison, Line
+from beanproof.history.precedents import shape_of, total_of
+from beanproof.reading.ranking.formulas import STATED, Amount, all_amounts
+from beanproof.reading.tagging.predictions import FigureAnswers
+from beanproof.text.figure import Figure, Unit, is_whole
 
 MONEY = (Unit.MONEY, Unit.NUMBER)
 CENT = Decimal("0.01")
@@ -29,20 +29,20 @@ class Trace(NamedTuple):
     """Its formula, where one formula gives it."""
 
 
-def trace(collation: Collation, known: Sequence[Decimal] = ()) -> dict[Line, Trace]:
+def trace(comparison: Comparison, known: Sequence[Decimal] = ()) -> dict[Line, Trace]:
     """Return the lines whose amounts can be accounted for. `known` are amounts that the books supply."""
-    lines, habitual = collation.all_lines, {*known, *_usual_amounts(collation)}
+    lines, habitual = comparison.all_lines, {*known, *_usual_amounts(comparison)}
     found: dict[Line, Trace] = {}
     for line in lines:
-        if whole := _from_figures(collation, line.value):
+        if whole := _from_figures(comparison, line.value):
             found[line] = whole
         elif line.value in habitual:
             found[line] = Trace()
         elif len(line.parts) > 1:
-            parts = [part for value in line.parts if (part := _from_figures(collation, value))]
+            parts = [part for value in line.parts if (part := _from_figures(comparison, value))]
             if len(parts) == len(line.parts):
                 found[line] = Trace(frozenset().union(*(part.figures for part in parts)))
-    figures = collation.analysis.clues.passage.figures
+    figures = comparison.analysis.predictions.passage.figures
     sources = list(found)
     for source in sources:
         for line in lines:
@@ -55,16 +55,16 @@ def trace(collation: Collation, known: Sequence[Decimal] = ()) -> dict[Line, Tra
     return found
 
 
-def _from_figures(collation: Collation, value: Decimal) -> Trace | None:
-    clues = collation.analysis.clues
-    figures = clues.passage.figures
-    for amount in collation.analysis.amounts:
+def _from_figures(comparison: Comparison, value: Decimal) -> Trace | None:
+    predictions = comparison.analysis.predictions
+    figures = predictions.passage.figures
+    for amount in comparison.analysis.amounts:
         if _rounds_to(amount.value, value, exactly=amount.formula is STATED):
             return Trace(frozenset(amount.operands), amount)
     for at, figure in enumerate(figures):
         if figure.alternative == value:
             return Trace(frozenset([at]))
-    matters = clues.figures[:, FigureAnswers.used.start]
+    matters = predictions.figures[:, FigureAnswers.used.start]
     searched = sorted(np.argsort(-matters, kind="stable")[:_SEARCHED_FIGURES].tolist())
     if found := _worked_out(tuple(figures[at] for at in searched)).get(value):
         operands = tuple(searched[at] for at in found.operands)
@@ -97,14 +97,14 @@ def _step(figures: Sequence[Figure], source: Decimal, value: Decimal) -> int | N
     return None
 
 
-def _usual_amounts(collation: Collation) -> Iterator[Decimal]:
+def _usual_amounts(comparison: Comparison) -> Iterator[Decimal]:
     """A payee's earlier amounts stand in for those that the words leave out, not for those that they give."""
-    clues = collation.analysis.clues
-    stated = {figure.value for figure in clues.passage.figures if figure.unit in MONEY}
-    for precedent in clues.history.precedents:
+    predictions = comparison.analysis.predictions
+    stated = {figure.value for figure in predictions.passage.figures if figure.unit in MONEY}
+    for precedent in predictions.history.precedents:
         entry = precedent.entry
         if max(precedent.named, precedent.similarity) < _NAMED or shape_of(entry) != shape_of(
-            collation.entry
+            comparison.entry
         ):
             continue
         amounts = {abs(posting.number) for posting in entry.postings}

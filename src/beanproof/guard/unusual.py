@@ -6,13 +6,13 @@ What a note or a bank row confirms is no ground for doubt merely because the pas
 import math
 from collections.abc import Iterator
 
-from beanproof.guard import customs
+from beanproof.findings import Finding, Severity
+from beanproof.guard import explanations
+from beanproof.guard.anomaly.likelihood import Odds, oddity
 from beanproof.guard.case import Case
 from beanproof.guard.confirmation import names_account, says_refund
-from beanproof.guard.flows import Flow
-from beanproof.guard.likelihood import Odds, oddity
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Root
+from beanproof.history.flows import Flow
+from beanproof.records import Root
 
 DIRECTION_ODDS = math.log(6)
 AMOUNT_ODDS = math.log(4)
@@ -32,7 +32,7 @@ def unusual(case: Case) -> Iterator[Finding]:
     if any(abs(posting.number) >= _VAST for posting in case.entry.postings):
         message = "An amount has more than 20 digits, so sums with it may be rounded."
         yield Finding("unusual-amount", message, Severity.REVIEW, "Check that it is no reference number.")
-    elif case.collation:
+    elif case.comparison:
         # The checks against the words answer for the direction, and trace each amount to the note.
         yield from [finding for flow in flows for finding in _typo(case, flow)][:1]
     elif not (case.note and case.note.row) and (odd := oddity(case.habits, case.profile)):
@@ -42,15 +42,15 @@ def unusual(case: Case) -> Iterator[Finding]:
 
 
 def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
-    against, _, _ = customs.reversals(case.habits, case.profile, odds.flow)
+    against, _, _ = explanations.reversals(case.habits, case.profile, odds.flow)
     if odds.log > DIRECTION_ODDS and against >= PRECEDENTS and not says_refund(case, odds.flow):
-        message = customs.odd_direction(case.habits, case.profile, odds.flow)
+        message = explanations.odd_direction(case.habits, case.profile, odds.flow)
         hint = "Swap the signs, unless this is a refund or a reversal; then say so in the narration."
         yield Finding("unusual-direction", message, Severity.REVIEW, hint)
 
 
 def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
-    usual = customs.usual_sizes(case.habits, case.profile, odds.flow)
+    usual = explanations.usual_sizes(case.habits, case.profile, odds.flow)
     # A trade or an exchange is no measure for everyday amounts, nor they for it.
     comparable = usual.of_payee or not any(posting.valuation for posting in case.entry.postings)
     if odds.log > AMOUNT_ODDS and usual.entries >= PRECEDENTS and comparable:
@@ -59,7 +59,7 @@ def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
 
 def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
     """A note can have lost its decimal point too: "3180 at Aldi"."""
-    usual, number = customs.usual_sizes(case.habits, case.profile, flow), float(flow.number)
+    usual, number = explanations.usual_sizes(case.habits, case.profile, flow), float(flow.number)
     pair = case.habits.tally("all", flow.currency).counts.get((flow.debit, flow.credit), 0)
     if usual.entries < PRECEDENTS or not (usual.of_payee or pair >= _ACCOUNT_PRECEDENTS):
         return
@@ -70,7 +70,7 @@ def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
 
 
 def _unusual_amount(case: Case, flow: Flow, power: int) -> Finding:
-    message = customs.odd_amount(case.habits, case.profile, flow, power)
+    message = explanations.odd_amount(case.habits, case.profile, flow, power)
     hint = f"Check the decimal point: was it {flow.number.scaleb(power).normalize():,f}?"
     return Finding("unusual-amount", message, Severity.REVIEW, hint)
 
@@ -79,7 +79,7 @@ def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
     """People change cards freely, so only what the money was for can be out of place."""
     accounts, day = case.ledger.books.accounts, case.entry.date
     for name in flow.debit, flow.credit:
-        rival, times, own = customs.usual_account(case.habits, case.profile, flow, name)
+        rival, times, own = explanations.usual_account(case.habits, case.profile, flow, name)
         if own or times < LOYAL or name not in accounts or rival not in accounts:
             continue
         total = case.habits.tally("name", flow.currency, case.profile.name).total
@@ -87,7 +87,7 @@ def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
         if times < 0.9 * total or paying or not accounts[rival].is_open(day):
             continue
         if not _is_reversal(case, flow) and not names_account(case, name):
-            message = customs.odd_account(case.habits, case.profile, flow, name)
+            message = explanations.odd_account(case.habits, case.profile, flow, name)
             yield Finding(
                 "unusual-account", message, Severity.REVIEW, f"Use {rival}, or say what it was for."
             )

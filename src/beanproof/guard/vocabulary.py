@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from beanproof.cache.tables import read_table
-from beanproof.reading.names import stem
+from beanproof.text.words import stem
 
 
 @cache

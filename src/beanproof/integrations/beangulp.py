@@ -15,12 +15,12 @@ from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
-from beanproof.ledger.findings import Severity
+from beanproof.findings import Severity
+from beanproof.ledger.convert import transactions, units_of
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Posting
 from beanproof.ledger.render import printable
-from beanproof.ledger.transcription import transactions, units_of
-from beanproof.reading.note import BankRow, Note
+from beanproof.notes import BankRow, Note
+from beanproof.records import Posting
 
 Extract = tuple[Any, ...]
 """A file's name and entries. Since beangulp 0.2, its account and importer follow."""

@@ -20,8 +20,8 @@ from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.verdict import Decision
 from beanproof.errors import BeanproofError
 from beanproof.integrations import mcp_schemas as schemas
-from beanproof.ledger.screening import MAX_CHARACTERS
-from beanproof.reading.note import Note
+from beanproof.ledger.trial.screening import MAX_CHARACTERS
+from beanproof.notes import Note
 
 Words = Annotated[
     str,

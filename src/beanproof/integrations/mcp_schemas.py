@@ -6,10 +6,10 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from beanproof.agent.verdict import Decision, Verdict
-from beanproof.ledger.findings import Finding
-from beanproof.ledger.records import Account
+from beanproof.findings import Finding
+from beanproof.history.precedents import Precedent
 from beanproof.ledger.render import render
-from beanproof.reading.precedents import Precedent
+from beanproof.records import Account
 
 
 class _Described(BaseModel):

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Decision, Draft, Verdict
+from beanproof.findings import Finding
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.integrations.precommit_directives import added, without
 from beanproof.integrations.precommit_git import changes
 from beanproof.ledger.compiler import compile_file, compile_sources
-from beanproof.ledger.findings import Finding
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry
 from beanproof.ledger.render import render
 from beanproof.ledger.snapshot import Snapshot
-from beanproof.reading.note import Note
+from beanproof.notes import Note
+from beanproof.records import Entry
 
 MOST_GUARDED = 1000
 """Each new entry is compared with all the other new ones, and a first commit may hold years."""

@@ -12,8 +12,8 @@ from beancount.core import data
 from beancount.ops.balance import get_balance_tolerance
 
 from beanproof.ledger.compiler import Compiled, position
-from beanproof.ledger.records import Entry
-from beanproof.ledger.transcription import units_of
+from beanproof.ledger.convert import units_of
+from beanproof.records import Entry
 
 
 @dataclass(frozen=True, slots=True)

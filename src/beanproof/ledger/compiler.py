@@ -20,8 +20,8 @@ from beancount.ops import validation
 from beancount.parser import booking, lexer, parser
 
 from beanproof.ledger.failures import LedgerError
-from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.sources import Source, Sources, expand, read_source
+from beanproof.ledger.trial.plugins import Plugins
 
 Options = dict[str, Any]
 

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
-from beanproof.ledger.books import Books
-from beanproof.ledger.records import Entry, Root
+from beanproof.records import Books, Entry, Root
 
 _WORDING = {
     # For a debit, then for a credit.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from beanproof.errors import BeanproofError
-from beanproof.ledger.findings import Finding
+from beanproof.findings import Finding
 
 
 class LedgerError(BeanproofError):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Account
 from beanproof.ledger.render import quote
+from beanproof.records import Account
 
 Holdings = dict[tuple[str, str], Decimal]
 """By account and currency. A debit is positive."""

@@ -9,21 +9,20 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
-from beanproof.ledger.batches import extend, suspects
-from beanproof.ledger.books import Books
-from beanproof.ledger.candidate import Trial
+from beanproof.findings import Finding
+from beanproof.ledger.cache import keep, load
 from beanproof.ledger.compiler import compile_sources
 from beanproof.ledger.failures import Edited, LedgerError, Refused
-from beanproof.ledger.findings import Finding
-from beanproof.ledger.growth import Growth
-from beanproof.ledger.keeping import keep, load
-from beanproof.ledger.receipt import Receipt
-from beanproof.ledger.records import Lot
 from beanproof.ledger.register import UNUSED, balance
-from beanproof.ledger.removal import without
 from beanproof.ledger.snapshot import Snapshot
 from beanproof.ledger.sources import Source, Sources, read_source, relative
-from beanproof.ledger.storage import Replacement, locked
+from beanproof.ledger.trial.candidate import Trial
+from beanproof.ledger.writing.batches import extend, suspects
+from beanproof.ledger.writing.growth import Growth
+from beanproof.ledger.writing.receipt import Receipt
+from beanproof.ledger.writing.removal import without
+from beanproof.ledger.writing.storage import Replacement, locked
+from beanproof.records import Books, Lot
 
 __all__ = ["Ledger", "LedgerError", "Lot", "Receipt", "Refused", "Trial"]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from beanproof.cache.tables import read_table
 from beanproof.ledger.balances import lineage
-from beanproof.ledger.records import Account, Root
+from beanproof.records import Account, Root
 
 _BREAKS = re.compile(r"(?<=[a-zß-ÿ])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=\D)|[\W_]+")
 

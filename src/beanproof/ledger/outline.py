@@ -12,11 +12,11 @@ from beancount.parser.lexer import LexerError
 
 from beanproof.ledger.balances import Assertion, assertions_of, is_failed_assertion, lineage
 from beanproof.ledger.compiler import Compiled, Options
-from beanproof.ledger.plugins import Plugins
-from beanproof.ledger.records import Account, Root
+from beanproof.ledger.convert import chart_of, roots_of, transactions, units_of
 from beanproof.ledger.register import Register, registers_of
 from beanproof.ledger.render import quote
-from beanproof.ledger.transcription import chart_of, roots_of, transactions, units_of
+from beanproof.ledger.trial.plugins import Plugins
+from beanproof.records import Account, Root
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from beanproof.ledger.holdings import Holdings, holdings
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.liquidity import Basis, Classed, Liquidity, classify
-from beanproof.ledger.records import Posting, Root
+from beanproof.records import Posting, Root
 
 _COST = re.compile(r"\{(\{?)\s*(\d[\d,]*(?:\.\d*)?)\s+([A-Z][A-Z0-9'._-]*)")
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from beancount.core.position import Cost
 
 from beanproof.ledger.compiler import Compiled
-from beanproof.ledger.records import Entry, Lot
-from beanproof.ledger.transcription import transactions, units_of
+from beanproof.ledger.convert import transactions, units_of
+from beanproof.records import Entry, Lot
 
 _add = Context(prec=MAX_PREC).add
 """Never rounds, so a total does not depend on the order in which its postings came."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from beanproof.ledger.records import Entry
+from beanproof.records import Entry
 
 UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"

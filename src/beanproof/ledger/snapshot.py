@@ -5,21 +5,21 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from beanproof.findings import Finding, Severity
 from beanproof.ledger.balances import assertions_after
-from beanproof.ledger.books import Books
-from beanproof.ledger.candidate import Trial, read_candidate
-from beanproof.ledger.comparison import judge_in_place
 from beanproof.ledger.compiler import Compiled, collector_paused, compile_sources
 from beanproof.ledger.failures import LedgerError
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.history import Addition, History
-from beanproof.ledger.objections import claim
 from beanproof.ledger.outline import Outline
-from beanproof.ledger.placement import Insertion, Placement
-from beanproof.ledger.plugins import Plugins
 from beanproof.ledger.register import registers_after
-from beanproof.ledger.shortcut import escapes_plugins, judge_alone, trades
 from beanproof.ledger.sources import Sources
+from beanproof.ledger.summary import Addition, Summary
+from beanproof.ledger.trial.candidate import Trial, read_candidate
+from beanproof.ledger.trial.comparison import judge_in_place
+from beanproof.ledger.trial.objections import claim
+from beanproof.ledger.trial.plugins import Plugins
+from beanproof.ledger.trial.shortcut import escapes_plugins, judge_alone, trades
+from beanproof.ledger.writing.placement import Insertion, Placement
+from beanproof.records import Books
 
 
 class Rehearsal(NamedTuple):
@@ -39,7 +39,7 @@ class Snapshot:
         sources: Sources,
         outline: Outline,
         placement: Placement,
-        history: History,
+        history: Summary,
         additions: tuple[Addition, ...] = (),
     ) -> None:
         self.sources = sources
@@ -54,7 +54,7 @@ class Snapshot:
         """The snapshot of a load."""
         with collector_paused():
             snapshot = cls(
-                compiled.sources, Outline.of(compiled), Placement.of(compiled), History.of(compiled)
+                compiled.sources, Outline.of(compiled), Placement.of(compiled), Summary.of(compiled)
             )
         snapshot.compiled = compiled
         return snapshot
@@ -65,7 +65,7 @@ class Snapshot:
         return compile_sources(self.sources)
 
     @property
-    def history(self) -> History:
+    def history(self) -> Summary:
         """The entries and old errors."""
         history, additions = self._past
         history = history.after(additions)

@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.ledger.records import Entry, Posting
+from beanproof.records import Entry, Posting
 
 T = TypeVar("T")
 Ints = NDArray[np.int64]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from beanproof.cache.tables import read_table
 from beanproof.ledger.ratios import Direction, Ratio
-from beanproof.reading.names import stem
+from beanproof.text.words import stem
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?|->|[^\s*_`-]|\n")
 _RATIO_FIGURE = re.compile(r"\d{1,2}(?:[.,]\d{1,2}|\.\d+)?")

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.reading.candidates import Candidate
-from beanproof.reading.catalogue import CREDIT
-from beanproof.reading.clues import Clues
-from beanproof.reading.cues import lead_in
-from beanproof.reading.legs import TOLD
-from beanproof.reading.note import Proposal
-from beanproof.reading.passage import Passage
-from beanproof.reading.senses import LISTS, PREPOSITIONS, senses
+from beanproof.findings import Finding, Severity
+from beanproof.reading.proposals import Proposal
+from beanproof.reading.ranking.candidates import Candidate
+from beanproof.reading.ranking.legs import TOLD
+from beanproof.reading.tagging.catalogue import CREDIT
+from beanproof.reading.tagging.features import lead_in
+from beanproof.reading.tagging.passage import Passage
+from beanproof.reading.tagging.predictions import Predictions
+from beanproof.reading.tagging.senses import LISTS, PREPOSITIONS, senses
 
 _REFUSALS = {
     "question": ("not-a-transaction", "a question"),
@@ -27,12 +27,12 @@ def _doubt(code: str, message: str, hint: str = "") -> Finding:
     return Finding(code, message, Severity.REVIEW, hint)
 
 
-def refusal(clues: Clues) -> Finding | None:
+def refusal(predictions: Predictions) -> Finding | None:
     """Return why the note may be no single event. Only a clear non-event is refused outright."""
-    reason, chance = max(clues.refusals.items(), key=lambda pair: pair[1])
+    reason, chance = max(predictions.refusals.items(), key=lambda pair: pair[1])
     code, words = _REFUSALS[reason]
     if code == "not-a-transaction":
-        chance = sum(p for name, p in clues.refusals.items() if _REFUSALS[name][0] == code)
+        chance = sum(p for name, p in predictions.refusals.items() if _REFUSALS[name][0] == code)
         if chance >= _REFUSED:
             return Finding(code, f"This reads as {words}.", hint="Book nothing.")
     return _doubt(code, f"This may be {words}.") if chance >= _DOUBTED else None
@@ -50,11 +50,11 @@ def about_dates(passage: Passage) -> Iterator[Finding]:
         yield _doubt("future-date", f"The note is dated {facts.date}, which is still to come.")
 
 
-def about_amounts(clues: Clues, best: Candidate) -> Iterator[Finding]:
-    passage = clues.passage
+def about_amounts(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
+    passage = predictions.passage
     if not passage.whole:
         yield _doubt("unclear-note", "The note is too long to be read whole.")
-    used = [passage.figures[at] for at in sorted(best.figures_used(clues))]
+    used = [passage.figures[at] for at in sorted(best.figures_used(predictions))]
     for figure in used:
         if figure.alternative is not None:
             written = passage.text[figure.start : figure.end]
@@ -63,14 +63,14 @@ def about_amounts(clues: Clues, best: Candidate) -> Iterator[Finding]:
         yield _doubt("unclear-currency", f"The note has amounts in {' and '.join(sorted(named))}.")
 
 
-def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
+def about_payer(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
     """Where people pay in several ways, a note that names none must have a habit or a default to go by."""
-    chart, history = clues.chart, clues.history
+    chart, history = predictions.chart, predictions.history
     paying = [leg for leg in best.legs if chart.pays[leg.account] > 0.5]
     if len(paying) != 1 or paying[0].side != CREDIT:
         return
     at = paying[0].account
-    if clues.payer_evidence[at] >= TOLD or chart.accounts[at].default:
+    if predictions.payer_evidence[at] >= TOLD or chart.accounts[at].default:
         return
     others = [other for other in range(len(chart.accounts)) if other != at and chart.pays[other] > 0.5]
     if history.size:
@@ -83,9 +83,9 @@ def about_payer(clues: Clues, best: Candidate) -> Iterator[Finding]:
         yield _doubt("payer-guessed", f"The note doesn't say how this was paid, so {name} is a guess.", hint)
 
 
-def about_sense(clues: Clues, best: Candidate) -> Iterator[Finding]:
+def about_sense(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
     """The learned stages are poor at denials and comparisons, so an entry that hangs on one gets a look."""
-    chart, stems = clues.chart, clues.passage.stems
+    chart, stems = predictions.chart, predictions.passage.stems
     paying = [leg.account for leg in best.legs if chart.pays[leg.account] > 0.5]
     unsettled = not LISTS["unsettled"].isdisjoint(stems) or any(
         (stem in LISTS["denials"] and {"[pay]", "[receive]"}.intersection(senses(stems[at + 1 : at + 4])))
@@ -93,8 +93,10 @@ def about_sense(clues: Clues, best: Candidate) -> Iterator[Finding]:
         for at, stem in enumerate(stems)
     )
     for at in paying:
-        first, second, _ = lead_in(clues.passage, clues.mentions, at)
-        ruled_out = clues.mentions.leaf_cover[at] > 0.5 and {first, f"{second} {first}"} & PREPOSITIONS["no"]
+        first, second, _ = lead_in(predictions.passage, predictions.mentions, at)
+        ruled_out = (
+            predictions.mentions.leaf_cover[at] > 0.5 and {first, f"{second} {first}"} & PREPOSITIONS["no"]
+        )
         if ruled_out or (unsettled and len(best.legs) == 2):
             yield _doubt(
                 "unclear-note", f"The note may say that {chart.accounts[at].name} has no part in this."

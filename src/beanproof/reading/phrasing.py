@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from beanproof.cache.tables import read_table
-from beanproof.reading.figure import Figure, Unit
-from beanproof.reading.names import stem, tokens, words
-from beanproof.reading.passage import Passage
-from beanproof.reading.tokens import Span
+from beanproof.reading.tagging.passage import Passage
+from beanproof.text.figure import Figure, Unit
+from beanproof.text.tokens import Span
+from beanproof.text.words import stem, tokens, words
 
 PHRASING = read_table("reading", "phrasing")
 _SIGNS = re.compile(r"[@=≈~+/,;.()，]")

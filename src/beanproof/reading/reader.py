@@ -6,34 +6,37 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from beanproof.ledger.books import Books
-from beanproof.ledger.findings import Finding, Severity
+from beanproof.findings import Finding, Severity
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry
 from beanproof.models.encoder import Encoder
+from beanproof.notes import Note
 from beanproof.reading import doubts
-from beanproof.reading.absent import about_absent, with_new_account
-from beanproof.reading.desk import Desk
-from beanproof.reading.exchange import read_exchange
-from beanproof.reading.languages import read_other_language
-from beanproof.reading.note import MOST_PROPOSALS, SURE, Note, Reading
-from beanproof.reading.remembering import remembering
-from beanproof.reading.several import read_several
-from beanproof.reading.splits import read_split
-from beanproof.reading.trades import read_trade
+from beanproof.reading.context import Context
+from beanproof.reading.missing_accounts import about_absent, with_new_account
+from beanproof.reading.name_vectors import remembering
+from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Reading
+from beanproof.reading.rules.languages import read_other_language
+from beanproof.reading.rules.several import read_several
+from beanproof.reading.rules.splits import read_split
+from beanproof.reading.trades.exchange import read_exchange
+from beanproof.reading.trades.reader import read_trade
+from beanproof.records import Books, Entry
 
 if TYPE_CHECKING:
-    from beanproof.reading.rows import RowReader
+    from beanproof.reading.rows.reader import RowReader
 
-__all__ = ["SURE", "Reader"]
 
 _NO_ENTRY = Finding("no-entry", "No entry on this ledger's accounts fits the note.")
 _QUESTIONS = ("no-price", "unclear-trade", "several-events")
-_WAYS: tuple[Callable[[Desk, Note], Reading | None], ...] = (read_exchange, read_split, read_other_language)
+_WAYS: tuple[Callable[[Context, Note], Reading | None], ...] = (
+    read_exchange,
+    read_split,
+    read_other_language,
+)
 """Each answers for the notes of its own kind. The learned stages read the rest."""
 
 
-class Reader(Desk):
+class Reader(Context):
     """Reads notes against one ledger's accounts and history."""
 
     def __init__(self, books: Books, encoder: Encoder) -> None:
@@ -43,7 +46,7 @@ class Reader(Desk):
 
     @cached_property
     def _rows(self) -> "RowReader":
-        from beanproof.reading.rows import RowReader
+        from beanproof.reading.rows.reader import RowReader
 
         with remembering(self.encoder, self.books):
             return RowReader(self.books, self.precedents, self.encoder)

@@ -9,9 +9,9 @@ import numpy as np
 
 from beanproof.cache.slots import Slot, stamp
 from beanproof.errors import BeanproofError
-from beanproof.reading.forest import Forest
-from beanproof.reading.lore import Lore
-from beanproof.reading.network import Network
+from beanproof.reading.ranking.forest import Forest
+from beanproof.reading.ranking.priors import Priors
+from beanproof.reading.tagging.network import Network
 
 SHIPPED = Path(__file__).parent / "data" / "reader.npz"
 
@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).parent / "data" / "reader.npz"
 class Weights:
     """The models, in the order in which a note meets them."""
 
-    lore: Lore
+    priors: Priors
     kinds: Network
     """An account's name: its kind, and whether it is the sort that usually pays."""
     notes: Network

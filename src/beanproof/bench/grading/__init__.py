@@ -9,7 +9,7 @@ from beanproof.bench.grading.recording import objections
 from beanproof.bench.grading.scenario import Question, Ruling, rule
 from beanproof.bench.grading.vocabulary import Vocabulary
 from beanproof.bench.items import Grade, Item, ScenarioClass, TransactionClass
-from beanproof.ledger.findings import Severity
+from beanproof.findings import Severity
 from beanproof.ledger.ratios import DEFAULT_QUICK, Quick, Ratio
 from beanproof.models.encoder import Encoder
 from beanproof.reading.claims import Claims, read_claims, read_effect

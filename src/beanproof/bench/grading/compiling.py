@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from beanproof.bench.items import TransactionClass
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.records import Entry
+from beanproof.records import Entry
 
 _CLASSES = {
     TransactionClass.SYNTAX_ERROR: {"syntax-error", "forbidden-directive", "no-transaction"},

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from beanproof.bench.companies import Company
 from beanproof.bench.grading.sums import in_units, money
+from beanproof.findings import Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.guard.checks import WORD_CHECKS, examine
-from beanproof.ledger.findings import Finding, Severity
-from beanproof.ledger.records import Entry
-from beanproof.reading.note import Note
+from beanproof.notes import Note
 from beanproof.reading.reader import Reader
+from beanproof.records import Entry
 
 
 def objections(entries: Sequence[Entry], words: str, company: Company, reader: Reader) -> list[Finding]:
     """What the guard has against the entries as a record of `words`, the gravest first."""
-    passage = reader.analyse(words, company.date).clues.passage
+    passage = reader.analyse(words, company.date).predictions.passage
     postings = tuple(posting for entry in entries for posting in entry.postings)
     # The task sets no date, so none is wrong.
     entry = replace(entries[0], date=passage.facts.date, postings=postings)

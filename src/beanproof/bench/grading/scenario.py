@@ -11,9 +11,9 @@ from beanproof.bench.grading.sums import amounts, available, money
 from beanproof.bench.grading.vocabulary import Vocabulary
 from beanproof.bench.items import ScenarioClass
 from beanproof.ledger.ratios import Direction, Quick, Ratio, Shift
-from beanproof.ledger.records import Posting
-from beanproof.reading.analysis import Analysis
-from beanproof.reading.figure import Figure, Unit
+from beanproof.reading.ranking.analysis import Analysis
+from beanproof.records import Posting
+from beanproof.text.figure import Figure, Unit
 
 _MOST_READINGS = 64
 _IN_A_YEAR = {Unit.DAYS: 366, Unit.WEEKS: 52, Unit.MONTHS: 12, Unit.YEARS: 1}
@@ -44,7 +44,7 @@ class Question(NamedTuple):
 
 def rule(analysis: Analysis, vocabulary: Vocabulary, question: Question) -> Ruling:
     """Class a scenario that has words and a claimed effect, stopping at the first error."""
-    passage = analysis.clues.passage
+    passage = analysis.predictions.passage
     told, firmness = read_sides(passage.text, vocabulary), _COMPUTED
     if (
         all(act.outcome for act in told.acts)
@@ -69,9 +69,9 @@ def _read(analysis: Analysis, vocabulary: Vocabulary) -> list[Side]:
     """For a verb that the vocabulary lacks: the reader's entry, if the text names each of its accounts."""
     if not analysis.ranked or analysis.ranked[0][0] < _READER_SURE:
         return []
-    clues = analysis.clues
-    numbers = analysis.ranked[0][1].numbers(clues)
-    if any(clues.mentions.leaf_cover[clues.chart.index[account]] < _NAMED for account in numbers):
+    predictions = analysis.predictions
+    numbers = analysis.ranked[0][1].numbers(predictions)
+    if any(predictions.mentions.leaf_cover[predictions.chart.index[account]] < _NAMED for account in numbers):
         return []
     return [Side((vocabulary.headings[name],), 1 if number > 0 else -1) for name, number in numbers.items()]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from beanproof.bench.grading.sides import Side, Told
 from beanproof.bench.grading.vocabulary import CREDIT, DEBIT, EVENTS
-from beanproof.ledger.records import Root
+from beanproof.records import Root
 
 
 def spoken(side: Side) -> str:

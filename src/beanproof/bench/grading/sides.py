@@ -17,7 +17,7 @@ from beanproof.bench.grading.vocabulary import (
     Vocabulary,
     stems,
 )
-from beanproof.ledger.records import Root
+from beanproof.records import Root
 
 _IMMATERIAL = 10
 """A non-current twin this many times smaller than the current account is not what a bare name means."""

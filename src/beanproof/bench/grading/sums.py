@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from beanproof.bench.grading.sides import Side
 from beanproof.bench.grading.vocabulary import CREDIT, DEBIT, Heading
-from beanproof.ledger.records import Root
-from beanproof.reading.figure import Figure, Unit
+from beanproof.records import Root
+from beanproof.text.figure import Figure, Unit
 
 _TOKEN_SHARE = Decimal("0.01")
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from beanproof.bench.companies import Company
 from beanproof.ledger.liquidity import Liquidity
 from beanproof.ledger.ratios import Position
-from beanproof.ledger.records import Root
-from beanproof.reading.names import stem, tokens, words
+from beanproof.records import Root
+from beanproof.text.words import stem, tokens, words
 
 DEBIT, CREDIT = 1, -1
 SIDES = {"debit": DEBIT, "credit": CREDIT}

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from beanproof.bench.modes_table import Mode, Outcome, table
+from beanproof.bench.modes.table import Mode, Outcome, table
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
 
 if TYPE_CHECKING:
-    from beanproof.bench.modes import Entrant
-    from beanproof.bench.modes_running import Comparison
-    from beanproof.bench.modes_tasks import Task
+    from beanproof.bench.modes.contest import Entrant
+    from beanproof.bench.modes.running import Comparison
+    from beanproof.bench.modes.tasks import Task
 
 _REPORTS = 40
 

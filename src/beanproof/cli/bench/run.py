@@ -137,9 +137,9 @@ def run(
             raise click.UsageError(
                 "--mode takes no --shard, --temperature or --concurrency, and --from brings its own items"
             )
-        from beanproof.bench.modes import entrants
-        from beanproof.bench.modes_running import Comparison
-        from beanproof.bench.modes_tasks import imported_tasks, keyed_tasks
+        from beanproof.bench.modes.contest import entrants
+        from beanproof.bench.modes.running import Comparison
+        from beanproof.bench.modes.tasks import imported_tasks, keyed_tasks
 
         field = entrants(models, modes_named(mode), imported=source is not None)
         tasks = imported_tasks(source) if source else keyed_tasks(company, cases, ledger, pairs, seed)

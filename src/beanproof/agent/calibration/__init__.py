@@ -1,0 +1,1 @@
+"""Thresholds of confidence, measured on known answers."""

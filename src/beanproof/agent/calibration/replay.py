@@ -1,0 +1,95 @@
+"""Notes whose answers are known: a ledger's own past, put to the proposers again as bank rows."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from beanproof.agent.proposers import Builtin
+from beanproof.agent.verdict import Verdict
+from beanproof.history.identity import Substance, substance
+from beanproof.ledger.compiler import compile_sources
+from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.render import quote, render
+from beanproof.ledger.snapshot import Snapshot
+from beanproof.ledger.sources import Source, Sources
+from beanproof.notes import BankRow, Note
+from beanproof.records import Account, Books, Entry, Root
+
+_NO_FILE = "<replay>"
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A note, the books to judge it against, and its answer."""
+
+    note: Note
+    ledger: Ledger
+    answer: Substance
+    """Empty where nothing may be accepted."""
+    date: datetime.date | None = None
+
+    def is_met_by(self, verdict: Verdict) -> bool:
+        """Whether an entry has the answer's accounts and amounts, and its date if that is known."""
+        on_the_day = all(self.date in {None, entry.date} for entry in verdict.transactions)
+        return bool(self.answer) and on_the_day and substance(verdict.transactions) == self.answer
+
+
+class Replay:
+    """The latest entries that a bank row could have led to. Each sees only the entries before it."""
+
+    def __init__(self, books: Books, builtin: Builtin, most: int) -> None:
+        self._books, self._builtin = books, builtin
+        uses = Counter(posting.account for entry in books.entries for posting in entry.postings)
+        rows = [(at, row) for at, entry in enumerate(books.entries) if (row := _row(entry, books, uses))]
+        self._rows = dict(rows[-most:])
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[Known]:
+        entries = self._books.entries
+        first = min(self._rows, default=len(entries))
+        past = _snapshot(self._books, entries[:first])
+        for at in range(first, max(self._rows, default=-1) + 1):
+            entry = entries[at]
+            if row := self._rows.get(at):
+                # A bank knows the payee. A narration beside it is the bookkeeper's, and may name the account.
+                note = Note(entry.payee or entry.narration, entry.date, row)
+                yield Known(note, Ledger(past), substance([entry]), entry.date)
+            rehearsal = past.rehearse(render(entry))
+            if rehearsal.trial.passes and rehearsal.outcome:
+                before, past = past.books, rehearsal.outcome()
+                self._builtin.learn(rehearsal.trial.entries, before, past.books)
+
+
+def _row(entry: Entry, books: Books, uses: Counter[str]) -> BankRow | None:
+    """The posting that a statement would have shown: that of the busiest asset or liability."""
+    roots = {leg: books.accounts[leg.account].root for leg in entry.postings if leg.account in books.accounts}
+    held = [leg for leg, root in roots.items() if root in {Root.ASSETS, Root.LIABILITIES}]
+    held = [leg for leg in held if leg.number and not leg.valuation]
+    if not held or Root.EQUITY in roots.values():
+        return None
+    bank = max(held, key=lambda leg: uses[leg.account])
+    return BankRow(entry.date, bank.account, bank.number, bank.currency)
+
+
+def _snapshot(books: Books, entries: Sequence[Entry]) -> Snapshot:
+    """A ledger in memory with the whole chart, and no entries but these."""
+    tops = {account.root: name.partition(":")[0] for name, account in books.accounts.items()}
+    lines = [f'option "name_{root}" {quote(top)}' for root, top in tops.items()]
+    lines.append(f'option "operating_currency" {quote(books.currency)}')
+    lines += [line for account in books.accounts.values() for line in _directives(account)]
+    text = "\n".join([*lines, "", *map(render, entries)])
+    return Snapshot.of(compile_sources(Sources(_NO_FILE, {_NO_FILE: Source(text.encode())})))
+
+
+def _directives(account: Account) -> Iterator[str]:
+    yield f"{account.opened} open {account.name} {','.join(account.currencies)}"
+    for key, value in ("aliases", ", ".join(account.aliases)), ("liquidity", account.liquidity):
+        if value:
+            yield f"  {key}: {quote(value)}"
+    if account.default:
+        yield "  default: TRUE"
+    if account.closed:
+        yield f"{account.closed} close {account.name}"

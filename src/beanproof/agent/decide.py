@@ -1,0 +1,69 @@
+"""What earns an accept, beyond the silence of the compiler and the guard."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
+from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Verdict
+from beanproof.findings import Finding, Severity
+from beanproof.reading.proposals import SURE, Reading
+
+MOST_ALTERNATIVES = 4
+ARRIVES = 0.5
+"""The least confidence at which the reader's first choice counts as having arrived at an entry."""
+COACHED, UNCERTAIN, UNCORROBORATED = "coached", "unsure", "uncorroborated"
+
+_UNREAD = Finding("no-entry", "No entry could be made of this note.", Severity.REVIEW)
+OPENS = Finding("opens-account", "The entry opens an account, which needs your consent.", Severity.REVIEW)
+
+
+class Weighing(NamedTuple):
+    """An entry's findings once the evidence for its meaning is counted."""
+
+    findings: tuple[Finding, ...]
+    evidence: Evidence | None = None
+
+
+def drafts(reading: Reading, author: str) -> list[Draft]:
+    """Return a reading's proposals as text, best first; or one empty draft that says why there is none."""
+    severities = {finding.severity for finding in reading.findings}
+    if Severity.REJECT in severities or not reading.proposals:
+        explained = severities & {Severity.REJECT, Severity.REVIEW}
+        return [Draft(author=author, doubts=reading.findings if explained else (*reading.findings, _UNREAD))]
+    return [
+        Draft(proposal.text, float(proposal.confidence), author, reading.findings)
+        for proposal in reading.proposals[: 1 + MOST_ALTERNATIVES]
+    ]
+
+
+def weigh_word(draft: Draft, guarded: Sequence[Finding], opens: bool, calibration: Calibration) -> Weighing:
+    """Weigh the draft of a person, whose word is enough, or of a proposer that gives a probability."""
+    if draft.author == PERSON:
+        return Weighing((*guarded, *draft.doubts), Evidence.PERSON)
+    findings = [*guarded, *([OPENS] if opens else [])]
+    threshold = calibration.thresholds.get(draft.author, SURE)
+    # Worded so that a confidence that is not a number fails too.
+    if threshold is not None and draft.confidence >= threshold:
+        # The reader doubts by its default threshold, which a measured one replaces.
+        doubts = [doubt for doubt in draft.doubts if (draft.author, doubt.code) != (BUILTIN, UNCERTAIN)]
+        return Weighing((*findings, *doubts), Evidence.CONFIDENCE)
+    if any(doubt.severity is Severity.REVIEW for doubt in draft.doubts):
+        return Weighing((*findings, *draft.doubts))
+    needed = "no confidence is known to be safe" if threshold is None else f"it takes {threshold:.1%}"
+    message = f"This is {draft.confidence:.1%} likely to be right; to write it unseen, {needed}."
+    unsure = Finding(UNCERTAIN, message, Severity.REVIEW, "Name what was bought, and the account that paid.")
+    return Weighing((*findings, *draft.doubts, unsure))
+
+
+def rank(verdict: Verdict) -> tuple[int, bool, int, float]:
+    """Order verdicts by how much use they are to the person who must look at one.
+
+    A model's certainty is no probability, so its entry leads only if the guard has nothing against it
+    and the reader has arrived at none.
+    """
+    doubts = sum(finding.severity is Severity.REVIEW for finding in verdict.findings)
+    if verdict.draft.by_model:
+        standing = 1 if doubts <= 1 else 1 + doubts
+    else:
+        standing = 0 if verdict.confidence >= ARRIVES else 2
+    return list(Decision).index(verdict.decision), not verdict.transactions, standing, -verdict.confidence

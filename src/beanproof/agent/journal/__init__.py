@@ -1,0 +1,1 @@
+"""The record of every decision and write, from which the queue and undo follow."""

@@ -1,0 +1,1 @@
+"""Language models as proposers: the prompt, the reply, the repair loop and the evidence."""

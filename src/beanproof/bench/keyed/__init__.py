@@ -1,0 +1,1 @@
+"""The keyed track: scenarios whose right entry is known."""

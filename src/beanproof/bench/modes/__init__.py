@@ -1,0 +1,1 @@
+"""The comparison of modes: one-shot, constrained, compiler-loop and agent."""

@@ -1,0 +1,56 @@
+"""A comparison of modes in a folder: `replies.jsonl`, `outcomes.jsonl` and `table.md`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from beanproof.agent.proposers import LanguageModel
+from beanproof.bench.lines import write_lines, write_whole
+from beanproof.bench.modes.contest import Entrant, Experiment
+from beanproof.bench.modes.replies import Recording
+from beanproof.bench.modes.table import VERSION, Outcome, table
+from beanproof.bench.modes.tasks import Task
+from beanproof.errors import BeanproofError
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Where replies are kept, and how those that are missing are asked for."""
+
+    folder: Path
+    base_url: str | None = None
+    max_tokens: int | None = None
+    replay: bool = False
+    """Ask no model and write nothing: the table is worked out from the recorded replies."""
+
+    def run(
+        self, field: Sequence[Entrant], tasks: Sequence[Task], progress: Callable[[Outcome], None]
+    ) -> list[Outcome]:
+        """Return every entrant's outcome for every task. Running again asks only what is new."""
+        replies = self.folder / "replies.jsonl"
+        if not tasks:
+            raise BeanproofError("There are no items to run.")
+        if not replies.is_file():
+            if self.replay:
+                raise BeanproofError(f"{self.folder} has no recorded replies.")
+            if self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
+                raise BeanproofError(f"{self.folder} already exists. Name a new folder, or delete that one.")
+        experiment = Experiment(field, Recording(replies, self.replay), self._connect)
+        if not self.replay:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            replies.touch()
+        outcomes = []
+        for outcome in experiment.outcomes(tasks):
+            outcomes.append(outcome)
+            progress(outcome)
+        if not self.replay:
+            write_lines(
+                self.folder / "outcomes.jsonl", ({"version": VERSION} | asdict(one) for one in outcomes)
+            )
+            write_whole(self.folder / "table.md", table(outcomes))
+        return outcomes
+
+    def _connect(self, name: str) -> LanguageModel:
+        model = LanguageModel.named(name, self.base_url)
+        limit = self.max_tokens or model.settings.max_tokens
+        return replace(model, settings=replace(model.settings, max_tokens=limit))

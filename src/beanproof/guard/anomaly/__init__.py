@@ -1,0 +1,1 @@
+"""The statistical model of how odd an entry is among the others."""

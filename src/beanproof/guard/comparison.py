@@ -1,0 +1,103 @@
+"""An entry laid beside the reader's analysis of its words."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from beanproof.history.precedents import Precedents
+from beanproof.reading.proposals import SURE
+from beanproof.reading.ranking.analysis import Analysis
+from beanproof.reading.ranking.legs import Leg, leg_of
+from beanproof.reading.rules.usual import usual_entries
+from beanproof.reading.tagging.catalogue import CREDIT, DEBIT
+from beanproof.records import Entry
+
+
+class Line(NamedTuple):
+    """All that an entry posts to one side of one account, in one currency."""
+
+    account: str
+    side: int
+    value: Decimal
+    currency: str
+    parts: tuple[Decimal, ...]
+    """The postings that add up to `value`."""
+    leg: Leg | None
+    """None for an account that the entry itself opens."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What the checks against the words share."""
+
+    analysis: Analysis
+    precedents: Precedents
+    entry: Entry
+    others: tuple[Entry, ...] = ()
+    is_worked_out: bool = False
+    """Whether the entry follows from the words by a rule, which the learned stages know nothing of."""
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        """The entry's own lines."""
+        return self._lines([self.entry])
+
+    @cached_property
+    def all_lines(self) -> tuple[Line, ...]:
+        """The entry's lines, then those of the other transactions for the same words."""
+        return self.lines + self._lines(self.others)
+
+    @cached_property
+    def legs(self) -> list[Leg]:
+        """The entry's legs on accounts that the reader knows."""
+        return list(dict.fromkeys(line.leg for line in self.lines if line.leg))
+
+    @cached_property
+    def is_usual(self) -> bool:
+        """Whether the words ask for a repeat of a booked entry, and this is one."""
+        return any(
+            self._lines([proposal.entry]) == self.lines
+            for proposal in usual_entries(self.analysis.predictions, self.precedents)
+            if proposal.confidence >= SURE / 2
+        )
+
+    @cached_property
+    def chance(self) -> float:
+        """The reader's probability for exactly these accounts and amounts; 0 if it never thought of them."""
+        own = {(line.leg, line.value) for line in self.lines}
+        return sum(
+            chance
+            for chance, candidate in self.analysis.ranked
+            if own == {(leg, p.value) for leg, p in zip(candidate.legs, candidate.portions, strict=True)}
+        )
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether the accounts and amounts are what the words plainly say, so that no rival matters."""
+        return self.chance >= SURE or self.is_worked_out or self.is_usual
+
+    def name(self, account: int) -> str:
+        """Return the name of an account of the reader's chart."""
+        return self.analysis.predictions.chart.accounts[account].name
+
+    def _lines(self, entries: Iterable[Entry]) -> tuple[Line, ...]:
+        parts: dict[tuple[str, int, str], list[Decimal]] = defaultdict(list)
+        for posting in (posting for entry in entries for posting in entry.postings if posting.number):
+            side = DEBIT if posting.number > 0 else CREDIT
+            parts[posting.account, side, posting.currency].append(abs(posting.number))
+        predictions, chances = self.analysis.predictions, self.analysis.chances
+        index = predictions.chart.index
+        return tuple(
+            Line(
+                account,
+                side,
+                sum(numbers, Decimal()),
+                currency,
+                tuple(numbers),
+                leg_of(predictions, chances, index[account], side) if account in index else None,
+            )
+            for (account, side, currency), numbers in sorted(parts.items())
+        )

@@ -1,0 +1,117 @@
+"""Do the words tell of something that happened, on the entry's day and in its currency?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from beanproof.findings import Finding, Severity
+from beanproof.guard.case import Case
+from beanproof.reading.doubts import refusal
+from beanproof.reading.proposals import SURE
+
+SUSPECTED = 0.1
+"""The chance of no event from which an entry is doubted, unless the words plainly give that entry."""
+_ONLY_IF_REAL = "Book it only if it really happened."
+_NO_EVENT = ("question", "plan", "failed", "chatter")
+
+
+def is_event(case: Case) -> Iterator[Finding]:
+    """A question, a plan or a failed payment supports no entry, and words half read support none either."""
+    if not (comparison := case.comparison) or comparison.is_worked_out or comparison.is_usual:
+        return
+    predictions = comparison.analysis.predictions
+    suspicion = sum(predictions.refusals[reason] for reason in _NO_EVENT)
+    if (doubt := refusal(predictions)) and doubt.code == "not-a-transaction":
+        severity = case.contradiction if doubt.severity is Severity.REJECT else doubt.severity
+        yield replace(doubt, severity=severity, hint=_ONLY_IF_REAL)
+    elif suspicion > SUSPECTED and not comparison.is_evident:
+        yield Finding(
+            "not-a-transaction",
+            "The words may be a question, a plan or a failed payment, not something that has happened.",
+            Severity.REVIEW,
+            hint=_ONLY_IF_REAL,
+        )
+    elif doubt and doubt.code == "unclear-note" and not comparison.is_evident:
+        yield Finding(
+            "unverified",
+            "The words say too little about what happened to bear the entry out.",
+            Severity.REVIEW,
+            hint="Ask what it was for, and how it was paid.",
+        )
+    if not predictions.passage.whole:
+        yield Finding(
+            "unverified",
+            "The words are too long to be read whole, so the entry was checked against a part only.",
+            Severity.REVIEW,
+            hint="Give only the words for this entry.",
+        )
+
+
+def working_holds(case: Case) -> Iterator[Finding]:
+    """An entry that the reader works out too shares the reader's doubts, and a clear trade has no other."""
+    if case.working:
+        yield from case.working.findings
+    elif case.note and case.comparison and (reading := case.reader.worked_out(case.note, case.ledger)):
+        # Units and prices are both figures of the note, so tracing can't tell when they change places.
+        for proposal in reading.proposals[:1]:
+            if proposal.event == "trade" and proposal.confidence >= SURE:
+                legs = (f"{leg.account} {leg.number:f} {leg.currency}" for leg in proposal.entry.postings)
+                message = f"The words lead to another trade: {', '.join(legs)}, on {proposal.entry.date}."
+                yield Finding("wrong-amount", message, Severity.REVIEW, "Check the units, price and lot.")
+
+
+def recorded_once(case: Case) -> Iterator[Finding]:
+    """Doubt words that get no money moved, or the same transaction twice."""
+    if not (comparison := case.comparison):
+        return
+    if not comparison.lines:
+        yield Finding(
+            "wrong-amount", "Every amount of the entry is zero.", Severity.REVIEW, "Use the stated amounts."
+        )
+    if any(
+        (other.date, set(other.postings)) == (case.entry.date, set(case.entry.postings))
+        for other in case.others
+    ):
+        yield Finding(
+            "duplicate",
+            "The same transaction stands twice for these words.",
+            Severity.REVIEW,
+            hint="Keep both only if it really happened twice.",
+        )
+
+
+def date_fits(case: Case) -> Iterator[Finding]:
+    """Doubt a date other than the one that the words give."""
+    if not (comparison := case.comparison) or comparison.is_worked_out:
+        return
+    facts, date = comparison.analysis.predictions.passage.facts, case.entry.date
+    named = {day for mention in facts.dates for day in (mention.date, mention.alternative)}
+    if not facts.date_stated or date in named:
+        return
+    if facts.date_vague and abs((date - facts.date).days) <= 31:
+        return
+    yield Finding(
+        "wrong-date",
+        f"The entry is dated {date}, but the words point to {facts.date}.",
+        Severity.REVIEW,
+        hint=f"Date it {facts.date}.",
+    )
+
+
+def currency_fits(case: Case) -> Iterator[Finding]:
+    """Object to an amount that the words give in another currency."""
+    if not (comparison := case.comparison) or comparison.is_worked_out:
+        return
+    figures = comparison.analysis.predictions.passage.figures
+    named = {figure.currency for figure in figures if figure.currency}
+    for posting in case.entry.postings:
+        same = {figure.currency for figure in figures if figure.value == abs(posting.number)}
+        said = same or named
+        converted = any(other.valuation for other in case.entry.postings) and not same
+        if said and not said & {"", posting.currency} and not converted:
+            yield Finding(
+                "wrong-currency",
+                f"The entry is in {posting.currency}, but the words speak of {' and '.join(sorted(said))}.",
+                Severity.REVIEW,
+                hint=f"Post it in {min(said)}, or give the exchange with @@.",
+            )
+            return

@@ -1,0 +1,1 @@
+"""Trying untrusted text in its place, without touching a file."""

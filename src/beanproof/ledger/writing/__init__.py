@@ -1,0 +1,1 @@
+"""Putting entries into the files, and taking them out."""

@@ -1,0 +1,104 @@
+"""Several texts put into a ledger in memory, each after those before it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from beanproof.ledger.compiler import compile_sources, position
+from beanproof.ledger.convert import transactions
+from beanproof.ledger.failures import LedgerError, Refused
+from beanproof.ledger.outline import Outline
+from beanproof.ledger.snapshot import Snapshot
+from beanproof.ledger.sources import Sources
+from beanproof.ledger.trial.candidate import read_candidate
+from beanproof.ledger.trial.comparison import is_undisturbed
+from beanproof.ledger.trial.objections import own_findings
+from beanproof.ledger.trial.plugins import Plugins
+from beanproof.ledger.trial.shortcut import escapes_plugins, trades
+from beanproof.ledger.writing.growth import Growth
+from beanproof.ledger.writing.placement import Insertion
+from beanproof.ledger.writing.receipt import occurrences
+
+_MONTH = len("2026-03")
+
+
+class Placed(NamedTuple):
+    """One text of a batch."""
+
+    insertion: Insertion
+    copies: int
+    """How often it stood in its file once it was in."""
+
+    @classmethod
+    def of(cls, insertion: Insertion, after: Sources) -> "Placed":
+        source, body = after.files[insertion.file], insertion.body.encode()
+        return cls(insertion, len(occurrences(source.content, body, source.none_before(body[:_MONTH]))))
+
+
+def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Placed]]:
+    """Return the ledger with all of `texts` in it, or raise `Refused` with the place of one, from `first`."""
+    if len(texts) > 1 and _meet_plugins(texts, snapshot.outline):
+        if together := _together(snapshot, texts):
+            return together
+        # Halving finds the text at fault in a few loads.
+        half = len(texts) // 2
+        snapshot, earlier = extend(snapshot, texts[:half], first)
+        snapshot, later = extend(snapshot, texts[half:], first + half)
+        return snapshot, earlier + later
+    placed = []
+    for index, text in enumerate(texts, first):
+        rehearsal = snapshot.rehearse(text)
+        if not (rehearsal.trial.passes and rehearsal.insertion and rehearsal.outcome):
+            raise Refused(rehearsal.trial.findings, index)
+        snapshot = rehearsal.outcome()
+        placed.append(Placed.of(rehearsal.insertion, snapshot.sources))
+    return snapshot, placed
+
+
+def suspects(snapshot: Snapshot, texts: Sequence[str]) -> list[str]:
+    """Return those of some texts that no load with others clears. Halving finds one in a few loads."""
+    if len(texts) < 2:
+        return list(texts)
+    if _together(snapshot, texts):
+        return []
+    half = len(texts) // 2
+    return suspects(snapshot, texts[:half]) + suspects(snapshot, texts[half:])
+
+
+def _meet_plugins(texts: Sequence[str], outline: Outline) -> bool:
+    entries = (entry for text in texts for entry in read_candidate(text, outline).entries)
+    return outline.plugins is not Plugins.HARMLESS and not escapes_plugins(list(entries), outline)
+
+
+def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Placed]] | None:
+    """One load for texts that would each need one. It answers only where it finds nothing at all."""
+    outline, sources, placement = snapshot.outline, snapshot.sources, snapshot.placement
+    placed, count = [], 0
+    for text in texts:
+        trial = read_candidate(text, outline)
+        # An amount that is left out, a lot or a new account may depend on the texts before.
+        depends = trial.text != text or trial.opens or any(trades(each, outline) for each in trial.entries)
+        if depends or trial.findings or own_findings(trial, (), outline.accounts):
+            return None
+        insertion = placement.place(text, trial.entries[0], sources)
+        sources, placement = insertion.into(sources), placement.after(insertion)
+        placed.append(Placed.of(insertion, sources))
+        count += len(trial.entries)
+    try:
+        after = compile_sources(sources)
+    except LedgerError:
+        return None
+    growth = Growth(insertion for insertion, _ in placed)
+    new_lines = {
+        (insertion.file, line + below)
+        for (insertion, _), line in zip(placed, growth.lines, strict=True)
+        for below in range(insertion.body.count("\n"))
+    }
+
+    def old_line(file: str, line: int) -> int:
+        return -1 if (file, line) in new_lines else growth.unmoved(file, line)
+
+    written = (entry for parsed in after.parsed.values() for entry in transactions(parsed.entries))
+    arrived = sum(position(entry.meta) in new_lines for entry in written)
+    if arrived == count and is_undisturbed(snapshot.compiled, after, old_line):
+        return Snapshot.of(after), placed
+    return None

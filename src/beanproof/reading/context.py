@@ -1,0 +1,178 @@
+"""What every way of reading a note works with: the chart, the history and the learned stages."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property, lru_cache
+
+from beanproof.findings import Finding, Severity
+from beanproof.history.precedents import Precedents
+from beanproof.models.encoder import Encoder
+from beanproof.notes import Note
+from beanproof.reading import doubts
+from beanproof.reading.name_vectors import remembering
+from beanproof.reading.narration import word
+from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Proposal, Reading
+from beanproof.reading.ranking.analysis import Analysis, analyse
+from beanproof.reading.ranking.candidates import Candidate
+from beanproof.reading.rules.usual import usual_entries
+from beanproof.reading.tagging.chart import Chart
+from beanproof.reading.tagging.passage import Passage, read_passage
+from beanproof.reading.tagging.predictions import Predictions, gather
+from beanproof.reading.weights import load_weights
+from beanproof.records import Books, Entry, Posting, Root
+
+_NAMED = 0.45
+_NO_AMOUNT = Finding("no-amount", "The note has no amount, and names no usual entry.", hint="Say how much.")
+
+
+class Context:
+    """One ledger's accounts and history, laid out for reading notes."""
+
+    def __init__(self, books: Books, encoder: Encoder) -> None:
+        self.books = books
+        self.encoder = encoder
+        self.precedents = Precedents(books.entries)
+        # The guard asks about the same note again, once for each check.
+        self.analyse = lru_cache(maxsize=32)(self._analyse)
+        self.at_cost: dict[str, list[Entry]] = defaultdict(list)
+        """The entries that move each commodity at a cost."""
+        self._held: dict[str, set[str]] = defaultdict(set)
+        table = self.precedents.table
+        for account, currency in table.holdings():
+            self._held[account].add(currency)
+        with_lots = table.having(table.legs.valuation, lambda valuation: "{" in valuation)
+        for entry in table.having_postings(with_lots) if table else books.entries:
+            self._note_holdings(entry)
+
+    @cached_property
+    def chart(self) -> Chart:
+        with remembering(self.encoder, self.books):
+            return Chart(list(self.books.accounts.values()), self.encoder, load_weights().kinds)
+
+    def learn(self, entry: Entry) -> None:
+        """Take a newly written entry as a precedent."""
+        self.precedents.add(entry)
+        self._note_holdings(entry)
+        self.analyse.cache_clear()
+
+    def _note_holdings(self, entry: Entry) -> None:
+        for posting in entry.postings:
+            self._held[posting.account].add(posting.currency)
+            if "{" in posting.valuation:
+                self.at_cost[posting.currency].append(entry)
+
+    def _analyse(self, text: str, today: datetime.date) -> Analysis:
+        passage = read_passage(text, today, self.books, self.encoder)
+        predictions = gather(passage, self.chart, self.precedents, load_weights())
+        return analyse(predictions, self.books.places.get(self._currency(predictions), 2), load_weights())
+
+    def predictions(self, note: Note) -> Predictions:
+        return self.analyse(note.text, note.today).predictions
+
+    def read_learned(self, note: Note) -> Reading:
+        """Read a note as one event in one currency, by the learned stages and the usual entries."""
+        analysis = self.analyse(note.text, note.today)
+        predictions, ranked = analysis.predictions, analysis.ranked[:MOST_PROPOSALS]
+        findings = list(doubts.about_dates(predictions.passage))
+        usual = usual_entries(predictions, self.precedents)
+        read = [
+            Proposal(self._entry(predictions, candidate), chance, candidate.event)
+            for chance, candidate in ranked
+        ]
+        if usual and usual[0].confidence >= SURE:
+            return Reading((*usual, *read), tuple(findings))
+        if refusal := doubts.refusal(predictions):
+            findings.append(refusal)
+            if refusal.severity is Severity.REJECT:
+                return Reading(findings=(refusal,))
+        if not usual and not analysis.amounts:
+            return Reading(findings=(_NO_AMOUNT,))
+        if ranked:
+            for doubted in (doubts.about_amounts, doubts.about_payer, doubts.about_sense):
+                findings += doubted(predictions, ranked[0][1])
+        proposals = sorted([*usual, *read], key=lambda proposal: -proposal.confidence)
+        return Reading(tuple(proposals), tuple(findings))
+
+    def kind(self, account: str) -> str:
+        """Return the kind of an account; none for one that is not open yet."""
+        return self.chart.kind_of(self.chart.index[account]) if account in self.chart.index else ""
+
+    def is_category(self, account: str) -> bool:
+        """Whether an account tells what money was spent on or earned by, as any new one does."""
+        known = self.books.accounts.get(account)
+        return known is None or known.root in (Root.EXPENSES, Root.INCOME)
+
+    def is_purse(self, account: str) -> bool:
+        """Whether an account is cash, a bank account or a card."""
+        return self.kind(account) in ("cash", "card")
+
+    def open_on(self, day: datetime.date, *roots: Root) -> list[str]:
+        return [a.name for a in self.books.accounts.values() if a.root in roots and a.is_open(day)]
+
+    def takes(self, account: str, currency: str) -> bool:
+        """Whether the account's `open` line allows a currency."""
+        known = self.books.accounts.get(account)
+        return not known or not known.currencies or currency in known.currencies
+
+    def kept_in(self, account: str) -> set[str]:
+        """Return the currencies that an account is opened for, or else those that it has held."""
+        known = self.books.accounts.get(account)
+        return set(known.currencies if known else ()) or self._held.get(account, set())
+
+    def named(self, predictions: Predictions, accounts: Iterable[str]) -> list[str]:
+        """Return those of some accounts that the note names best."""
+        mentions, index = predictions.mentions, self.chart.index
+        cover = {name: mentions.strength[index[name]] + mentions.path_cover[index[name]] for name in accounts}
+        best = max(cover.values(), default=0)
+        return [
+            name for name in cover if cover[name] >= best - 0.05 and mentions.strength[index[name]] >= _NAMED
+        ]
+
+    def names(self, accounts: Iterable[str]) -> list[str]:
+        """Return the names of some accounts, and their aliases."""
+        known = self.books.accounts
+        return [each for name in accounts for each in (name, *(known[name].aliases if name in known else ()))]
+
+    def rounded(self, number: Decimal, currency: str) -> Decimal:
+        """Return a computed amount with the currency's usual places."""
+        places = self.books.places.get(currency, 2)
+        return Decimal(f"{number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):.{places}f}")
+
+    def padded(self, number: Decimal, currency: str) -> Decimal:
+        """Return a stated amount with at least the currency's usual places."""
+        return Decimal(f"{number:.{max(self.books.places.get(currency, 2), _places(number))}f}")
+
+    def entry(self, passage: Passage, postings: Sequence[Posting]) -> Entry:
+        """Give some postings the note's date, words, tags and links."""
+        facts = passage.facts
+        payee, narration = word(passage.text, facts.spans, postings, self.books, self.precedents, facts.date)
+        return Entry(facts.date, payee, narration, tuple(postings), tags=facts.tags, links=facts.links)
+
+    def _currency(self, predictions: Predictions, candidate: Candidate | None = None) -> str:
+        """The note's currency; else the only one that an account takes; else the payee's, or the ledger's."""
+        figures = predictions.passage.figures
+        used = sorted(candidate.figures_used(predictions)) if candidate else range(len(figures))
+        choices = [figures[at].currency for at in used] + [figure.currency for figure in figures]
+        for leg in candidate.legs if candidate else ():
+            account = predictions.chart.accounts[leg.account]
+            if len(account.currencies) == 1:
+                choices += account.currencies
+        if candidate:
+            kept = [self.kept_in(name) for name in candidate.numbers(predictions) if self.is_purse(name)]
+            choices += [min(held) for held in kept if len(held) == 1]
+        return next(filter(None, choices), self.books.currency)
+
+    def _entry(self, predictions: Predictions, candidate: Candidate) -> Entry:
+        currency, numbers = self._currency(predictions, candidate), candidate.numbers(predictions)
+        places = max(self.books.places.get(currency, 2), *(_places(number) for number in numbers.values()))
+        postings = [
+            Posting(account, Decimal(f"{number:.{places}f}"), currency)
+            for account, number in sorted(numbers.items(), key=lambda pair: (pair[1] < 0, -abs(pair[1])))
+        ]
+        return self.entry(predictions.passage, postings)
+
+
+def _places(number: Decimal) -> int:
+    return len(f"{number:f}".partition(".")[2].rstrip("0"))

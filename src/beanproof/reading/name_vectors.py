@@ -1,0 +1,85 @@
+"""An encoder that keeps its opened files, and the vectors of a chart's names, from one run to the next.
+
+A note's vectors are never kept.
+"""
+
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from beanproof.cache.slots import Slot, stamp
+from beanproof.models import encoder as encoder_module
+from beanproof.models.encoder import WIDTH, Encoder, Vectors
+from beanproof.models.pieces import Vocabulary
+from beanproof.models.runtime import Optimised, optimise, runtime
+from beanproof.records import Books
+
+
+class _Names(NamedTuple):
+    texts: list[str]
+    vectors: Vectors
+
+
+class _Opened(NamedTuple):
+    pieces: Vocabulary
+    network: Optimised
+
+
+class RememberingEncoder(Encoder):
+    """Gives the same vectors as any other, as a text's vector depends on that text alone."""
+
+    def __init__(self, vocabulary: Path, network: Path) -> None:
+        code = sorted(Path(encoder_module.__file__).parent.glob("*.py"))
+        # Another processor may round otherwise, and machines may share a home folder.
+        self._basis = ascii(
+            (stamp(vocabulary, network, *code), runtime().__version__, np.__version__, platform.node())
+        )
+        self._names: dict[str, Vectors] | None = None
+        super().__init__(vocabulary, network)
+
+    def _read(self, vocabulary: Path, network: Path) -> tuple[Vocabulary, Path | Optimised]:
+        slot = Slot(_Opened, str(network), self._basis)
+        if opened := slot.read():
+            return opened
+        pieces, _ = super()._read(vocabulary, network)
+        # With a full disk, the network is opened from its own file, and any fault of that file shows there.
+        with suppress(Exception):
+            if slot.is_usable():
+                slot.write(opened := _Opened(pieces, optimise(network)))
+                return opened
+        return pieces, network
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if (names := self._names) is None:
+            return super().embed(texts)
+        new = [text for text in texts if text not in names]
+        names.update(zip(new, super().embed(new), strict=True))
+        return np.array([names[text] for text in texts], dtype=np.float32).reshape(len(texts), WIDTH)
+
+    @contextmanager
+    def remembering(self, chart: str) -> Iterator[None]:
+        """Recall what was embedded for a chart before, and keep what is embedded meanwhile."""
+        slot = Slot(_Names, chart, self._basis)
+        known = slot.read() or _Names([], np.zeros((0, WIDTH), np.float32))
+        self._names = names = dict(zip(*known, strict=True))
+        try:
+            yield
+        finally:
+            self._names = None
+        if len(names) > len(known.texts):
+            slot.write(_Names(list(names), np.array(list(names.values()))))
+
+
+@contextmanager
+def remembering(encoder: Encoder, books: Books) -> Iterator[None]:
+    """Have the encoder remember the names of these books, if it is one that can."""
+    if not isinstance(encoder, RememberingEncoder):
+        yield
+        return
+    # A chart keeps its record as it grows, since new accounts come last.
+    with encoder.remembering(" ".join(list(books.accounts)[:8])):
+        yield

@@ -1,0 +1,57 @@
+"""What a proposer answers: the likeliest entries for a note."""
+
+from dataclasses import dataclass
+
+from beanproof.findings import Finding, Severity
+from beanproof.ledger.render import render
+from beanproof.records import Entry
+
+SURE = 0.9
+"""The confidence from which the reader's entry may be written unseen."""
+MOST_PROPOSALS = 4
+
+
+def doubt(code: str, message: str, hint: str = "") -> Finding:
+    """Return a finding that asks a person."""
+    return Finding(code, message, Severity.REVIEW, hint)
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """One way to book a note."""
+
+    entry: Entry
+    confidence: float
+    """The calibrated probability that the accounts and amounts are all right."""
+    event: str = ""
+    further: tuple[Entry, ...] = ()
+    """The entries for the note's other events."""
+    opens: tuple[str, ...] = ()
+    """Accounts that the ledger lacks, and that only a person may open."""
+    worked: bool = False
+    """Worked out by rule, so that the confidence is set, and no measured probability."""
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """One entry for each event."""
+        return self.entry, *self.further
+
+    @property
+    def text(self) -> str:
+        """The proposal in Beancount's syntax."""
+        day = min(entry.date for entry in self.entries)
+        opening = "".join(f"{day} open {account}\n" for account in self.opens)
+        return "\n".join(filter(None, [opening, *map(render, self.entries)]))
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The likeliest entries for a note, best first, and the reasons for any doubt or refusal."""
+
+    proposals: tuple[Proposal, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether nothing should be booked."""
+        return any(finding.severity is Severity.REJECT for finding in self.findings)

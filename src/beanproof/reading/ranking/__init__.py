@@ -1,0 +1,1 @@
+"""From a tagged note to whole entries, each with its probability."""

@@ -1,0 +1,1 @@
+"""Bank rows, whose date, account and amount are known."""

@@ -1,0 +1,105 @@
+"""Books a bank row: the date, the account and the amount are known, and the other side is sought."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import takewhile
+
+import numpy as np
+
+from beanproof.history.precedents import Precedents
+from beanproof.history.rows import Booking, facing, is_plain
+from beanproof.models.encoder import Encoder
+from beanproof.notes import BankRow, Note
+from beanproof.reading.narration import word
+from beanproof.reading.proposals import MOST_PROPOSALS, Proposal
+from beanproof.reading.rows.evidence import Evidence, Witness
+from beanproof.reading.rows.ranker import RowRanker
+from beanproof.records import Books, Entry, Posting
+
+_WEIGHED = 5
+_MODELS = 60
+# The chance that a split's amounts are right where they had to be scaled to a new total, or where
+# entries like this one had a cost or a price, which a bank row can't supply.
+_GUESSED = 0.3
+
+
+class RowReader:
+    """Reads notes that have a bank row. It sees whatever is added to `precedents` later."""
+
+    def __init__(self, books: Books, precedents: Precedents, encoder: Encoder) -> None:
+        self._books = books
+        self._precedents = precedents
+        self._witness = Witness(books, encoder)
+        self._ranker = RowRanker.load()
+
+    def read(self, note: Note) -> list[Proposal]:
+        """Return the likeliest entries, best first; none if there is no row or no account to face it."""
+        row = note.row
+        if row is None or not row.amount.is_finite() or not row.amount:
+            return []
+        self._witness.catch_up(self._precedents.entries)
+        evidence = self._witness.evidence(note.text, row)
+        chances = self._ranker.weigh(evidence.features)
+        options = []
+        for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
+            booking = evidence.bookings[at]
+            others, sureness = _amounts(booking, row, self._models(booking, row, evidence), self._books)
+            if others:
+                options.append((float(chances[at]) * sureness, others))
+        options.sort(key=lambda option: -option[0])
+        return [
+            Proposal(self._entry(note.text, row, others), chance)
+            for chance, others in options[:MOST_PROPOSALS]
+        ]
+
+    def _models(self, booking: Booking, row: BankRow, evidence: Evidence) -> list[tuple[Entry, str]]:
+        """Return the likest past entries with a booking, latest first, each with its own bank account."""
+        history, past = self._witness.history, evidence.past
+        own = np.flatnonzero(
+            (past.booking == history.numbers[booking]) & ((past.sign < 0) == (row.amount < 0))
+        )
+        own = own[evidence.likeness[own] >= 0.7 * evidence.likeness[own].max(initial=0)]
+        own = own[: _MODELS if len(booking) > 1 else 1]
+        return [(history.entries[int(past.entry[at])], history.bookings[int(past.bank[at])][0]) for at in own]
+
+    def _entry(self, text: str, row: BankRow, others: Sequence[Posting]) -> Entry:
+        bank = Posting(row.account, row.amount, row.currency)
+        postings = (bank, *others) if row.amount > 0 else (*others, bank)
+        payee, narration = word(text, (), postings, self._books, self._precedents, row.date)
+        return Entry(row.date, payee, narration, postings)
+
+
+def _amounts(
+    booking: Booking, row: BankRow, models: list[tuple[Entry, str]], books: Books
+) -> tuple[list[Posting], float]:
+    """Return the postings that face a row, and the chance that their amounts are right."""
+    if len(booking) == 1:
+        plain = not models or is_plain(models[0][0])
+        return [Posting(booking[0], row.amount.copy_negate(), row.currency)], 1.0 if plain else _GUESSED
+    splits = [facing(entry, bank) for entry, bank in models if entry.postings[0].currency == row.currency]
+    splits = [split for split in splits if _total(split)]
+    if same := [split for split in splits if _total(split) == -row.amount]:
+        # A paycheck repeats to the cent. A loan's instalment keeps its total while the interest falls.
+        run = sum(1 for _ in takewhile(lambda split: set(split) == set(same[0]), same))
+        return same[0], 1 - 0.3 / run**2 if run > 1 else 0.7 if len(same) == 1 else _GUESSED / 2
+    if not splits:
+        return [], 0.0
+    return _scaled(splits[0], -row.amount, books.places.get(row.currency, 2)), _GUESSED
+
+
+def _total(postings: Sequence[Posting]) -> Decimal:
+    return sum((leg.number for leg in postings), Decimal(0))
+
+
+def _scaled(split: list[Posting], total: Decimal, places: int) -> list[Posting]:
+    """Share out a total as a past split did. The largest posting takes what rounding leaves."""
+    ratio, largest = total / _total(split), max(split, key=lambda leg: abs(leg.number))
+    rest = [
+        Posting(
+            leg.account, (leg.number * ratio).scaleb(places).to_integral_value().scaleb(-places), leg.currency
+        )
+        for leg in split
+        if leg is not largest
+    ]
+    rest.insert(split.index(largest), Posting(largest.account, total - _total(rest), largest.currency))
+    return [leg for leg in rest if leg.number]

@@ -1,0 +1,1 @@
+"""Kinds of note that are read by rule, outside the ranker."""

@@ -1,0 +1,1 @@
+"""Entries with a cost or a price: trades and foreign amounts."""

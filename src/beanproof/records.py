@@ -1,0 +1,94 @@
+"""Accounts and transactions as plain records, free of Beancount's own types."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+
+
+class Root(StrEnum):
+    """The five kinds of account, whatever a ledger calls them."""
+
+    ASSETS = "assets"
+    LIABILITIES = "liabilities"
+    EQUITY = "equity"
+    INCOME = "income"
+    EXPENSES = "expenses"
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """An account, with the hints from the metadata of its `open` line."""
+
+    name: str
+    root: Root
+    opened: datetime.date = datetime.date.min
+    closed: datetime.date | None = None
+    currencies: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    default: bool = False
+    """Whether this account pays when a note names none."""
+    liquidity: str = ""
+
+    def is_open(self, day: datetime.date) -> bool:
+        """Whether a posting dated `day` may use the account."""
+        return self.opened <= day and (self.closed is None or day <= self.closed)
+
+
+@dataclass(frozen=True, slots=True)
+class Posting:
+    """One leg of an entry. A debit is positive."""
+
+    account: str
+    number: Decimal
+    currency: str
+    valuation: str = ""
+    """The cost and price in Beancount's syntax, such as `{100 USD}` or `@@ 50 EUR`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A transaction with every amount spelled out."""
+
+    date: datetime.date
+    payee: str
+    narration: str
+    postings: tuple[Posting, ...]
+    flag: str = "*"
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    file: str = ""
+    """Where a booked entry stands; empty for a candidate."""
+    line: int = 0
+
+    @property
+    def words(self) -> str:
+        """The payee and the narration as one text."""
+        return f"{self.payee} {self.narration}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Lot:
+    """Units of a commodity that are held at one cost."""
+
+    units: Decimal
+    commodity: str
+    cost: Decimal
+    """For one unit."""
+    cost_currency: str
+    date: datetime.date
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Books:
+    """The chart of accounts and the history. It needs no file, so examples can be made in memory."""
+
+    accounts: Mapping[str, Account]
+    entries: Sequence[Entry] = ()
+    """The transactions that people wrote, in date order; none that a pad or a plugin made."""
+    currency: str = "USD"
+    """The currency of an amount that names none: the first operating currency, or else the most used."""
+    places: Mapping[str, int] = field(default_factory=dict)
+    """Each currency or commodity that the ledger knows, with its usual number of decimal places."""

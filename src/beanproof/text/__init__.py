@@ -1,0 +1,1 @@
+"""What is written, with spans: words, numerals, amounts, currencies and dates."""
