@@ -37,14 +37,46 @@ class Account:
 
 
 @dataclass(frozen=True, slots=True)
+class Cost:
+    """What stands in a posting's braces. Beancount fills in what is left out, so `Cost()` is `{}`."""
+
+    each: Decimal | None = None
+    """For one unit: `{10 USD}`."""
+    total: Decimal | None = None
+    """For all the units: `{{100 USD}}`."""
+    currency: str = ""
+    date: datetime.date | None = None
+    label: str | None = None
+    compound: bool = False
+    """Whether `total` comes on top of `each`: `{10 # 5 USD}`."""
+    merge: bool = False
+    """Whether the lots are averaged: `{*}`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """What a posting's units were exchanged for: `@ 1.10 EUR`, or as a total `@@ 50 EUR`."""
+
+    number: Decimal | None
+    """None where it is left for Beancount to fill in."""
+    currency: str
+    is_total: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Posting:
     """One leg of an entry. A debit is positive."""
 
     account: str
     number: Decimal
     currency: str
-    valuation: str = ""
-    """The cost and price in Beancount's syntax, such as `{100 USD}` or `@@ 50 EUR`."""
+    cost: Cost | None = None
+    price: Price | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has neither a cost nor a price."""
+        return self.cost is None and self.price is None
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from beanproof.history.flows import profile_of
 from beanproof.history.habits import Habits, Tally, _contexts
 from beanproof.history.precedents import Precedents
 from beanproof.ledger.table import EntryTable
-from beanproof.records import Entry, Posting
+from beanproof.records import Cost, Entry, Posting, Price
 
 ACCOUNTS = ["Assets:Bank", "Assets:Cash", "Expenses:Food", "Expenses:咖啡", "Income:Pay"]
 NUMBERS = ["5", "5.00", "12.50", "300", "0", "0.004", "1E+3", "5.0000000000000000001", "12345678901234567.5"]
@@ -28,8 +28,10 @@ def history(seed):
 
     def posting():
         number = Decimal(rng.choice(["", "-"]) + rng.choice(NUMBERS))
-        valuation = rng.choice([""] * 6 + ["{2 USD}", "@ 2 USD"])
-        return Posting(rng.choice(ACCOUNTS), number, rng.choice(["USD", "USD", "EUR"]), valuation)
+        valuation = rng.choice(
+            [()] * 6 + [(Cost(Decimal(2), currency="USD"),), (None, Price(Decimal(2), "USD"))]
+        )
+        return Posting(rng.choice(ACCOUNTS), number, rng.choice(["USD", "USD", "EUR"]), *valuation)
 
     entries = [
         Entry(

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from beanproof.findings import Severity
 from beanproof.ledger.ledger import Ledger
+from beanproof.records import Cost, Price
 
 HEAD = '2026-03-17 * "Lunch"\n'
 SALE = """
@@ -40,7 +41,7 @@ def test_amounts_are_spelled_out_and_all_else_is_kept(ledger_of):
         "  ! Assets:Cash  -50 EUR  ; mine\n"
         '  ! Assets:Cash  -7.5 USD  ; mine\n    seen: "yes"\n'
     )
-    assert trial.entries[0].postings[0].valuation == "@@ 50 EUR"
+    assert trial.entries[0].postings[0].price == Price(Decimal(50), "EUR", is_total=True)
 
 
 @pytest.mark.parametrize("bought", ["3 USD @@ 10.00 EUR", "3 USD @@ 10 EUR", "3 HOOL {{10 EUR}}"])
@@ -57,7 +58,7 @@ def test_a_gain_is_worked_out_from_the_lots(ledger_of):
     )
     assert trial.findings == ()
     assert trial.entries[0].postings[2].number == -40
-    assert ledger.books.entries[0].postings[0].valuation == '{100 USD, "a;\\"b"}'
+    assert ledger.books.entries[0].postings[0].cost == Cost(Decimal(100), None, "USD", label='a;"b')
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.liquidity import classify
 from beanproof.ledger.ratios import Position, Quick, Ratio
-from beanproof.records import Account, Posting, Root
+from beanproof.records import Account, Cost, Posting, Root
 
 SHOP = """\
 option "operating_currency" "USD"
@@ -87,7 +87,7 @@ def test_a_repayment_moves_a_ratio_away_from_one(amount):
     assert [position().shift(repayment, ratio).direction for ratio in Ratio] == ["up", "down", "down"]
 
 
-@pytest.mark.parametrize("cost", ["{25 USD}", "{{50 USD}}"])
+@pytest.mark.parametrize("cost", [Cost(Decimal(25), None, "USD"), Cost(None, Decimal(50), "USD")])
 def test_a_lot_is_bought_at_its_cost(cost):
     purchase = [
         Posting("Assets:Brokerage", Decimal(2), "HOOL", cost),

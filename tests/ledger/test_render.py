@@ -3,13 +3,17 @@
 import datetime
 from decimal import Decimal
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from beanproof.ledger.compiler import parse
+from beanproof.ledger.convert import entry_of
 from beanproof.ledger.effects import describe
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import UNPRINTABLE, printable, render
-from beanproof.records import Entry, Posting
+from beanproof.ledger.table import EntryTable
+from beanproof.records import Entry, Posting, Price
 
 DAY = datetime.date(2026, 3, 17)
 NAMES = (
@@ -28,7 +32,9 @@ def test_render():
         '2026-03-17 * "Aldi" "Groceries" #home ^r-1\n'
         "  Expenses:Groceries  31.80 USD\n  Liabilities:Card:Visa  -31.80 USD\n"
     )
-    postings = (Posting("Assets:Cash", Decimal("1.2E+3"), "RON", "@@ 250 EUR"),)
+    postings = (
+        Posting("Assets:Cash", Decimal("1.2E+3"), "RON", price=Price(Decimal(250), "EUR", is_total=True)),
+    )
     assert render(Entry(DAY, "", "a\nb", postings, tags=("Café time", "отпуск"))) == (
         '2026-03-17 * "a b" #Cafe-time ; #Café time #отпуск\n  Assets:Cash  1200 RON @@ 250 EUR\n'
     )
@@ -66,3 +72,32 @@ def test_describe():
     assert words(("Liabilities:Loan", "5", "USD"), ("Expenses:Bank:Fees", "-5", "USD")) == (
         "you owe 5 less on Loan; Bank:Fees down 5"
     )
+
+
+@pytest.mark.parametrize(
+    "valuation",
+    [
+        "@ 1.10 EUR",
+        "@@ 50 EUR",
+        "@@ 10.00 EUR",
+        "@ EUR",
+        "@@ EUR",
+        "{}",
+        "{EUR}",
+        "{*}",
+        "{0 EUR}",
+        "{{100.00 EUR}}",
+        "{10 # 100 EUR}",
+        "{# 100 EUR}",
+        "{10 # EUR}",
+        "{2026-01-05}",
+        '{10 EUR, 2026-01-05, "a@@ \\"b\\" {#}"} @ 11 EUR',
+        "{} @@ 100 EUR",
+    ],
+)
+def test_a_cost_and_a_price_are_written_as_given(valuation):
+    text = f'2026-03-17 * "Trade"\n  Assets:Broker  3 HOOL {valuation}\n'
+    (written,) = parse(text.encode(), "").entries
+    entry = entry_of(written, {}, text.split("\n"))
+    assert render(entry) == text
+    assert list(EntryTable.of().plus([entry])) == [entry]

@@ -110,7 +110,7 @@ class Corrections:
             return None
         entry, then = earlier[-1].entry, earlier[-1].facts
         was, now = ([figure.value for figure in each.figures] for each in (then, facts))
-        if _marks(then) != _marks(facts) or any(leg.valuation for leg in entry.postings):
+        if _marks(then) != _marks(facts) or not all(leg.is_plain for leg in entry.postings):
             return None
         entry = replace(entry, date=facts.date, flag="*", tags=facts.tags, links=facts.links, file="", line=0)
         if was == now and total_of(entry) in {*was, sum(was)}:

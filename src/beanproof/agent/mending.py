@@ -94,7 +94,7 @@ def _turned(trial: Trial, note: Note, reader: Reader) -> tuple[str, Decimal] | N
     if trial.passes or len(trial.entries) != 1 or len(postings := trial.entries[0].postings) != 2:
         return None
     one, two = postings
-    if (one.number, one.currency) != (two.number, two.currency) or one.valuation or two.valuation:
+    if (one.number, one.currency) != (two.number, two.currency) or not (one.is_plain and two.is_plain):
         return None
     index, pairs = reader.chart.index, {one.account: two.account, two.account: one.account}
     if len(pairs) != 2 or not pairs.keys() <= index.keys():

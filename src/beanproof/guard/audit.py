@@ -169,7 +169,7 @@ def _duplicates(habits: Habits, profile: Profile, books: Books) -> Iterator[_Dou
 
 
 def _currencies(profile: Profile) -> list[str]:
-    return sorted({posting.currency for posting in profile.entry.postings if not posting.valuation})
+    return sorted({posting.currency for posting in profile.entry.postings if posting.is_plain})
 
 
 def _position(entry: Entry) -> tuple[datetime.date, int, str]:

@@ -106,7 +106,7 @@ def currency_fits(case: Case) -> Iterator[Finding]:
     for posting in case.entry.postings:
         same = {figure.currency for figure in figures if figure.value == abs(posting.number)}
         said = same or named
-        converted = any(other.valuation for other in case.entry.postings) and not same
+        converted = not all(other.is_plain for other in case.entry.postings) and not same
         if said and not said & {"", posting.currency} and not converted:
             yield Finding(
                 "wrong-currency",

@@ -47,7 +47,7 @@ def _doubt_currency(case: Case, posting: Posting) -> str:
     books, currency = case.ledger.books, posting.currency
     is_code, account = currency in _money_codes(), books.accounts.get(posting.account)
     if currency not in books.places:
-        ticker = posting.valuation and case.note and currency in case.note.text.upper()
+        ticker = not posting.is_plain and case.note and currency in case.note.text.upper()
         if ticker or (is_code and (not books.places or names_currency(case, currency))):
             return ""
         return f"The ledger has never had anything in {currency}."
@@ -56,7 +56,7 @@ def _doubt_currency(case: Case, posting: Posting) -> str:
         return ""
     if not used or len(used) > 1 or currency in used or used.total() < ONE_CURRENCY:
         return ""
-    if posting.valuation or names_currency(case, currency):
+    if not posting.is_plain or names_currency(case, currency):
         return ""
     return f"{posting.account} has only ever held {min(used)}, not {currency}."
 

@@ -1,6 +1,5 @@
 """Postings that Beancount accepts although they can hardly be meant."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -13,10 +12,6 @@ COMMISSION = Decimal("0.1")
 """A lump sum beside a unit cost is a broker's fee only while it is below this share of the whole."""
 NO_EFFECT = "The entry changes nothing: its amounts are zero, or go in and out of the same account."
 
-_NUMBER = r"\d[\d,]*(?:\.\d*)?"
-_LABEL = re.compile(r'"(?:[^"\\]|\\.)*"')
-_TWO_COSTS = re.compile(rf"({_NUMBER})[\s)]*#[\s(]*({_NUMBER})")
-
 
 def no_effect(case: Case) -> Iterator[Finding]:
     """Doubt an entry that leaves every account as it was."""
@@ -28,14 +23,14 @@ def no_effect(case: Case) -> Iterator[Finding]:
 
 def changes_nothing(profile: Profile) -> bool:
     """Whether every account ends as it began. Moving units between lots is a change."""
-    return not profile.totals and len({posting.valuation for posting in profile.entry.postings}) < 2
+    return not profile.totals and len({(leg.cost, leg.price) for leg in profile.entry.postings}) < 2
 
 
 def lots_fit(case: Case) -> Iterator[Finding]:
     """Doubt shares that move without their cost, a sale of more than is held, and a cost given twice."""
     for posting in case.entry.postings:
         account, commodity, units = posting.account, posting.currency, abs(posting.number)
-        if not posting.valuation.startswith("{"):
+        if not posting.cost:
             if (account, commodity) in case.habits.at_cost and _has_lots(case, account, commodity):
                 yield Finding(
                     "no-lot",
@@ -55,16 +50,15 @@ def lots_fit(case: Case) -> Iterator[Finding]:
                 Severity.REVIEW,
                 hint="Check the account and the date, or first book the purchase.",
             )
-        if match := _TWO_COSTS.search(_LABEL.sub("", posting.valuation)):
-            each, lump = (Decimal(number.replace(",", "")) for number in match.groups())
-            if each and lump >= COMMISSION * each * units:
-                yield Finding(
-                    "double-cost",
-                    f"The two costs add up: {units:,f} {commodity} at {each:,f} each, and {lump:,f} on top, "
-                    f"make {units * each + lump:,f}.",
-                    Severity.REVIEW,
-                    hint="Give either the cost of one unit in {}, or the whole cost in {{}}.",
-                )
+        each, lump = posting.cost.each, posting.cost.total
+        if each and lump is not None and lump >= COMMISSION * each * units:
+            yield Finding(
+                "double-cost",
+                f"The two costs add up: {units:,f} {commodity} at {each:,f} each, and {lump:,f} on top, "
+                f"make {units * each + lump:,f}.",
+                Severity.REVIEW,
+                hint="Give either the cost of one unit in {}, or the whole cost in {{}}.",
+            )
 
 
 def _has_lots(case: Case, account: str, commodity: str) -> bool:

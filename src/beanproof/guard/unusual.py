@@ -52,7 +52,7 @@ def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
 def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
     usual = explanations.usual_sizes(case.habits, case.profile, odds.flow)
     # A trade or an exchange is no measure for everyday amounts, nor they for it.
-    comparable = usual.of_payee or not any(posting.valuation for posting in case.entry.postings)
+    comparable = usual.of_payee or all(posting.is_plain for posting in case.entry.postings)
     if odds.log > AMOUNT_ODDS and usual.entries >= PRECEDENTS and comparable:
         yield _unusual_amount(case, odds.flow, odds.power)
 

@@ -89,10 +89,6 @@ def ways(debit: str, credit: str, currency: str) -> list[Context]:
     ]
 
 
-def _is_cost(valuation: str) -> bool:
-    return valuation.startswith("{")
-
-
 def _contexts(profile: Profile, flow: Flow) -> list[Context]:
     return ways(*flow[:3]) + wording(profile, flow.currency)
 
@@ -115,7 +111,7 @@ class Habits:
             self.uses.setdefault(account, Counter())[currency] = count
         self.first_uses: list[int] = sorted(set(table.owners[groups(table.legs.account)[0]].tolist()))
         """The number of each entry that was the first on some account."""
-        self.at_cost = set(table.holdings(table.having(table.legs.valuation, _is_cost)))
+        self.at_cost = set(table.holdings(table.having(table.legs.cost, bool)))
         """The accounts and commodities that have had lots."""
         self._moving: dict[Movement, list[int]] = {}
         self._flows: dict[Context, list[Flow]] = defaultdict(list)
@@ -132,7 +128,7 @@ class Habits:
             if posting.account not in self.uses:
                 self.uses[posting.account] = Counter()
             self.uses[posting.account][posting.currency] += 1
-            if _is_cost(posting.valuation):
+            if posting.cost:
                 self.at_cost.add((posting.account, posting.currency))
         for movement in profile.totals.items():
             insort(self._movers(movement), at, key=self._date)

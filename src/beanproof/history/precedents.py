@@ -79,7 +79,7 @@ def total_of(entry: Entry) -> Decimal:
     one, other = entry.postings[0], entry.postings[-1]
     if len(entry.postings) == 2 and one.currency == other.currency and one.number > 0 > other.number:
         return max(one.number, -other.number)
-    currency = max(entry.postings, key=lambda leg: (not leg.valuation, abs(leg.number))).currency
+    currency = max(entry.postings, key=lambda leg: (leg.is_plain, abs(leg.number))).currency
     numbers = [leg.number for leg in entry.postings if leg.currency == currency]
     return max(
         sum((n for n in numbers if n > 0), Decimal(0)), -sum((n for n in numbers if n < 0), Decimal(0))

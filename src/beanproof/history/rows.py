@@ -53,7 +53,7 @@ def facing(entry: Entry, bank: str) -> list[Posting]:
 
 def is_plain(entry: Entry) -> bool:
     """Whether an entry has one currency, and no cost or price."""
-    return not any(leg.valuation or leg.currency != entry.postings[0].currency for leg in entry.postings)
+    return all(leg.is_plain and leg.currency == entry.postings[0].currency for leg in entry.postings)
 
 
 class RowHistory:

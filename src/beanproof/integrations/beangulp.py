@@ -92,7 +92,7 @@ def _other_side(verdict: Verdict, own: Posting) -> list[data.Posting]:
     if verdict.decision is Decision.REJECT or len(verdict.transactions) != 1:
         return []
     legs = list(verdict.transactions[0].postings)
-    if own not in legs or any(leg.valuation for leg in legs):
+    if own not in legs or not all(leg.is_plain for leg in legs):
         return []
     legs.remove(own)
     return [

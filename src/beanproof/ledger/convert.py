@@ -8,10 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from beancount.core import data
+from beancount.core.position import CostSpec
 
-from beanproof.ledger.compiler import Compiled, Options, position
+from beanproof.ledger.compiler import Compiled, Options, parse, position
 from beanproof.ledger.writing.layout import PostingLine
-from beanproof.records import Account, Entry, Posting, Root
+from beanproof.records import Account, Cost, Entry, Posting, Price, Root
 
 Filled = Mapping[int, Sequence[tuple[Decimal, str]]]
 
@@ -41,14 +42,11 @@ def entry_of(written: data.Transaction, filled: Filled, lines: Sequence[str]) ->
     """A transaction in the order, and with the costs and prices, in which it was written."""
     postings = []
     for posting in written.postings:
-        valuation = ""
-        if posting.cost is not None or posting.price is not None:
-            number = position(posting.meta)[1]
-            line = PostingLine.split(lines[number - 1]) if 0 < number <= len(lines) else None
-            valuation = line.valuation if line else ""
+        cost = _cost_of(posting.cost) if isinstance(posting.cost, CostSpec) else None
+        price = _price_of(posting, lines)
         units = units_of(posting)
         for amount in [units] if units else filled.get(id(posting.meta), ()):
-            postings.append(Posting(posting.account, *amount, valuation))
+            postings.append(Posting(posting.account, *amount, cost, price))
     return Entry(
         written.date,
         written.payee or "",
@@ -59,6 +57,38 @@ def entry_of(written: data.Transaction, filled: Filled, lines: Sequence[str]) ->
         tuple(sorted(written.links)),
         *position(written.meta),
     )
+
+
+def _cost_of(spec: CostSpec) -> Cost:
+    each, total = _number(spec.number_per), _number(spec.number_total)
+    # The parser gives `{{100 USD}}` as `{0 # 100 USD}`.
+    is_total = spec.number_total is not None and each == 0
+    compound = spec.number_total is not None and not is_total
+    currency = _currency(spec.currency)
+    return Cost(
+        None if is_total else each, total, currency, spec.date, spec.label, compound, bool(spec.merge)
+    )
+
+
+def _price_of(posting: data.Posting, lines: Sequence[str]) -> Price | None:
+    if posting.price is None:
+        return None
+    currency, at = _currency(posting.price.currency), position(posting.meta)[1]
+    line = PostingLine.split(lines[at - 1]) if 0 < at <= len(lines) else None
+    before, _, total = (line.valuation if line else "").rpartition("@")
+    if not before.endswith("@"):
+        return Price(_number(posting.price.number), currency)
+    # The parser divides a total by the units, so the total is parsed again by itself.
+    stated = parse(f"2000-01-01 price X {total}\n".encode(), "").entries
+    return Price(next((e.amount.number for e in stated if isinstance(e, data.Price)), None), currency, True)
+
+
+def _number(parsed: object) -> Decimal | None:
+    return parsed if isinstance(parsed, Decimal) else None
+
+
+def _currency(parsed: object) -> str:
+    return parsed if isinstance(parsed, str) else ""
 
 
 def history_of(compiled: Compiled) -> Iterator[Entry]:

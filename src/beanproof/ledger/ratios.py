@@ -1,7 +1,6 @@
 """The current, quick and cash ratios of a ledger, and what some postings do to them."""
 
 import datetime
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -13,8 +12,6 @@ from beanproof.ledger.holdings import Holdings, holdings
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.liquidity import Basis, Classed, Liquidity, classify
 from beanproof.records import Posting, Root
-
-_COST = re.compile(r"\{(\{?)\s*(\d[\d,]*(?:\.\d*)?)\s+([A-Z][A-Z0-9'._-]*)")
 
 
 class Ratio(StrEnum):
@@ -175,7 +172,9 @@ def _exact(quotient: Quotient) -> Fraction:
 
 
 def _book_value(posting: Posting) -> tuple[Decimal, str]:
-    if not (cost := _COST.match(posting.valuation)) or "#" in posting.valuation:
-        return posting.number, posting.currency
-    number = Decimal(cost[2].replace(",", ""))
-    return (number.copy_sign(posting.number) if cost[1] else number * posting.number), cost[3]
+    if (cost := posting.cost) and cost.currency and not cost.compound:
+        if cost.total is not None:
+            return cost.total.copy_sign(posting.number), cost.currency
+        if cost.each is not None:
+            return cost.each * posting.number, cost.currency
+    return posting.number, posting.currency

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
-from beanproof.records import Entry
+from beanproof.records import Cost, Entry, Price
 
 UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -25,8 +26,8 @@ def render(entry: Entry) -> str:
         head += [";", *respelled]
     lines = [" ".join(head)]
     for posting in entry.postings:
-        line = f"  {posting.account}  {posting.number:f} {posting.currency} {posting.valuation}"
-        lines.append(printable(line).rstrip())
+        amount = _spaced(posting.number, posting.currency, _cost(posting.cost), _price(posting.price))
+        lines.append(printable(f"  {posting.account}  {amount}"))
     return "\n".join(lines) + "\n"
 
 
@@ -38,6 +39,23 @@ def printable(text: str) -> str:
 def quote(text: str) -> str:
     """`text` as a Beancount string."""
     return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _cost(cost: Cost | None) -> str:
+    if cost is None:
+        return ""
+    amount = _spaced(cost.each, "#" * cost.compound, cost.total, cost.currency)
+    label = "" if cost.label is None else quote(cost.label)
+    spec = ", ".join(filter(None, [amount, str(cost.date or ""), label, "*" * cost.merge]))
+    return "{" + spec + "}" if cost.total is None or cost.compound else "{{" + spec + "}}"
+
+
+def _price(price: Price | None) -> str:
+    return _spaced("@@" if price.is_total else "@", price.number, price.currency) if price else ""
+
+
+def _spaced(*parts: Decimal | str | None) -> str:
+    return " ".join(filter(None, (f"{part:f}" if isinstance(part, Decimal) else part for part in parts)))
 
 
 def _word(name: str) -> str:

@@ -1,7 +1,6 @@
 """The past of a ledger: its entries, its old errors and its habits."""
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -86,8 +85,7 @@ class Summary:
             for entry in added
         ]
         entries = entries.plus(new)
-        valuations = (posting.valuation for entry in new for posting in entry.postings)
-        prices = {name for valuation in valuations for name in re.findall(r"/?[A-Z]\S*$", valuation)}
+        prices = {leg.price.currency for entry in new for leg in entry.postings if leg.price} - {""}
         precisions = self.precisions + _precisions(EntryTable.of(new))
         return replace(self, entries=entries, errors=errors, precisions=precisions, named=self.named | prices)
 

@@ -9,10 +9,11 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar, overload
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.records import Entry, Posting
+from beanproof.records import Cost, Entry, Posting, Price
 
 T = TypeVar("T")
 Ints = NDArray[np.int64]
@@ -39,7 +40,9 @@ class Legs(NamedTuple):
 
     account: Ints
     currency: Ints
-    valuation: Ints
+    cost: Ints
+    """As JSON, or empty; `price` likewise."""
+    price: Ints
     number: Ints
     net: Ints
     """All that the entry moves in this account and currency, at the first such posting; zero at others."""
@@ -159,8 +162,13 @@ class EntryTable(_Fetched[Entry]):
             sides = ""
             for leg, net in zip(entry.postings, _nets(entry.postings), strict=True):
                 number = numbers[str(leg.number)]
-                legs += texts[leg.account], texts[leg.currency], texts[leg.valuation], number
-                legs.append(number if net is leg.number else numbers[str(net)])
+                legs += (
+                    texts[leg.account],
+                    texts[leg.currency],
+                    texts[_packed(leg.cost)],
+                    texts[_packed(leg.price)],
+                )
+                legs += number, number if net is leg.number else numbers[str(net)]
                 sides += leg.account + ("<" if leg.number < 0 else ">")
             heads += entry.date.toordinal(), entry.line, len(entry.postings), texts[entry.file]
             heads += texts[entry.payee], texts[entry.narration], texts[marks], texts[sides]
@@ -200,8 +208,14 @@ class EntryTable(_Fetched[Entry]):
         texts, end = self.texts, self._ends.item(at)
         day, line, size, file, payee, narration, marks, _ = self.head_cells[at].tolist()
         postings = [
-            Posting(texts[account], Decimal(self.numbers[number]), texts[currency], texts[valuation])
-            for account, currency, valuation, number, _ in self.leg_cells[end - size : end].tolist()
+            Posting(
+                texts[account],
+                Decimal(self.numbers[number]),
+                texts[currency],
+                _unpacked(texts[cost], Cost),
+                _unpacked(texts[price], Price),
+            )
+            for account, currency, cost, price, number, _ in self.leg_cells[end - size : end].tolist()
         ]
         flag, tags, links, *_ = f"{texts[marks]}\n\n".split("\n")
         words = datetime.date.fromordinal(day), texts[payee], texts[narration]
@@ -240,6 +254,14 @@ class Codes(dict[T, int]):
 
 def _codes(texts: Sequence[str]) -> dict[str, int]:
     return dict(zip(texts, range(len(texts)), strict=True))
+
+
+def _packed(record: Cost | Price | None) -> str:
+    return msgspec.json.encode(record).decode() if record else ""
+
+
+def _unpacked(text: str, kind: type[T]) -> T | None:
+    return msgspec.json.decode(text, type=kind) if text else None
 
 
 def _stacked(cells: NDArray[np.int32], more: Sequence[int]) -> NDArray[np.int32]:

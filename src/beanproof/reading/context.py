@@ -42,7 +42,7 @@ class Context:
         table = self.precedents.table
         for account, currency in table.holdings():
             self._held[account].add(currency)
-        with_lots = table.having(table.legs.valuation, lambda valuation: "{" in valuation)
+        with_lots = table.having(table.legs.cost, bool)
         for entry in table.having_postings(with_lots) if table else books.entries:
             self._note_holdings(entry)
 
@@ -60,7 +60,7 @@ class Context:
     def _note_holdings(self, entry: Entry) -> None:
         for posting in entry.postings:
             self._held[posting.account].add(posting.currency)
-            if "{" in posting.valuation:
+            if posting.cost:
                 self.at_cost[posting.currency].append(entry)
 
     def _analyse(self, text: str, today: datetime.date) -> Analysis:

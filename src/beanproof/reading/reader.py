@@ -103,5 +103,5 @@ def _gist(entries: Iterable[Entry]) -> dict[object, Decimal]:
     moved: dict[object, Decimal] = defaultdict(Decimal)
     for entry in entries:
         for leg in entry.postings:
-            moved[entry.date, leg.account, leg.currency, leg.number > 0, "{" in leg.valuation] += leg.number
+            moved[entry.date, leg.account, leg.currency, leg.number > 0, bool(leg.cost)] += leg.number
     return moved

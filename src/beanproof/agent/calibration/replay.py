@@ -67,7 +67,7 @@ def _row(entry: Entry, books: Books, uses: Counter[str]) -> BankRow | None:
     """The posting that a statement would have shown: that of the busiest asset or liability."""
     roots = {leg: books.accounts[leg.account].root for leg in entry.postings if leg.account in books.accounts}
     held = [leg for leg, root in roots.items() if root in {Root.ASSETS, Root.LIABILITIES}]
-    held = [leg for leg in held if leg.number and not leg.valuation]
+    held = [leg for leg in held if leg.number and leg.is_plain]
     if not held or Root.EQUITY in roots.values():
         return None
     bank = max(held, key=lambda leg: uses[leg.account])

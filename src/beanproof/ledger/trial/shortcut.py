@@ -36,7 +36,7 @@ def escapes_plugins(entries: Sequence[Entry], outline: Outline) -> bool:
     postings = [posting for entry in entries for posting in entry.postings]
     is_routine = all(
         (posting.account, posting.currency) in outline.routine
-        and not posting.valuation
+        and posting.is_plain
         and not outline.accounts[posting.account].closed
         for posting in postings
     )
@@ -104,7 +104,7 @@ def trades(entry: Entry, outline: Outline) -> bool:
 
 
 def _touches_lots(posting: Posting, outline: Outline) -> bool:
-    return "{" in posting.valuation or (posting.account, posting.currency) in outline.at_cost
+    return posting.cost is not None or (posting.account, posting.currency) in outline.at_cost
 
 
 def _is_complete(posting: data.Posting) -> bool:

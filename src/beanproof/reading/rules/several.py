@@ -106,7 +106,7 @@ def _is_everyday(context: Context, entry: Entry) -> bool:
     kinds = {
         context.kind(leg.account)
         for leg in entry.postings
-        if not context.is_category(leg.account) and not leg.valuation
+        if not context.is_category(leg.account) and leg.is_plain
     }
     return kinds <= _EVERYDAY | {"loan"} and bool(kinds & _EVERYDAY)
 
@@ -119,7 +119,7 @@ def _payer(context: Context, part: Note, entry: Entry) -> str:
 
 def _nature(context: Context, part: Note, entry: Entry) -> frozenset[tuple[str, bool]]:
     """What is traded; or the two ends of a transfer that names both; or else the way that money goes."""
-    if traded := [(leg.currency, leg.number > 0) for leg in entry.postings if "{" in leg.valuation]:
+    if traded := [(leg.currency, leg.number > 0) for leg in entry.postings if leg.cost]:
         return frozenset(traded)
     purses = [leg for leg in entry.postings if context.is_purse(leg.account)]
     spelled_out = len(purses) > 1 and all(

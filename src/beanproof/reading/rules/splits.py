@@ -80,7 +80,7 @@ def _habit(context: Context, predictions: Predictions, best: Entry) -> Entry | N
         return None
     last = latest[0]
     accounts = [context.books.accounts.get(leg.account) for leg in last.postings]
-    if any(leg.valuation for leg in last.postings) or not all(a and a.is_open(day) for a in accounts):
+    if not all(leg.is_plain for leg in last.postings) or not all(a and a.is_open(day) for a in accounts):
         return None
     # One mixed receipt makes no habit, but one payslip or instalment does.
     settled = any(context.kind(leg.account) in ("salary", "loan") for leg in last.postings)

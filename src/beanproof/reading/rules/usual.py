@@ -60,7 +60,7 @@ def usual_entries(predictions: Predictions, precedents: Precedents) -> list[Prop
             max(precedent.named, precedent.similarity + 0.3) < _NAMED
             or not stated <= amounts
             or any(figure.currency not in currencies for figure in facts.figures)
-            or any(posting.valuation for posting in entry.postings)
+            or not all(posting.is_plain for posting in entry.postings)
             or (stated and len(entry.postings) == 2)
         ):
             continue

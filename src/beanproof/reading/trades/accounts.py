@@ -98,7 +98,7 @@ class TradeAccounts:
             entry
             for entries in self.context.at_cost.values()
             for entry in entries
-            if any("{" in leg.valuation and leg.account.startswith(broker) for leg in entry.postings)
+            if any(leg.cost and leg.account.startswith(broker) for leg in entry.postings)
         ]
         trades.sort(key=lambda entry: (any(leg.account == holding for leg in entry.postings), entry.date))
         return [leg.account for entry in reversed(trades) for leg in entry.postings if fits(leg)]

@@ -23,7 +23,7 @@ from beanproof.reading.phrasing import (
 from beanproof.reading.proposals import Proposal, Reading, doubt
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.deal import money_codes
-from beanproof.records import Posting, Root
+from beanproof.records import Posting, Price, Root
 from beanproof.text.figure import Figure, is_whole
 from beanproof.text.tokens import Span
 
@@ -38,7 +38,7 @@ class _Conversion(NamedTuple):
     foreign: Figure
     value: Decimal
     currency: str
-    price: str
+    price: Price
     said: Span
     """Where the note gives the price."""
     findings: tuple[Finding, ...] = ()
@@ -99,7 +99,7 @@ def _by_total(context: Context, predictions: Predictions) -> _Conversion | None:
         findings.append(doubt("no-price", message, "Give each a note of its own."))
     elif adds and not says(text, "exchange", "trading"):
         findings.append(doubt("unclear-currency", "The second amount may come on top of the first."))
-    price = f"@@ {home.value:f} {home.currency}"
+    price = Price(home.value, home.currency, is_total=True)
     return _Conversion(foreign, value, home.currency, price, (home.start, home.end), tuple(findings))
 
 
@@ -139,7 +139,7 @@ def _by_rate(context: Context, predictions: Predictions) -> _Conversion | None:
             findings.append(doubt("unclear-rate", message, "Put a currency after the rate."))
     value = context.rounded(foreign.value / number if inverse else foreign.value * number, currency)
     exact = not inverse and (value == foreign.value * number or context.books.places.get(currency, 2))
-    price = f"@ {number:f} {currency}" if exact else f"@@ {value:f} {currency}"
+    price = Price(number, currency) if exact else Price(value, currency, is_total=True)
     return _Conversion(foreign, value, currency, price, said, tuple(findings))
 
 
@@ -154,10 +154,9 @@ def _is_dearer(context: Context, foreign: str, home: str) -> bool | None:
 def _last_rate(context: Context, foreign: str, home: str) -> Decimal | None:
     for entry in context.precedents.latest_on(currency=foreign):
         for leg in entry.postings:
-            if leg.currency == foreign and leg.number and leg.valuation.endswith(f" {home}"):
-                found = re.fullmatch(r"(@@?) *(\d+(?:\.\d+)?) +\S+", leg.valuation)
-                if found and Decimal(found[2]):
-                    return Decimal(found[2]) / (abs(leg.number) if found[1] == "@@" else 1)
+            price = None if leg.cost else leg.price
+            if leg.currency == foreign and leg.number and price and price.number and price.currency == home:
+                return price.number / (abs(leg.number) if price.is_total else 1)
     return None
 
 
@@ -186,7 +185,7 @@ def _between_purses(context: Context, predictions: Predictions, conversion: _Con
         passage, "exchange", [*context.names(purses), foreign.currency, conversion.currency]
     )
     # A transfer at a rate doesn't say which way it goes, as one with both amounts does.
-    moves = says(text, "exchange", "moving") and conversion.price.startswith("@@")
+    moves = says(text, "exchange", "moving") and conversion.price.is_total
     if strange or not (moves or says(text, "exchange", "trading")):
         return None
     findings = list(doubts.about_dates(passage))
@@ -213,7 +212,7 @@ def _between_purses(context: Context, predictions: Predictions, conversion: _Con
             accounts[0],
             sign * context.padded(foreign.value, foreign.currency),
             foreign.currency,
-            conversion.price,
+            price=conversion.price,
         ),
         Posting(accounts[1], -sign * conversion.value, conversion.currency),
     ]
@@ -260,7 +259,7 @@ def _priced(context: Context, proposal: Proposal, conversion: _Conversion) -> Pr
         return None
     if context.takes(leg.account, foreign.currency):
         number = context.padded(foreign.value, foreign.currency).copy_sign(leg.number)
-        postings[postings.index(leg)] = Posting(leg.account, number, foreign.currency, conversion.price)
+        postings[postings.index(leg)] = Posting(leg.account, number, foreign.currency, price=conversion.price)
         entry = replace(proposal.entry, postings=tuple(postings))
     else:
         entry = replace(

@@ -5,10 +5,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.render import quote
 from beanproof.reading.phrasing import says
 from beanproof.reading.trades.deal import Deal
-from beanproof.records import Lot
+from beanproof.records import Cost, Lot
 
 _LONGEST_COST = 8
 """A cost with more decimals was divided out of a total, and is no way to name a lot."""
@@ -18,7 +17,7 @@ class Draw(NamedTuple):
     """Units that leave the account under one cost specification."""
 
     units: Decimal
-    spec: str
+    cost: Cost
     basis: Decimal
 
 
@@ -42,8 +41,8 @@ def named_lots(deal: Deal, text: str, lots: Sequence[Lot]) -> list[Lot] | None:
 def by_booking_method(ledger: Ledger, deal: Deal, account: str, units: Decimal) -> list[Draw] | None:
     """Let Beancount pick the lots. None where the account's method leaves the choice open."""
     trial = ledger.attempt(f'{deal.day} * ""\n  {account}  -{units:f} {deal.commodity} {{}}\n  {account}\n')
-    filled = [posting for entry in trial.entries for posting in entry.postings if not posting.valuation]
-    return [Draw(units, "{}", filled[0].number)] if len(filled) == 1 and filled[0].number > 0 else None
+    filled = [posting for entry in trial.entries for posting in entry.postings if posting.is_plain]
+    return [Draw(units, Cost(), filled[0].number)] if len(filled) == 1 and filled[0].number > 0 else None
 
 
 def choices(lots: Sequence[Lot], units: Decimal) -> list[list[Draw]]:
@@ -54,17 +53,13 @@ def choices(lots: Sequence[Lot], units: Decimal) -> list[list[Draw]]:
         draws, left = [], units
         for lot in first, *(other for other in by_age if other is not first):
             if taken := min(left, lot.units):
-                draws.append(Draw(taken, _spec(lot), taken * lot.cost))
+                draws.append(Draw(taken, _cost(lot), taken * lot.cost))
                 left -= taken
         found.setdefault(frozenset(draws), draws)
     return list(found.values())
 
 
-def _spec(lot: Lot) -> str:
-    short = -int(lot.cost.as_tuple().exponent) <= _LONGEST_COST
-    parts = [
-        f"{lot.cost:f} {lot.cost_currency}" * short,
-        str(lot.date),
-        quote(lot.label) if lot.label else "",
-    ]
-    return "{" + ", ".join(filter(None, parts)) + "}"
+def _cost(lot: Lot) -> Cost:
+    if -int(lot.cost.as_tuple().exponent) > _LONGEST_COST:
+        return Cost(date=lot.date, label=lot.label or None)
+    return Cost(lot.cost, currency=lot.cost_currency, date=lot.date, label=lot.label or None)

@@ -15,7 +15,7 @@ from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.accounts import TradeAccounts
 from beanproof.reading.trades.deal import Deal, read_deal
 from beanproof.reading.trades.lots import Draw, by_booking_method, choices, named_lots
-from beanproof.records import Entry, Posting, Root
+from beanproof.records import Cost, Entry, Posting, Price, Root
 
 _CLEAR, _DOUBTED = 0.97, 0.6
 _PRICE_LEAP = 3
@@ -87,7 +87,7 @@ class _Trade:
         if deal.commodity not in context.books.places and deal.commodity not in context.at_cost:
             self.doubts.append(doubt("new-commodity", f"The ledger has never held {deal.commodity}."))
         value, price = self._value(units, currency)
-        cost = f"{{{price:f} {currency}}}" if price is not None else f"{{{{{value:f} {currency}}}}}"
+        cost = Cost(price, value if price is None else None, currency)
         postings = [Posting(holding, units, deal.commodity, cost), *self._fees(holding, currency)]
         postings.append(Posting(cash, -context.padded(value + self.fee, currency), currency))
         return self._reading([postings], units)
@@ -135,11 +135,9 @@ class _Trade:
         self, holding: str, draws: list[Draw], money: list[Posting], value: Decimal, price: Decimal | None
     ) -> list[Posting]:
         currency = money[0].currency
-        if price is not None:
-            priced = f" @ {price:f} {currency}"
-        else:
-            priced = f" @@ {value:f} {currency}" if len(draws) == 1 else ""
-        postings = [Posting(holding, -draw.units, self.deal.commodity, draw.spec + priced) for draw in draws]
+        total = Price(value, currency, is_total=True) if len(draws) == 1 else None
+        priced = total if price is None else Price(price, currency)
+        postings = [Posting(holding, -draw.units, self.deal.commodity, draw.cost, priced) for draw in draws]
         postings += money
         if loss := self.context.rounded(sum(draw.basis for draw in draws) - value, currency):
             postings.append(Posting(self.accounts.gain(holding, loss > 0), loss, currency))
@@ -189,10 +187,11 @@ class _Trade:
         """The unit cost of the latest purchase that spells one out."""
         for entry in reversed(self.context.at_cost.get(self.deal.commodity, ())):
             for leg in entry.postings:
-                spec = leg.valuation.partition("}")[0].lstrip("{").partition(", ")[0].split()
-                is_purchase = leg.currency == self.deal.commodity and leg.number > 0 and len(spec) == 2
-                if is_purchase and (digits := spec[0].replace(",", "")).replace(".", "", 1).isdecimal():
-                    return Decimal(digits) / (leg.number if "{{" in leg.valuation else 1), spec[1]
+                is_purchase = leg.currency == self.deal.commodity and leg.number > 0
+                if is_purchase and (cost := leg.cost) and cost.currency and not cost.compound:
+                    each = cost.each if cost.total is None else cost.total / leg.number
+                    if each is not None:
+                        return each, cost.currency
         return None
 
     def _misgivings(self, postings: list[Posting], units: Decimal) -> Iterator[Finding]:
@@ -208,9 +207,9 @@ class _Trade:
         if not deal.has_verb:
             yield doubt("unclear-trade", "The note doesn't say whether this was bought or sold.")
         names = [leg.account for leg in postings]
-        if strange := _strange(
-            self.context, self.predictions, deal, names, *(leg.valuation for leg in postings)
-        ):
+        labels = [leg.cost.label or "" for leg in postings if leg.cost]
+        labels += [value.currency for leg in postings for value in (leg.cost, leg.price) if value]
+        if strange := _strange(self.context, self.predictions, deal, names, *labels):
             yield doubt(
                 "unclear-trade", f'It isn\'t clear what "{" ".join(strange[:4])}" means for this trade.'
             )
