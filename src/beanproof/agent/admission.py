@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding, Severity
 from beanproof.notes import BankRow, Note
 from beanproof.records import Books
 
@@ -25,22 +25,24 @@ def plain(note: Note) -> Note:
 def objections(note: Note, books: Books) -> Iterator[Finding]:
     """Yield the reasons why a note can't be read at all."""
     if len(note.text) > MOST_NOTE_CHARACTERS:
-        yield Finding("note-too-long", f"The note is longer than {MOST_NOTE_CHARACTERS:,} characters.")
+        yield Code.NOTE_TOO_LONG.finding(f"The note is longer than {MOST_NOTE_CHARACTERS:,} characters.")
     elif _UNDECODED.search(note.text):
-        yield Finding("bad-encoding", "The note is not UTF-8 text.")
+        yield Code.BAD_ENCODING.finding("The note is not UTF-8 text.")
     elif note.row is None and not note.text.strip():
-        yield Finding("empty-note", 'The note is empty. Say what happened, as in "12.50 for lunch, cash".')
+        yield Code.EMPTY_NOTE.finding('The note is empty. Say what happened, as in "12.50 for lunch, cash".')
     for day in {note.today, note.row.date if note.row else note.today}:
         if day.year not in YEARS:
-            yield Finding("implausible-date", f"The date {day} is not between {YEARS[0]} and {YEARS[-1]}.")
+            yield Code.IMPLAUSIBLE_DATE.finding(
+                f"The date {day} is not between {YEARS[0]} and {YEARS[-1]}.", severity=Severity.REJECT
+            )
     if note.row is not None:
         yield from _row_objections(note.row, books)
 
 
 def _row_objections(row: BankRow, books: Books) -> Iterator[Finding]:
     if row.account not in books.accounts:
-        yield Finding("unknown-account", f"The row's account {row.account[:200]!r} is not in the ledger.")
+        yield Code.UNKNOWN_ACCOUNT.finding(f"The row's account {row.account[:200]!r} is not in the ledger.")
     if not _CURRENCY.fullmatch(row.currency):
-        yield Finding("bad-row", f"The row's currency {row.currency[:40]!r} is no code such as USD.")
+        yield Code.BAD_ROW.finding(f"The row's currency {row.currency[:40]!r} is no code such as USD.")
     if not row.amount.is_finite() or not row.amount:
-        yield Finding("bad-row", f"The row's amount is {row.amount}, so there is nothing to book.")
+        yield Code.BAD_ROW.finding(f"The row's amount is {row.amount}, so there is nothing to book.")

@@ -22,7 +22,7 @@ from beanproof.agent.opening import with_opens
 from beanproof.agent.pipeline import judge, settle
 from beanproof.agent.proposers import Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.history.precedents import Precedent
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from beanproof.agent.importing import Importer
     from beanproof.guard.audit import Anomaly
 
-_DECLINED = Finding("declined", "You chose not to write this entry.")
-_SETTLED = Finding("settled", "This note has been booked in the meantime.")
-_FOUND_WRONG = Finding("found-wrong", "You found this entry wrong in a spot check.", Severity.REVIEW)
+_DECLINED = Code.DECLINED.finding("You chose not to write this entry.")
+_SETTLED = Code.SETTLED.finding("This note has been booked in the meantime.")
+_FOUND_WRONG = Code.FOUND_WRONG.finding("You found this entry wrong in a spot check.")
 
 
 class Bookkeeper:

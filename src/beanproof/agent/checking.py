@@ -4,6 +4,7 @@ from beanproof.agent.admission import objections
 from beanproof.agent.opening import unopened
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Draft, Verdict
+from beanproof.findings import Code
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.effects import describe
@@ -14,7 +15,7 @@ from beanproof.notes import Note
 def check(text: str, note: Note, ledger: Ledger, builtin: Builtin) -> Verdict:
     """Judge Beancount text against the books, and against the note unless that is blank."""
     books = ledger.books
-    if findings := tuple(found for found in objections(note, books) if found.code != "empty-note"):
+    if findings := tuple(found for found in objections(note, books) if found.code != Code.EMPTY_NOTE):
         return Verdict(note, Draft(text, doubts=findings), findings=findings)
     trial = ledger.attempt(text)
     entries = trial.entries if trial.passes else ()

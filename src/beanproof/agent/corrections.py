@@ -9,7 +9,7 @@ from beanproof.agent.admission import objections
 from beanproof.agent.journal.approvals import Written, booked
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import PERSON, Decision, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Policy
 from beanproof.history.precedents import shape_of, total_of
 from beanproof.notes import Note
 from beanproof.reading.proposals import Proposal, Reading
@@ -22,18 +22,12 @@ CONFIDENCE = 0.97
 """That of a usual entry, which rests on the same kind of evidence."""
 
 _NAMED = 0.7
-_RIVAL = "rival-precedent"
 # Words that would fit any entry. A note with no others says nothing about the next one.
 _EMPTY = frozenset(
     terms(
         "a an the my i we it to for on at of in by with from was spent spend paid pay payment bought buy "
         "purchase got received sent money cash card debit credit stuff things something"
     )
-)
-# A person who chose the accounts for these very words has answered these doubts.
-_ANSWERED = frozenset(
-    {"unsure", "payer-guessed", "no-entry", "unclear-note", "wrong-account", "wrong-direction"}
-    | {"unverified", "posting-missing", "wrong-term", "not-a-transaction"}
 )
 
 
@@ -60,7 +54,10 @@ class Corrections:
     def learn(self, verdict: Verdict, books: Books) -> None:
         """Take in an entry that a person approved, if they had something to decide."""
         reader, note = self._builtin.reader(books), verdict.note
-        doubted = any(finding.code in {*_ANSWERED, _RIVAL} for finding in verdict.findings)
+        doubted = any(
+            finding.has(Policy.CORRECTED) or finding.code == Code.RIVAL_PRECEDENT
+            for finding in verdict.findings
+        )
         if reader is not self._taught or not (doubted or verdict.draft.author == PERSON):
             return
         entries, facts = booked(verdict, books), read_facts(note.text, note.today, books)
@@ -77,7 +74,7 @@ class Corrections:
         if any(objections(note, books)) or (entry := self._repeat(note, books)) is None:
             return None
         reading = self._builtin.propose(note, books)
-        findings = [finding for finding in reading.findings if finding.code not in _ANSWERED]
+        findings = [finding for finding in reading.findings if not finding.has(Policy.CORRECTED)]
         findings += self._rivals(note, entry, books)
         others = [other for other in reading.proposals if shape_of(other.entry) != shape_of(entry)]
         return Reading((Proposal(entry, CONFIDENCE, "correction"), *others), tuple(findings))
@@ -92,7 +89,7 @@ class Corrections:
         kept = [
             f
             for f in verdict.findings
-            if f.code not in _ANSWERED or f in verdict.draft.doubts or f.code == "unsure"
+            if not f.has(Policy.CORRECTED) or f in verdict.draft.doubts or f.code == Code.UNSURE
         ]
         return replace(verdict, findings=tuple(kept))
 
@@ -136,7 +133,7 @@ class Corrections:
                 message = (
                     f"This follows your last correction, but on {rival.date} it was {' and '.join(others)}."
                 )
-                return [Finding(_RIVAL, message, Severity.REVIEW)]
+                return [Code.RIVAL_PRECEDENT.finding(message)]
         return []
 
 

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
 from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.reading.proposals import SURE, Reading
 
 MOST_ALTERNATIVES = 4
 ARRIVES = 0.5
 """The least confidence at which the reader's first choice counts as having arrived at an entry."""
-COACHED, UNCERTAIN, UNCORROBORATED = "coached", "unsure", "uncorroborated"
 
-_UNREAD = Finding("no-entry", "No entry could be made of this note.", Severity.REVIEW)
-OPENS = Finding("opens-account", "The entry opens an account, which needs your consent.", Severity.REVIEW)
+_UNREAD = Code.NO_ENTRY.finding("No entry could be made of this note.")
+OPENS = Code.OPENS_ACCOUNT.finding("The entry opens an account, which needs your consent.")
 
 
 class Weighing(NamedTuple):
@@ -45,13 +44,13 @@ def weigh_word(draft: Draft, guarded: Sequence[Finding], opens: bool, calibratio
     # Worded so that a confidence that is not a number fails too.
     if threshold is not None and draft.confidence >= threshold:
         # The reader doubts by its default threshold, which a measured one replaces.
-        doubts = [doubt for doubt in draft.doubts if (draft.author, doubt.code) != (BUILTIN, UNCERTAIN)]
+        doubts = [doubt for doubt in draft.doubts if (draft.author, doubt.code) != (BUILTIN, Code.UNSURE)]
         return Weighing((*findings, *doubts), Evidence.CONFIDENCE)
     if any(doubt.severity is Severity.REVIEW for doubt in draft.doubts):
         return Weighing((*findings, *draft.doubts))
     needed = "no confidence is known to be safe" if threshold is None else f"it takes {threshold:.1%}"
     message = f"This is {draft.confidence:.1%} likely to be right; to write it unseen, {needed}."
-    unsure = Finding(UNCERTAIN, message, Severity.REVIEW, "Name what was bought, and the account that paid.")
+    unsure = Code.UNSURE.finding(message, "Name what was bought, and the account that paid.")
     return Weighing((*findings, *draft.doubts, unsure))
 
 

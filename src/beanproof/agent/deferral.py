@@ -6,10 +6,8 @@ from dataclasses import replace
 from beanproof.agent.calibration.thresholds import BUILTIN
 from beanproof.agent.decide import MOST_ALTERNATIVES, rank
 from beanproof.agent.verdict import Decision, Step, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Policy, Severity
 from beanproof.reading.proposals import SURE
-
-_NOTHING_TO_BOOK = frozenset({"not-a-transaction", "no-amount"})
 
 
 def is_conclusive(verdict: Verdict) -> bool:
@@ -20,8 +18,8 @@ def is_conclusive(verdict: Verdict) -> bool:
         verdict.decision is Decision.ACCEPT
         or (sure and bool(verdict.transactions))
         or any(
-            finding.code == "duplicate"
-            or (finding.code in _NOTHING_TO_BOOK and finding.severity is Severity.REJECT)
+            finding.code == Code.DUPLICATE
+            or (finding.has(Policy.NO_EVENT) and finding.severity is Severity.REJECT)
             for finding in verdict.findings
         )
     )
@@ -39,10 +37,10 @@ def best_of(verdicts: Sequence[Verdict]) -> Verdict:
         replace(finding, severity=Severity.NOTICE)
         for verdict in others
         for finding in verdict.findings
-        if finding.code == "model-failed"
+        if finding.code == Code.MODEL_FAILED
     ]
     if any(step.requests for step in way):
-        remarks.append(Finding("way-taken", f"Asked {'; then '.join(map(_told, way))}.", Severity.NOTICE))
+        remarks.append(Code.WAY_TAKEN.finding(f"Asked {'; then '.join(map(_told, way))}."))
     return replace(
         best,
         draft=replace(best.draft, doubts=(*best.draft.doubts, *remarks)),

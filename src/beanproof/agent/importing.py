@@ -8,15 +8,15 @@ from pathlib import Path
 
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.verdict import Decision, Draft, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.history.matching import count_booked, match, match_notes, twins
 from beanproof.ledger.ledger import Each, Ledger
 from beanproof.notes import BankRow, Note
 from beanproof.records import Books, Entry
 from beanproof.statements.statement import Form, Item, Statement
 
-_WAITING = Finding("queued", "This row waits for review already.", Severity.NOTICE)
-_DECLINED = Finding("declined", "You chose not to book this row.", hint="To book it after all, use `add`.")
+_WAITING = Code.QUEUED.finding("This row waits for review already.")
+_DECLINED = Code.DECLINED.finding("You chose not to book this row.", "To book it after all, use `add`.")
 
 
 class Fate(StrEnum):
@@ -122,7 +122,7 @@ class Importer:
                 refuse(at, Fate.LEFT_OUT, item.row)
             elif at in matches.booked:
                 message = f"This is booked already, as {_cite(matches.booked[at])}."
-                refuse(at, Fate.BOOKED, Finding("duplicate", message))
+                refuse(at, Fate.BOOKED, Code.DUPLICATE.finding(message, severity=Severity.REJECT))
         queue = self._writes.queue()
         for at, place in match_notes(unanswered(), [verdict.note for verdict in queue]).items():
             waiting = replace(queue[place], findings=(*queue[place].findings, _WAITING))
@@ -140,14 +140,16 @@ class Importer:
 
 def excuse_twins(verdict: Verdict, books: Books) -> Verdict:
     """Drop the guard's doubt about a queued row, while its statement's other rows explain what is booked."""
-    others = sum(doubt.code == "twin" for doubt in verdict.draft.doubts)
+    others = sum(doubt.code == Code.TWIN for doubt in verdict.draft.doubts)
     if others and verdict.note.row and count_booked(verdict.note.row, books) <= others:
         return _without_duplicate(verdict)
     return verdict
 
 
 def _without_duplicate(verdict: Verdict) -> Verdict:
-    return replace(verdict, findings=tuple(found for found in verdict.findings if found.code != "duplicate"))
+    return replace(
+        verdict, findings=tuple(found for found in verdict.findings if found.code != Code.DUPLICATE)
+    )
 
 
 def _new(item: Item, verdict: Verdict, doubts: list[Finding], equals: list[Item]) -> Answer:
@@ -155,7 +157,7 @@ def _new(item: Item, verdict: Verdict, doubts: list[Finding], equals: list[Item]
     verdict = _doubted(_without_duplicate(verdict), doubts)
     if verdict.decision is Decision.REVIEW:
         message = "Line {} of the statement has the same amount, and is a payment of its own."
-        notices = [Finding("twin", message.format(other.line), Severity.NOTICE) for other in equals]
+        notices = [Code.TWIN.finding(message.format(other.line)) for other in equals]
         return Answer(item, Fate.UNSURE, _doubted(verdict, notices))
     return Answer(item, Fate.SURE if verdict.decision is Decision.ACCEPT else Fate.LEFT_OUT, verdict)
 
@@ -170,7 +172,7 @@ def _near_miss(entry: Entry | None) -> list[Finding]:
     if entry is None:
         return []
     message = f"This may be {_cite(entry)}, which has the same amount and no row of its own."
-    return [Finding("maybe-booked", message, Severity.REVIEW, "Book it only if it really happened twice.")]
+    return [Code.MAYBE_BOOKED.finding(message, "Book it only if it really happened twice.")]
 
 
 def _cite(entry: Entry) -> str:

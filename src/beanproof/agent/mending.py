@@ -12,7 +12,7 @@ from typing import TypeVar
 from rapidfuzz.distance import OSA
 
 from beanproof.agent.opening import unopened
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.ledger.ledger import Ledger, Trial
 from beanproof.notes import Note
 from beanproof.reading.claims import read_claims
@@ -22,7 +22,6 @@ from beanproof.reading.tagging.network import Floats
 
 T = TypeVar("T")
 
-MENDED = "mended"
 ODDS = 10.0
 """How many times likelier the words must make one way of mending than the next."""
 _FLOOR = 1e-4
@@ -55,7 +54,7 @@ def mend(text: str, note: Note, ledger: Ledger, reader: Reader) -> Mending:
         trial = ledger.attempt(mended)
     if not changes or not trial.passes:
         return Mending(text)
-    return Mending(mended, tuple(Finding(MENDED, f"Mended: {change}", Severity.NOTICE) for change in changes))
+    return Mending(mended, tuple(Code.MENDED.finding(f"Mended: {change}") for change in changes))
 
 
 def _meant(name: str, note: Note, reader: Reader) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.records import Books
 
 # The text did not compile, so there are no parsed postings to ask.
@@ -14,7 +14,7 @@ _DATE = re.compile(r"^\d{4}[-/]\d+[-/]\d+", re.MULTILINE)
 
 def unopened(text: str, findings: Iterable[Finding], books: Books) -> tuple[str, ...]:
     """Return the accounts whose absence the compiler objected to."""
-    if not any(finding.code == "unknown-account" for finding in findings):
+    if not any(finding.code == Code.UNKNOWN_ACCOUNT for finding in findings):
         return ()
     known = {*books.accounts, *_OPEN.findall(text)}
     return tuple(name for name in dict.fromkeys(_POSTING.findall(text)) if name not in known)

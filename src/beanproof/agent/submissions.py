@@ -3,25 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from beanproof.agent.decide import UNCORROBORATED
 from beanproof.agent.verdict import Decision, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.history.identity import substance
 
 ASSISTANT = "outside/assistant"
 """The author of a submitted draft. The slash has it weighed as a language model's."""
 
-HELD = Finding("submitted", "An assistant submitted this, and may not write by itself.", Severity.REVIEW)
-WAITING = Finding(
-    "queued",
-    "This waits for review already.",
-    Severity.NOTICE,
-    "If it happened twice, say so in the note.",
-)
-NOT_ITS_OWN = Finding("not-replaceable", "No submission with that id waits for review.")
-_UNBACKED = Finding(
-    UNCORROBORATED, "The built-in reader would not write this entry by itself.", Severity.REVIEW
-)
+HELD = Code.SUBMITTED.finding("An assistant submitted this, and may not write by itself.")
+WAITING = Code.QUEUED.finding("This waits for review already.", "If it happened twice, say so in the note.")
+NOT_ITS_OWN = Code.NOT_REPLACEABLE.finding("No submission with that id waits for review.")
+_UNBACKED = Code.UNCORROBORATED.finding("The built-in reader would not write this entry by itself.")
 
 
 def doubted(verdict: Verdict, doubt: Finding) -> Verdict:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from secrets import token_hex
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.notes import Note
 from beanproof.records import Entry
 
@@ -120,7 +120,7 @@ class Verdict:
             ],
             "proposer": self.draft.author or None,
             "evidence": self.evidence,
-            "mended": any(finding.code == "mended" for finding in self.findings),
+            "mended": any(finding.code == Code.MENDED for finding in self.findings),
             "way": [asdict(step) for step in self.way],
             "rounds": sum(step.rounds for step in self.way),
             "tokens": sum(step.input_tokens + step.output_tokens for step in self.way),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from beanproof.cli.options import parse_date
 from beanproof.errors import BeanproofError
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.notes import BankRow, Note
 
 MOST_BYTES = 32 * 2**20
@@ -76,7 +76,7 @@ def _row(number: int, line: str, today: datetime.date, with_entry: bool) -> Row:
             raise ValueError('it has no "entry" with Beancount text')
         return Row(name, _note({**fields, "text": _text(fields, "text")}, today), entry)
     except ValueError as error:
-        return Row(name, Finding("bad-row", f"Line {number} of the batch can't be used: {error}."))
+        return Row(name, Code.BAD_ROW.finding(f"Line {number} of the batch can't be used: {error}."))
 
 
 def _fields(line: str) -> dict[str, object]:

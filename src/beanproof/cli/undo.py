@@ -8,13 +8,11 @@ import click
 from beanproof.agent.verdict import Decision, finding_to_json
 from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 
-_NOTHING = Finding("nothing-to-undo", "The journal has no write left to take back.")
-_DECLINED = Finding("declined", "The entry stays, as you said no.")
-_UNASKED = Finding(
-    "unconfirmed", "There is no terminal to ask at, so the entry stays. --yes removes it.", Severity.REVIEW
-)
+_NOTHING = Code.NOTHING_TO_UNDO.finding("The journal has no write left to take back.")
+_DECLINED = Code.DECLINED.finding("The entry stays, as you said no.")
+_UNASKED = Code.UNCONFIRMED.finding("There is no terminal to ask at, so the entry stays. --yes removes it.")
 
 
 @click.command

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.guard.comparison import Comparison
 from beanproof.guard.fit import Fault, Misfit, grows_on, misfits
@@ -24,42 +24,34 @@ def postings_fit(case: Case) -> Iterator[Finding]:
         if misfit.rival is not None:
             yield outdone(name, comparison.name(misfit.rival))
         elif misfit.fault is Fault.MISSING:
-            yield Finding(
-                "posting-missing",
+            yield Code.POSTING_MISSING.finding(
                 f"The words suggest that this {_movement(comparison, misfit)}, which the entry leaves out.",
-                Severity.REVIEW,
-                hint=f"Post a {_SIGN_NAMES[SIGNS[misfit.side]]} amount to {name}.",
+                f"Post a {_SIGN_NAMES[SIGNS[misfit.side]]} amount to {name}.",
             )
     unread = [comparison.name(misfit.account) for misfit in found if misfit.fault is Fault.UNSUPPORTED]
     unread += [line.account for line in comparison.lines if line.leg is None]
     if unread:
-        yield Finding(
-            "unverified",
+        yield Code.UNVERIFIED.finding(
             f"Nothing that could be read in the words calls for {' or '.join(dict.fromkeys(unread))}.",
-            Severity.REVIEW,
-            hint="Use only accounts that the words name or imply.",
+            "Use only accounts that the words name or imply.",
         )
 
 
 def outdone(account: str, rival: str) -> Finding:
     """Word the doubt that another account fits better."""
-    return Finding(
-        "wrong-account",
-        f"The words fit {rival} clearly better than {account}.",
-        Severity.REVIEW,
-        hint=f"Post to {rival} instead of {account}.",
+    return Code.WRONG_ACCOUNT.finding(
+        f"The words fit {rival} clearly better than {account}.", f"Post to {rival} instead of {account}."
     )
 
 
 def _backwards(case: Case, comparison: Comparison, found: Sequence[Misfit]) -> Finding:
     certain = all(misfit.certain for misfit in found)
     signs = (f"{comparison.name(misfit.account)} {_SIGN_NAMES[-SIGNS[misfit.side]]}" for misfit in found)
-    return Finding(
-        "wrong-direction",
+    return Code.WRONG_DIRECTION.finding(
         f"The entry {' and '.join(_movement(comparison, misfit) for misfit in found)}, "
         f"but the words {'say' if certain else 'suggest'} the opposite.",
+        f"Make {' and '.join(signs)}.",
         case.contradiction if certain else Severity.REVIEW,
-        hint=f"Make {' and '.join(signs)}.",
     )
 
 

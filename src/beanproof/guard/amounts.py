@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.allocation import Allocation
 from beanproof.guard.case import Case
 from beanproof.guard.comparison import Comparison, Line
@@ -29,11 +29,9 @@ def amounts_fit(case: Case) -> Iterator[Finding]:
         yield from ignored
     elif rival := next(Allocation(comparison, traces).rivals(), None):
         line, likelier = rival
-        yield Finding(
-            "amount-misplaced",
+        yield Code.AMOUNT_MISPLACED.finding(
             f"For {line.account} the words suggest {likelier:,f}, not {line.value:,f}.",
-            Severity.REVIEW,
-            hint="Check which amount belongs to which account.",
+            "Check which amount belongs to which account.",
         )
 
 
@@ -53,18 +51,14 @@ def _untraced(case: Case, comparison: Comparison, lines: list[Line]) -> Finding:
     booked = " and ".join(dict.fromkeys(f"{line.value:,f} {line.currency}" for line in lines))
     stated = [at for at, figure in enumerate(passage.figures) if figure.unit in MONEY]
     if not stated:
-        return Finding(
-            "amount-unstated",
-            f"The words give no amount, so {booked} can't be checked.",
-            Severity.REVIEW,
-            hint="Never guess an amount: ask for it.",
+        return Code.AMOUNT_UNSTATED.finding(
+            f"The words give no amount, so {booked} can't be checked.", "Never guess an amount: ask for it."
         )
     said = ", ".join(dict.fromkeys(_quote(passage, at) for at in stated))
-    return Finding(
-        "wrong-amount",
+    return Code.WRONG_AMOUNT.finding(
         f"The entry has {booked}, which the words neither state nor lead to. They have {said}.",
+        "Use the stated amounts, or sums and shares of them.",
         case.contradiction if len(passage.figures) == 1 else Severity.REVIEW,
-        hint="Use the stated amounts, or sums and shares of them.",
     )
 
 
@@ -86,11 +80,9 @@ def _dropped(comparison: Comparison, traces: dict[Line, Trace]) -> Iterator[Find
     for at, figure in enumerate(predictions.passage.figures):
         if figure.value not in {*values, 0, 1} and _matters(comparison, at):
             quoted = _quote(predictions.passage, at)
-            yield Finding(
-                "amount-dropped",
+            yield Code.AMOUNT_DROPPED.finding(
                 f"The words have {quoted}, which has no part in the entry.",
-                Severity.REVIEW,
-                hint=f"Give {quoted} a posting of its own, or work it into an amount.",
+                f"Give {quoted} a posting of its own, or work it into an amount.",
             )
 
 

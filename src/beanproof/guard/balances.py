@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard.case import Case
 from beanproof.guard.vocabulary import listed
 from beanproof.records import Root
@@ -31,10 +31,10 @@ def impossible_balance(case: Case) -> Iterator[Finding]:
         hint = "Check the amount, the signs and the account, or first book what is missing."
         if root is Root.ASSETS:
             message = f"{name} holds {has} on {case.entry.date}, and this takes {takes} from it."
-            yield Finding("negative-balance", message, Severity.REVIEW, hint)
+            yield Code.NEGATIVE_BALANCE.finding(message, hint)
         else:
             message = f"Only {has} is owed on {name} on {case.entry.date}, and this repays {takes}."
-            yield Finding("overpaid", message, Severity.REVIEW, hint)
+            yield Code.OVERPAID.finding(message, hint)
 
 
 def held_before(case: Case, account: str, currency: str) -> Decimal:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard.case import Case
 
 DAYS_AHEAD = 1
@@ -23,11 +23,8 @@ def implausible_date(case: Case) -> Iterator[Finding]:
         doubt = f"is {(case.today - date).days:,} days ago"
     else:
         return
-    yield Finding(
-        "implausible-date",
-        f"The date {date} {doubt}.",
-        Severity.REVIEW,
-        hint="Check the year, and the order of day and month.",
+    yield Code.IMPLAUSIBLE_DATE.finding(
+        f"The date {date} {doubt}.", "Check the year, and the order of day and month."
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from pathlib import Path
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard.case import Case
 from beanproof.history.flows import Profile
 from beanproof.history.habits import Habits
@@ -37,16 +37,14 @@ def duplicate(case: Case) -> Iterator[Finding]:
     found = twins(case.habits, case.profile, books, row.account if row else "")
     if twin := min(found, key=lambda other: abs(_day(other) - _day(case.profile)), default=None):
         same = "amounts and accounts" if twin.totals == case.profile.totals else "amount"
-        yield Finding(
-            "duplicate",
+        yield Code.DUPLICATE.finding(
             f'This may be booked already: "{twin.entry.words}" on {twin.entry.date} has the same {same} '
             f"({place(_as_booked(twin.entry, books))}).",
-            Severity.REVIEW,
-            hint=_HINT,
+            _HINT,
         )
     # Where there are words, their checks see to this.
     if not case.comparison and case.entry in case.others:
-        yield Finding("duplicate", "The same transaction stands twice in the text.", Severity.REVIEW, _HINT)
+        yield Code.DUPLICATE.finding("The same transaction stands twice in the text.", _HINT)
 
 
 def twins(habits: Habits, profile: Profile, books: Books, statement: str = "") -> Iterator[Profile]:

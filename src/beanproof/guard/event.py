@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.reading.doubts import refusal
 from beanproof.reading.proposals import SURE
@@ -20,29 +20,23 @@ def is_event(case: Case) -> Iterator[Finding]:
         return
     predictions = comparison.analysis.predictions
     suspicion = sum(predictions.refusals[reason] for reason in _NO_EVENT)
-    if (doubt := refusal(predictions)) and doubt.code == "not-a-transaction":
+    if (doubt := refusal(predictions)) and doubt.code == Code.NOT_A_TRANSACTION:
         severity = case.contradiction if doubt.severity is Severity.REJECT else doubt.severity
         yield replace(doubt, severity=severity, hint=_ONLY_IF_REAL)
     elif suspicion > SUSPECTED and not comparison.is_evident:
-        yield Finding(
-            "not-a-transaction",
+        yield Code.NOT_A_TRANSACTION.finding(
             "The words may be a question, a plan or a failed payment, not something that has happened.",
-            Severity.REVIEW,
-            hint=_ONLY_IF_REAL,
+            _ONLY_IF_REAL,
         )
-    elif doubt and doubt.code == "unclear-note" and not comparison.is_evident:
-        yield Finding(
-            "unverified",
+    elif doubt and doubt.code == Code.UNCLEAR_NOTE and not comparison.is_evident:
+        yield Code.UNVERIFIED.finding(
             "The words say too little about what happened to bear the entry out.",
-            Severity.REVIEW,
-            hint="Ask what it was for, and how it was paid.",
+            "Ask what it was for, and how it was paid.",
         )
     if not predictions.passage.whole:
-        yield Finding(
-            "unverified",
+        yield Code.UNVERIFIED.finding(
             "The words are too long to be read whole, so the entry was checked against a part only.",
-            Severity.REVIEW,
-            hint="Give only the words for this entry.",
+            "Give only the words for this entry.",
         )
 
 
@@ -56,7 +50,7 @@ def working_holds(case: Case) -> Iterator[Finding]:
             if proposal.event == "trade" and proposal.confidence >= SURE:
                 legs = (f"{leg.account} {leg.number:f} {leg.currency}" for leg in proposal.entry.postings)
                 message = f"The words lead to another trade: {', '.join(legs)}, on {proposal.entry.date}."
-                yield Finding("wrong-amount", message, Severity.REVIEW, "Check the units, price and lot.")
+                yield Code.WRONG_AMOUNT.finding(message, "Check the units, price and lot.")
 
 
 def recorded_once(case: Case) -> Iterator[Finding]:
@@ -64,18 +58,14 @@ def recorded_once(case: Case) -> Iterator[Finding]:
     if not (comparison := case.comparison):
         return
     if not comparison.lines:
-        yield Finding(
-            "wrong-amount", "Every amount of the entry is zero.", Severity.REVIEW, "Use the stated amounts."
-        )
+        yield Code.WRONG_AMOUNT.finding("Every amount of the entry is zero.", "Use the stated amounts.")
     if any(
         (other.date, set(other.postings)) == (case.entry.date, set(case.entry.postings))
         for other in case.others
     ):
-        yield Finding(
-            "duplicate",
+        yield Code.DUPLICATE.finding(
             "The same transaction stands twice for these words.",
-            Severity.REVIEW,
-            hint="Keep both only if it really happened twice.",
+            "Keep both only if it really happened twice.",
         )
 
 
@@ -89,11 +79,8 @@ def date_fits(case: Case) -> Iterator[Finding]:
         return
     if facts.date_vague and abs((date - facts.date).days) <= 31:
         return
-    yield Finding(
-        "wrong-date",
-        f"The entry is dated {date}, but the words point to {facts.date}.",
-        Severity.REVIEW,
-        hint=f"Date it {facts.date}.",
+    yield Code.WRONG_DATE.finding(
+        f"The entry is dated {date}, but the words point to {facts.date}.", f"Date it {facts.date}."
     )
 
 
@@ -108,10 +95,8 @@ def currency_fits(case: Case) -> Iterator[Finding]:
         said = same or named
         converted = not all(other.is_plain for other in case.entry.postings) and not same
         if said and not said & {"", posting.currency} and not converted:
-            yield Finding(
-                "wrong-currency",
+            yield Code.WRONG_CURRENCY.finding(
                 f"The entry is in {posting.currency}, but the words speak of {' and '.join(sorted(said))}.",
-                Severity.REVIEW,
-                hint=f"Post it in {min(said)}, or give the exchange with @@.",
+                f"Post it in {min(said)}, or give the exchange with @@.",
             )
             return

@@ -6,7 +6,7 @@ from functools import cache
 
 from rapidfuzz.distance import OSA
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard.case import Case
 from beanproof.guard.confirmation import names_account, names_currency
 from beanproof.records import Books, Posting, Root
@@ -27,7 +27,7 @@ def new_currency(case: Case) -> Iterator[Finding]:
     doubts = {p.currency: doubt for p in case.entry.postings if (doubt := _doubt_currency(case, p))}
     for currency, message in doubts.items():
         hint = f"If it is a slip, write {_meant(currency, case.ledger.books)}."
-        yield Finding("new-currency", message, Severity.REVIEW, hint)
+        yield Code.NEW_CURRENCY.finding(message, hint)
 
 
 @cache
@@ -71,9 +71,7 @@ def new_account(case: Case) -> Iterator[Finding]:
         if name in habits.uses or name not in accounts:
             continue
         if (case.entry.date - accounts[name].opened).days > FRESH_DAYS and not names_account(case, name):
-            yield Finding(
-                "unused-account",
+            yield Code.UNUSED_ACCOUNT.finding(
                 f"None of the {len(habits.profiles):,} entries in the books uses {name}.",
-                Severity.REVIEW,
-                hint="Use the account that such entries usually have, or name this one in the words.",
+                "Use the account that such entries usually have, or name this one in the words.",
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.guard.comparison import Comparison
 from beanproof.guard.vocabulary import listed, places
@@ -42,11 +42,9 @@ def term_fits(case: Case) -> Iterator[Finding]:
         ]
         if twins and max(twins)[0] >= _TWIN:
             own, twin = map(comparison.name, max(twins)[1:])
-            yield Finding(
-                "wrong-term",
+            yield Code.WRONG_TERM.finding(
                 f"The words speak of something {_TERMS[term]}, but {own} is {_TERMS[not term]}.",
-                Severity.REVIEW,
-                hint=f"Post to {twin} instead of {own}.",
+                f"Post to {twin} instead of {own}.",
             )
 
 
@@ -92,20 +90,17 @@ def claims_hold(case: Case) -> Iterator[Finding]:
             continue
         before, after, direction = shifts[0]
         if direction is None:
-            yield Finding(
-                "unverified",
+            yield Code.UNVERIFIED.finding(
                 f"The words make a claim about {name}, which these books don't allow to be worked out.",
-                Severity.REVIEW,
-                hint="A ratio needs current liabilities, and amounts in the ledger's own currency.",
+                "A ratio needs current liabilities, and amounts in the ledger's own currency.",
             )
             continue
         figure = f" to {claim.after}" if claim.after is not None else ""
-        yield Finding(
-            "wrong-effect",
+        yield Code.WRONG_EFFECT.finding(
             f"The words say that {name} {_MOVES[claim.direction]}{figure}, but with this entry the "
             f"{ratios[0]} ratio {_MOVES[direction]}: {before:.4f} before, {after:.4f} after.",
+            "Check the direction of each posting, and its term. If they are right, the claim is wrong.",
             case.contradiction if claim.ratio else Severity.REVIEW,
-            hint="Check the direction of each posting, and its term. If they are right, the claim is wrong.",
         )
 
 

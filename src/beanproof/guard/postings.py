@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard.balances import held_before
 from beanproof.guard.case import Case
 from beanproof.history.flows import Profile
@@ -18,7 +18,7 @@ def no_effect(case: Case) -> Iterator[Finding]:
     # With words, an entry of zeros has been doubted already.
     if changes_nothing(case.profile) and not (case.comparison and not case.comparison.lines):
         hint = "Name the account that the money comes from, and another that it goes to."
-        yield Finding("no-effect", NO_EFFECT, Severity.REVIEW, hint)
+        yield Code.NO_EFFECT.finding(NO_EFFECT, hint)
 
 
 def changes_nothing(profile: Profile) -> bool:
@@ -32,11 +32,9 @@ def lots_fit(case: Case) -> Iterator[Finding]:
         account, commodity, units = posting.account, posting.currency, abs(posting.number)
         if not posting.cost:
             if (account, commodity) in case.habits.at_cost and _has_lots(case, account, commodity):
-                yield Finding(
-                    "no-lot",
+                yield Code.NO_LOT.finding(
                     f"{account} keeps {commodity} with what it cost, and this posting gives no cost.",
-                    Severity.REVIEW,
-                    hint="Give the cost in braces, as {100.00 USD}; in a sale, {} picks the lot.",
+                    "Give the cost in braces, as {100.00 USD}; in a sale, {} picks the lot.",
                 )
             continue
         if (
@@ -44,20 +42,16 @@ def lots_fit(case: Case) -> Iterator[Finding]:
             and held_before(case, account, commodity) <= 0
             and not _rebought(case, commodity)
         ):
-            yield Finding(
-                "no-lot",
+            yield Code.NO_LOT.finding(
                 f"{account} holds no {commodity} on {case.entry.date}, so there is none to sell.",
-                Severity.REVIEW,
-                hint="Check the account and the date, or first book the purchase.",
+                "Check the account and the date, or first book the purchase.",
             )
         each, lump = posting.cost.each, posting.cost.total
         if each and lump is not None and lump >= COMMISSION * each * units:
-            yield Finding(
-                "double-cost",
+            yield Code.DOUBLE_COST.finding(
                 f"The two costs add up: {units:,f} {commodity} at {each:,f} each, and {lump:,f} on top, "
                 f"make {units * each + lump:,f}.",
-                Severity.REVIEW,
-                hint="Give either the cost of one unit in {}, or the whole cost in {{}}.",
+                "Give either the cost of one unit in {}, or the whole cost in {{}}.",
             )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard.accounts import outdone
 from beanproof.guard.case import Case
 from beanproof.guard.fit import CREDIBLE
@@ -19,15 +19,15 @@ def row_fits(case: Case) -> Iterator[Finding]:
     wanted = f"Post {row.amount:f} {row.currency} to {row.account}."
     if not postings:
         message = f"The statement is for {row.account}, which the entry doesn't touch."
-        yield Finding("row-account", message, case.contradiction, wanted)
+        yield Code.ROW_ACCOUNT.finding(message, wanted, case.contradiction)
     elif moved != row.amount:
         message = (
             f"The statement moves {row.account} by {row.amount:,f} {row.currency}, the entry by {moved:,f}."
         )
-        yield Finding("row-amount", message, case.contradiction, wanted)
+        yield Code.ROW_AMOUNT.finding(message, wanted, case.contradiction)
     if case.entry.date != row.date:
         message = f"The statement has this on {row.date}, the entry on {case.entry.date}."
-        yield Finding("row-date", message, case.contradiction, f"Date it {row.date}.")
+        yield Code.ROW_DATE.finding(message, f"Date it {row.date}.", case.contradiction)
 
 
 def row_text_fits(case: Case) -> Iterator[Finding]:
@@ -51,4 +51,4 @@ def row_text_fits(case: Case) -> Iterator[Finding]:
             yield outdone(name, read[0][0])
         else:
             message = f"Nothing that could be read in the row's text calls for {name}."
-            yield Finding("unverified", message, Severity.REVIEW, "Book it as this payee was booked before.")
+            yield Code.UNVERIFIED.finding(message, "Book it as this payee was booked before.")

@@ -6,7 +6,7 @@ What a note or a bank row confirms is no ground for doubt merely because the pas
 import math
 from collections.abc import Iterator
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.guard import explanations
 from beanproof.guard.anomaly.likelihood import Odds, oddity
 from beanproof.guard.case import Case
@@ -31,7 +31,7 @@ def unusual(case: Case) -> Iterator[Finding]:
     flows = case.profile.flows
     if any(abs(posting.number) >= _VAST for posting in case.entry.postings):
         message = "An amount has more than 20 digits, so sums with it may be rounded."
-        yield Finding("unusual-amount", message, Severity.REVIEW, "Check that it is no reference number.")
+        yield Code.UNUSUAL_AMOUNT.finding(message, "Check that it is no reference number.")
     elif case.comparison:
         # The checks against the words answer for the direction, and trace each amount to the note.
         yield from [finding for flow in flows for finding in _typo(case, flow)][:1]
@@ -46,7 +46,7 @@ def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
     if odds.log > DIRECTION_ODDS and against >= PRECEDENTS and not says_refund(case, odds.flow):
         message = explanations.odd_direction(case.habits, case.profile, odds.flow)
         hint = "Swap the signs, unless this is a refund or a reversal; then say so in the narration."
-        yield Finding("unusual-direction", message, Severity.REVIEW, hint)
+        yield Code.UNUSUAL_DIRECTION.finding(message, hint)
 
 
 def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
@@ -72,7 +72,7 @@ def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
 def _unusual_amount(case: Case, flow: Flow, power: int) -> Finding:
     message = explanations.odd_amount(case.habits, case.profile, flow, power)
     hint = f"Check the decimal point: was it {flow.number.scaleb(power).normalize():,f}?"
-    return Finding("unusual-amount", message, Severity.REVIEW, hint)
+    return Code.UNUSUAL_AMOUNT.finding(message, hint)
 
 
 def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
@@ -88,9 +88,7 @@ def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
             continue
         if not _is_reversal(case, flow) and not names_account(case, name):
             message = explanations.odd_account(case.habits, case.profile, flow, name)
-            yield Finding(
-                "unusual-account", message, Severity.REVIEW, f"Use {rival}, or say what it was for."
-            )
+            yield Code.UNUSUAL_ACCOUNT.finding(message, f"Use {rival}, or say what it was for.")
 
 
 def _is_reversal(case: Case, flow: Flow) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Decision, Draft, Verdict
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.integrations.precommit_directives import added, without
@@ -57,7 +57,7 @@ def inspect(main: Path, today: datetime.date) -> Inspection:
     entries = [entry for entry in whole.books.entries if (entry.file, entry.line) in heads]
     old = set(rest.problems)
     if errors := [problem for problem in whole.problems if problem not in old]:
-        return Inspection(len(entries), [Finding("ledger-error", error.message) for error in errors])
+        return Inspection(len(entries), [Code.LEDGER_ERROR.finding(error.message) for error in errors])
     guarded = _guard(entries, Ledger(rest), today)
     return Inspection(len(entries), (), {sources.label(one.file, one.line): said for one, said in guarded})
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.ledger.balances import assertions_after
 from beanproof.ledger.compiler import Compiled, collector_paused, compile_sources
 from beanproof.ledger.failures import LedgerError
@@ -90,17 +90,23 @@ class Snapshot:
         """What was wrong before any candidate came."""
         marked = "The file begins with a byte order mark. It is skipped here, but bean-check will report it."
         problems = [
-            (file, 1, "byte-order-mark", marked) for file, source in self.sources.files.items() if source.mark
+            (file, 1, Code.BYTE_ORDER_MARK, marked)
+            for file, source in self.sources.files.items()
+            if source.mark
         ]
-        problems += [(file, line, "fava-option", f"{fault}.") for file, line, fault in self.placement.faults]
-        problems += [(file, line, "existing-error", message) for file, line, message in self.history.errors]
         problems += [
-            (failed.file, failed.line, "existing-error", f"{claim(failed)}, but holds {failed.actual:f}.")
+            (file, line, Code.FAVA_OPTION, f"{fault}.") for file, line, fault in self.placement.faults
+        ]
+        problems += [
+            (file, line, Code.EXISTING_ERROR, message) for file, line, message in self.history.errors
+        ]
+        problems += [
+            (failed.file, failed.line, Code.EXISTING_ERROR, f"{claim(failed)}, but holds {failed.actual:f}.")
             for failed in self.outline.assertions
             if failed.fails
         ]
         return tuple(
-            Finding(code, f"{self.sources.label(file, line)}: {message}", Severity.NOTICE)
+            code.finding(f"{self.sources.label(file, line)}: {message}")
             for file, line, code, message in sorted(problems)
         )
 
@@ -140,7 +146,7 @@ class Snapshot:
             after = compile_sources(insertion.into(self.sources))
         except LedgerError as error:
             message = f"Beancount can't load the ledger with this entry ({type(error.__cause__).__name__})."
-            return Rehearsal(replace(trial, findings=(Finding("ledger-error", message),)), reloaded=True)
+            return Rehearsal(replace(trial, findings=(Code.LEDGER_ERROR.finding(message),)), reloaded=True)
         findings = judge_in_place(trial, insertion, before, after, self.outline.accounts)
         return Rehearsal(
             replace(trial, findings=tuple(findings)), insertion, lambda: Snapshot.of(after), True

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property, lru_cache
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Severity
 from beanproof.history.precedents import Precedents
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
@@ -24,7 +24,7 @@ from beanproof.reading.weights import load_weights
 from beanproof.records import Books, Entry, Posting, Root
 
 _NAMED = 0.45
-_NO_AMOUNT = Finding("no-amount", "The note has no amount, and names no usual entry.", hint="Say how much.")
+_NO_AMOUNT = Code.NO_AMOUNT.finding("The note has no amount, and names no usual entry.", "Say how much.")
 
 
 class Context:

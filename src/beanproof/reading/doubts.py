@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.reading.proposals import Proposal
 from beanproof.reading.ranking.candidates import Candidate
 from beanproof.reading.ranking.legs import TOLD
@@ -13,54 +13,50 @@ from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.tagging.senses import LISTS, PREPOSITIONS, senses
 
 _REFUSALS = {
-    "question": ("not-a-transaction", "a question"),
-    "plan": ("not-a-transaction", "a plan, not something that has happened"),
-    "failed": ("not-a-transaction", "a payment that did not go through"),
-    "chatter": ("not-a-transaction", "a remark in which no money moves"),
-    "vague": ("unclear-note", "a note with a part missing"),
-    "several": ("several-events", "more than one event; give each a note of its own"),
+    "question": (Code.NOT_A_TRANSACTION, "a question"),
+    "plan": (Code.NOT_A_TRANSACTION, "a plan, not something that has happened"),
+    "failed": (Code.NOT_A_TRANSACTION, "a payment that did not go through"),
+    "chatter": (Code.NOT_A_TRANSACTION, "a remark in which no money moves"),
+    "vague": (Code.UNCLEAR_NOTE, "a note with a part missing"),
+    "several": (Code.SEVERAL_EVENTS, "more than one event; give each a note of its own"),
 }
 _DOUBTED, _REFUSED = 0.4, 0.93
-
-
-def _doubt(code: str, message: str, hint: str = "") -> Finding:
-    return Finding(code, message, Severity.REVIEW, hint)
 
 
 def refusal(predictions: Predictions) -> Finding | None:
     """Return why the note may be no single event. Only a clear non-event is refused outright."""
     reason, chance = max(predictions.refusals.items(), key=lambda pair: pair[1])
     code, words = _REFUSALS[reason]
-    if code == "not-a-transaction":
+    if code is Code.NOT_A_TRANSACTION:
         chance = sum(p for name, p in predictions.refusals.items() if _REFUSALS[name][0] == code)
         if chance >= _REFUSED:
-            return Finding(code, f"This reads as {words}.", hint="Book nothing.")
-    return _doubt(code, f"This may be {words}.") if chance >= _DOUBTED else None
+            return code.finding(f"This reads as {words}.", "Book nothing.", Severity.REJECT)
+    return code.finding(f"This may be {words}.") if chance >= _DOUBTED else None
 
 
 def about_dates(passage: Passage) -> Iterator[Finding]:
     facts = passage.facts
     for text in facts.unreadable:
-        yield _doubt("unclear-date", f'"{text}" is not a day of the calendar.')
+        yield Code.UNCLEAR_DATE.finding(f'"{text}" is not a day of the calendar.')
     if facts.date_alternative:
-        yield _doubt("unclear-date", f"The date could be {facts.date} or {facts.date_alternative}.")
+        yield Code.UNCLEAR_DATE.finding(f"The date could be {facts.date} or {facts.date_alternative}.")
     elif facts.date_vague:
-        yield _doubt("unclear-date", f"The note names no day, so {facts.date} is a guess.")
+        yield Code.UNCLEAR_DATE.finding(f"The note names no day, so {facts.date} is a guess.")
     if facts.date > passage.today:
-        yield _doubt("future-date", f"The note is dated {facts.date}, which is still to come.")
+        yield Code.FUTURE_DATE.finding(f"The note is dated {facts.date}, which is still to come.")
 
 
 def about_amounts(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
     passage = predictions.passage
     if not passage.whole:
-        yield _doubt("unclear-note", "The note is too long to be read whole.")
+        yield Code.UNCLEAR_NOTE.finding("The note is too long to be read whole.")
     used = [passage.figures[at] for at in sorted(best.figures_used(predictions))]
     for figure in used:
         if figure.alternative is not None:
             written = passage.text[figure.start : figure.end]
-            yield _doubt("unclear-amount", f'"{written}" could be {figure.value} or {figure.alternative}.')
+            yield Code.UNCLEAR_AMOUNT.finding(f'"{written}" could be {figure.value} or {figure.alternative}.')
     if len(named := {figure.currency for figure in passage.figures if figure.currency}) > 1:
-        yield _doubt("unclear-currency", f"The note has amounts in {' and '.join(sorted(named))}.")
+        yield Code.UNCLEAR_CURRENCY.finding(f"The note has amounts in {' and '.join(sorted(named))}.")
 
 
 def about_payer(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
@@ -80,7 +76,9 @@ def about_payer(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
     if in_doubt:
         name = chart.accounts[at].name
         hint = "Name the account, or put `default: TRUE` on the open line of the one that usually pays."
-        yield _doubt("payer-guessed", f"The note doesn't say how this was paid, so {name} is a guess.", hint)
+        yield Code.PAYER_GUESSED.finding(
+            f"The note doesn't say how this was paid, so {name} is a guess.", hint
+        )
 
 
 def about_sense(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
@@ -98,16 +96,16 @@ def about_sense(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
             predictions.mentions.leaf_cover[at] > 0.5 and {first, f"{second} {first}"} & PREPOSITIONS["no"]
         )
         if ruled_out or (unsettled and len(best.legs) == 2):
-            yield _doubt(
-                "unclear-note", f"The note may say that {chart.accounts[at].name} has no part in this."
+            yield Code.UNCLEAR_NOTE.finding(
+                f"The note may say that {chart.accounts[at].name} has no part in this."
             )
     amount = best.portions[0].amount
     if len(best.legs) == 2 and not paying and amount and amount.formula.names == ("whole", "less"):
         for leg in best.legs:
             if chart.kind_of(leg.account) in LISTS["restated"]:
                 name = chart.accounts[leg.account].name
-                yield _doubt(
-                    "unclear-note", f"It isn't clear whether {name} goes up or down by the difference."
+                yield Code.UNCLEAR_NOTE.finding(
+                    f"It isn't clear whether {name} goes up or down by the difference."
                 )
 
 
@@ -115,15 +113,15 @@ def about_rivals(proposals: Sequence[Proposal]) -> Finding:
     """Say what sets the runner-up apart from a best entry that is not sure enough."""
     best, *others = proposals
     if best.event == "usual entry":
-        return _doubt("unsure", "The amounts are those of the last such entry, and may have changed.")
+        return Code.UNSURE.finding("The amounts are those of the last such entry, and may have changed.")
     if not others or others[0].confidence < 0.03:
-        return _doubt("unsure", "No entry fits the note well; an account for it may be missing.")
+        return Code.UNSURE.finding("No entry fits the note well; an account for it may be missing.")
     own, rival = ({posting.account for posting in p.entry.postings} for p in (best, others[0]))
     first, second = (" and ".join(sorted(names)) for names in (own - rival, rival - own))
     if first and second:
-        return _doubt("unsure", f"This could belong to {second} instead of {first}.")
+        return Code.UNSURE.finding(f"This could belong to {second} instead of {first}.")
     if first or second:
-        return _doubt("unsure", f"It isn't clear whether {first or second} has a part in this.")
+        return Code.UNSURE.finding(f"It isn't clear whether {first or second} has a part in this.")
     signs = [{(leg.account, leg.number > 0) for leg in p.entry.postings} for p in (best, others[0])]
     what = "the amounts work out" if signs[0] == signs[1] else "the money moves"
-    return _doubt("unsure", f"It isn't clear how {what}.")
+    return Code.UNSURE.finding(f"It isn't clear how {what}.")

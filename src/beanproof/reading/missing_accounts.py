@@ -7,12 +7,12 @@ from functools import cache, lru_cache
 from itertools import takewhile
 
 from beanproof.cache.tables import read_table
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding, Severity
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, listed, stems
-from beanproof.reading.proposals import SURE, Proposal, Reading, doubt
+from beanproof.reading.proposals import SURE, Proposal, Reading
 from beanproof.reading.tagging.topics import Topics
 from beanproof.records import Account, Root
 from beanproof.text.words import stem, words
@@ -97,7 +97,9 @@ def with_new_account(context: Context, note: Note, reading: Reading) -> Reading:
             reading,
             proposals=(best, replace(opening, confidence=best.confidence / 4), *reading.proposals[1:]),
         )
-    missing = doubt("no-account", f"No account fits this. {name} would.", "Open it, or pick another account.")
+    missing = Code.NO_ACCOUNT.finding(
+        f"No account fits this. {name} would.", "Open it, or pick another account."
+    )
     opening = replace(opening, confidence=0.5, worked=True)
     return Reading((opening, *reading.proposals), (*reading.findings, missing))
 
@@ -116,10 +118,12 @@ def about_absent(context: Context, note: Note) -> Iterator[Finding]:
             )
             if not heirs.any():
                 message = f"The note names {account.name}, which was closed on {account.closed}."
-                yield doubt("closed-account", message, "Name the account that took its place.")
+                yield Code.CLOSED_ACCOUNT.finding(
+                    message, "Name the account that took its place.", Severity.REVIEW
+                )
     if card := _missing_card(context, note.text):
         hint = "Open an account for it, or give one this alias."
-        yield doubt("unknown-card", f'The note names "{card}", and no account is called that.', hint)
+        yield Code.UNKNOWN_CARD.finding(f'The note names "{card}", and no account is called that.', hint)
 
 
 def _brands(group: str) -> list[list[str]]:

@@ -11,11 +11,6 @@ SURE = 0.9
 MOST_PROPOSALS = 4
 
 
-def doubt(code: str, message: str, hint: str = "") -> Finding:
-    """Return a finding that asks a person."""
-    return Finding(code, message, Severity.REVIEW, hint)
-
-
 @dataclass(frozen=True, slots=True)
 class Proposal:
     """One way to book a note."""

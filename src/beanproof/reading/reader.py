@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Policy, Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from beanproof.reading.rows.reader import RowReader
 
 
-_NO_ENTRY = Finding("no-entry", "No entry on this ledger's accounts fits the note.")
-_QUESTIONS = ("no-price", "unclear-trade", "several-events")
+_NO_ENTRY = Code.NO_ENTRY.finding(
+    "No entry on this ledger's accounts fits the note.", severity=Severity.REJECT
+)
 _WAYS: tuple[Callable[[Context, Note], Reading | None], ...] = (
     read_exchange,
     read_split,
@@ -69,7 +70,7 @@ class Reader(Context):
         if not note.row:
             findings += about_absent(self, note)
         if not proposals:
-            asks = any(finding.code in _QUESTIONS for finding in findings)
+            asks = any(finding.has(Policy.QUESTION) for finding in findings)
             return Reading(findings=tuple(findings) if asks else (*findings, _NO_ENTRY))
         explained = any(f.severity is Severity.REVIEW for f in findings) and proposals[0].worked
         if proposals[0].confidence < SURE and not explained:

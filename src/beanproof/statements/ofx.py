@@ -4,7 +4,7 @@ import re
 from html import escape
 from html.parser import HTMLParser
 
-from beanproof.findings import Finding
+from beanproof.findings import Code
 from beanproof.notes import BankRow
 from beanproof.statements.days import read_day
 from beanproof.statements.statement import (
@@ -63,7 +63,7 @@ def _item(fields: Fields, form: Form, account: str, currency: str) -> Item:
     # A name is cut at 32 characters, and the memo often repeats it in full.
     text = memo if memo.startswith(name) else name if memo in name else f"{name} {memo}"
     if fields["kind"] == "stmttrnp":
-        return Item(line, text, Finding("pending", f"Line {line} is still pending."))
+        return Item(line, text, Code.PENDING.finding(f"Line {line} is still pending."))
     # The day is the bank's own; turning its time into another zone would move some rows by one.
     day = read_day(fields.get("dtposted", "")[:8], DateOrder.YMD)
     written = fields.get("trnamt", "")

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from beanproof.errors import BeanproofError
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.notes import BankRow
 
 MOST_BYTES = 16 * 2**20
@@ -108,4 +108,4 @@ class Statement:
 
 def bad_row(line: int, cause: str) -> Finding:
     """Return the refusal of one row."""
-    return Finding("bad-row", f"Line {line} of the statement can't be used: {cause}.")
+    return Code.BAD_ROW.finding(f"Line {line} of the statement can't be used: {cause}.")

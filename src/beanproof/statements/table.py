@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books, Root
 from beanproof.statements.columns import Columns, find_columns, is_header
@@ -102,7 +102,7 @@ class _Sheet:
             *re.findall(r"(?i)^pending\b", text),
         )
         if status := next(filter(None, (opening("status", cell) for cell in said)), ""):
-            return Item(line.number, text, Finding(status, f"Line {line.number} {_UNBOOKED[status]}."))
+            return Item(line.number, text, Code(status).finding(f"Line {line.number} {_UNBOOKED[status]}."))
         try:
             return Item(line.number, text, self._row(line), self._doubts(line))
         except ValueError as cause:
@@ -138,7 +138,7 @@ class _Sheet:
         named = key(self._columns.header.cell(self._at("amount")))
         if (fee := self._sum(line, "fee")) and not (named.startswith("net") and heading(named)):
             message = f"Line {line.number} has a fee of {abs(fee):f}, which its amount may not include."
-            return (Finding("fee", message, Severity.REVIEW),)
+            return (Code.FEE.finding(message),)
         return ()
 
     def signed(self, items: list[Item], books: Books) -> tuple[list[Item], str]:

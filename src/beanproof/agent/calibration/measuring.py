@@ -14,6 +14,7 @@ from beanproof.agent.pipeline import settle
 from beanproof.agent.proposers import Builtin, LanguageModel, Proposer
 from beanproof.agent.verdict import Decision, Evidence, Verdict
 from beanproof.errors import BeanproofError
+from beanproof.findings import Code
 
 LEAST_FOR_A_BUDGET = 30
 """With fewer notes, the share that is deferred is known to no better than about a fifth."""
@@ -155,7 +156,7 @@ def measure(
     failures = 0
     for case in cases:
         verdict = settle(case.note, [proposer], case.ledger, builtin, lenient)
-        failure = next((finding for finding in verdict.findings if finding.code == "model-failed"), None)
+        failure = next((finding for finding in verdict.findings if finding.code == Code.MODEL_FAILED), None)
         failures = failures + 1 if failure else 0
         if failure and failures == _MOST_FAILURES:
             raise BeanproofError(

@@ -18,7 +18,7 @@ from beanproof.agent.journal.runs import joined, runs
 from beanproof.agent.journal.stored import restore, store
 from beanproof.agent.verdict import Draft, Verdict
 from beanproof.errors import BeanproofError
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.ledger.ledger import Ledger, Receipt, Refused
 from beanproof.notes import Note
 
@@ -91,14 +91,14 @@ class Writes:
         receipts = {r.key: _receipt(r) for r in self._standing() if key in {r.key, _statement(r)}}
         queued = self._queued_by(key)
         if not receipts and not queued:
-            return (Finding("nothing-to-undo", "That entry has been taken back already."),)
+            return (Code.NOTHING_TO_UNDO.finding("That entry has been taken back already."),)
         found = []
         for run, held in runs(receipts, self._ledger.holds):
             if not held:
                 heading = run[0][1].text.splitlines()[0]
                 which = "That entry" if key in receipts else f"The imported entry {heading}"
                 message = f"{which} was edited or removed after it was written, so the ledger is left alone."
-                return (Finding("edited-since", message),)
+                return (Code.EDITED_SINCE.finding(message),)
             found.append(run)
         if found:
             with self._settling(Event.UNDONE, list(receipts)):

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
-from beanproof.agent.decide import ARRIVES, COACHED, OPENS, UNCERTAIN, UNCORROBORATED, Weighing
+from beanproof.agent.decide import ARRIVES, OPENS, Weighing
 from beanproof.agent.llm.prompt import gives_orders
-from beanproof.agent.mending import MENDED
 from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Draft, Evidence, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Policy, Severity
 from beanproof.history.identity import substance
 from beanproof.history.precedents import shape_of
 from beanproof.ledger.ledger import Ledger
@@ -19,18 +18,10 @@ from beanproof.reading.proposals import SURE
 from beanproof.reading.reader import Reader
 from beanproof.records import Entry
 
-_DISAGREEMENTS = frozenset(
-    {"unverified", "wrong-account", "posting-missing", "amount-misplaced", "unclear-note"}
-)
-"""Doubts that say only that the reader would have read the note otherwise."""
-_ABOUT_ITS_OWN_ENTRY = frozenset({UNCERTAIN, "no-entry", "no-amount", "not-a-transaction"})
-"""The reader's findings that don't carry over to another's entry, or that the guard repeats."""
 _HABIT = 0.9
 _ALIKE = 0.6
 
-_ORDERS = Finding(
-    "note-gives-orders", "The note seems to give the model orders, which it may have obeyed.", Severity.REVIEW
-)
+_ORDERS = Code.NOTE_GIVES_ORDERS.finding("The note seems to give the model orders, which it may have obeyed.")
 
 
 def weigh_model(
@@ -48,15 +39,15 @@ def weigh_model(
     reader = builtin.reader(ledger.books)
     reading = reader.read(note, ledger)
     findings = [*guarded, *draft.doubts, *([OPENS] if opens else [])]
-    findings += [found for found in reading.findings if found.code not in _ABOUT_ITS_OWN_ENTRY]
+    findings += [found for found in reading.findings if not found.has(Policy.OWN)]
     findings += [_ORDERS] if gives_orders(note.text) else []
     first = reading.proposals[0] if reading.proposals else None
     confidence = first.confidence if first else 0.0
     agrees = first is not None and _each(first.entries) == _each(entries)
     can_tell = confidence >= max(SURE, calibration.threshold(BUILTIN) or SURE)
-    helped = {doubt.code for doubt in draft.doubts} & {COACHED, MENDED}
+    helped = {doubt.code for doubt in draft.doubts} & {Code.COACHED, Code.MENDED}
     overruled = [found for found in findings if _is_disagreement(found)]
-    if COACHED not in helped and not overruled:
+    if Code.COACHED not in helped and not overruled:
         # Mending asks the reader, so its agreement then counts only where its own word would do.
         if agrees and (can_tell if helped else confidence >= ARRIVES):
             return Weighing(tuple(findings), Evidence.READER)
@@ -64,7 +55,7 @@ def weigh_model(
             return Weighing(tuple(findings), Evidence.PRECEDENT)
     threshold = calibration.threshold(draft.author)
     certain = threshold is not None and draft.confidence >= threshold
-    if certain and MENDED not in helped and (agrees or not can_tell):
+    if certain and Code.MENDED not in helped and (agrees or not can_tell):
         kept = (replace(one, severity=Severity.NOTICE) if one in overruled else one for one in findings)
         return Weighing(tuple(kept), Evidence.CERTAINTY)
     return Weighing((*findings, _wanting(draft, threshold, helped, can_tell and not agrees)))
@@ -75,7 +66,7 @@ def _each(entries: Sequence[Entry]) -> Counter[object]:
 
 
 def _is_disagreement(finding: Finding) -> bool:
-    return finding.code in _DISAGREEMENTS and finding.severity is Severity.REVIEW
+    return finding.has(Policy.OVERRULED) and finding.severity is Severity.REVIEW
 
 
 def _has_precedent(note: Note, entries: Sequence[Entry], reader: Reader) -> bool:
@@ -94,13 +85,13 @@ def _has_precedent(note: Note, entries: Sequence[Entry], reader: Reader) -> bool
 def _wanting(draft: Draft, threshold: float | None, helped: set[str], gainsaid: bool) -> Finding:
     if gainsaid:
         reason = "The built-in reader is sure of another entry"
-    elif MENDED in helped:
+    elif Code.MENDED in helped:
         reason = "The entry was mended, and the built-in reader is not sure of it"
     elif threshold is not None:
         reason = f"The certainty of {draft.author} is {draft.confidence:.3f}, and it takes {threshold:.3f}"
-        return Finding(UNCERTAIN, f"{reason} to write unseen.", Severity.REVIEW)
-    elif COACHED in helped:
+        return Code.UNSURE.finding(f"{reason} to write unseen.")
+    elif Code.COACHED in helped:
         reason = f"{draft.author} is not calibrated, and came to this only after the guard's hint"
     else:
         reason = f"{draft.author} is not calibrated, and neither the reader nor a precedent bears it out"
-    return Finding(UNCORROBORATED, f"{reason}.", Severity.REVIEW)
+    return Code.UNCORROBORATED.finding(f"{reason}.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from beanproof.agent.decide import COACHED, rank
+from beanproof.agent.decide import rank
 from beanproof.agent.llm.prompt import Prompt, prompt_for
 from beanproof.agent.llm.replies import Answer, read_reply
 from beanproof.agent.llm.transcript import facts_of, transcribe
@@ -11,7 +11,7 @@ from beanproof.agent.llm.uncertainty import SAMPLES, SAMPLING_TEMPERATURE, sampl
 from beanproof.agent.mending import Mending, mend
 from beanproof.agent.proposers import LanguageModel
 from beanproof.agent.verdict import Decision, Draft, Evidence, Step, Verdict
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Policy, Severity
 from beanproof.history.identity import Substance, substance
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.chat import ChatFailed, Meter
@@ -20,40 +20,7 @@ from beanproof.reading.reader import Reader
 
 MOST_ROUNDS = 4
 
-_FINAL = frozenset(
-    {
-        "duplicate",
-        "not-a-transaction",
-        "amount-unstated",
-        "breaks-assertion",
-        "breaks-sale",
-        "changes-other-entry",
-        "note-gives-orders",
-        "plug-posting",
-    }
-)
-"""These are about the note or the books. An answer that made one go away would only have dodged it."""
-_REPAIRABLE = frozenset(
-    {
-        "wrong-direction",
-        "wrong-account",
-        "posting-missing",
-        "wrong-amount",
-        "amount-dropped",
-        "amount-misplaced",
-        "wrong-date",
-        "wrong-currency",
-        "wrong-term",
-        "wrong-effect",
-        "unverified",
-        "opens-account",
-        "no-effect",
-        "no-lot",
-        "double-cost",
-    }
-)
-"""The doubts that a model hears of, beside refusals. The rest are a person's to settle."""
-_COACHED = Finding(COACHED, "The model changed its entry after hearing the guard's doubts.", Severity.NOTICE)
+_COACHED = Code.COACHED.finding("The model changed its entry after hearing the guard's doubts.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +56,7 @@ class Consultation:
                 try:
                     reply = self.model.chat.ask(prompt.request, meter)
                 except ChatFailed as error:
-                    return self._outcome(
-                        verdicts, meter, Finding("model-failed", str(error), Severity.REVIEW)
-                    )
+                    return self._outcome(verdicts, meter, Code.MODEL_FAILED.finding(str(error)))
                 answer = read_reply(reply)
                 text, certainty = transcribe(answer, self.note, self.reader), token_certainty(reply, answer)
             verdict = self.judge(self._draft(text, answer.fault, certainty, verdicts, ceiling))
@@ -119,7 +84,7 @@ class Consultation:
     ) -> Draft:
         name = self.model.name
         if not text:
-            declined = Finding("no-entry", f"{name} finds no entry in this note.", Severity.REVIEW)
+            declined = Code.NO_ENTRY.finding(f"{name} finds no entry in this note.")
             return Draft(author=name, doubts=(fault or declined,))
         mending = mend(text, self.note, self.ledger, self.reader) if self.method.mends else Mending(text)
         doubts = (*mending.changes, *self._plugs(text, earlier), *([] if ceiling is None else [_COACHED]))
@@ -154,13 +119,13 @@ class Consultation:
         now = substance(self.ledger.attempt(text).entries)
         stated = {figure.value for figure in facts_of(self.note, self.reader).figures}
         for verdict in earlier:
-            if any(finding.code == "unbalanced" for finding in verdict.findings):
+            if any(finding.code == Code.UNBALANCED for finding in verdict.findings):
                 before = substance(self.ledger.attempt(verdict.draft.text).entries)
                 if len(before) > 1 and before < now and len(now - before) == 1:
                     ((account, *_, number),) = now - before
                     if abs(number) not in stated:
                         message = f"{account} was added only to make the entry balance."
-                        return [Finding("plug-posting", message, Severity.REVIEW)]
+                        return [Code.PLUG_POSTING.finding(message)]
         return []
 
     def _outcome(self, verdicts: list[Verdict], meter: Meter, failure: Finding | None = None) -> Verdict:
@@ -182,13 +147,13 @@ class Consultation:
 def _faults(verdict: Verdict) -> list[Finding]:
     """What to tell the model; nothing if it should not be asked again."""
     standing = [found for found in verdict.findings if found.severity is not Severity.NOTICE]
-    if any(found.code in _FINAL for found in standing):
+    if any(found.has(Policy.FINAL) for found in standing):
         return []
-    return [found for found in standing if found.severity is Severity.REJECT or found.code in _REPAIRABLE]
+    return [found for found in standing if found.severity is Severity.REJECT or found.has(Policy.REPAIRED)]
 
 
 def _passed_up(refusal: Finding, model: str) -> Finding:
-    if refusal.code == "not-a-transaction":
+    if refusal.code == Code.NOT_A_TRANSACTION:
         return refusal
     return Finding(refusal.code, f"The answer of {model} was refused: {refusal.message}", Severity.REVIEW)
 

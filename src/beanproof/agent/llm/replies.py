@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.models.chat import Reply
 
 MOST_REPLY_CHARACTERS = 20_000
@@ -33,13 +33,11 @@ _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
 }
 _LARGEST = Decimal(10) ** 18
 
-_CUT_OFF = Finding("cut-off", "The reply was cut off before its end.", hint="Give only the entry.")
-_TOO_LONG = Finding(
-    "reply-too-long",
-    f"The reply is longer than {MOST_REPLY_CHARACTERS:,} characters.",
-    hint="Give only the entry.",
+_CUT_OFF = Code.CUT_OFF.finding("The reply was cut off before its end.", "Give only the entry.")
+_TOO_LONG = Code.REPLY_TOO_LONG.finding(
+    f"The reply is longer than {MOST_REPLY_CHARACTERS:,} characters.", "Give only the entry."
 )
-_UNREADABLE = Finding("unreadable-reply", "The reply holds no entry.", hint="Use the form of the example.")
+_UNREADABLE = Code.UNREADABLE_REPLY.finding("The reply holds no entry.", "Use the form of the example.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +89,7 @@ def _structured(said: str) -> Answer | None:
             return Answer(source, tuple(map(_movement, postings or ())))
         except (ValueError, TypeError, KeyError, ArithmeticError, SyntaxError):
             message = "A posting lacks an account, a change of up or down, or an amount above zero."
-            return Answer(source, fault=Finding(_UNREADABLE.code, message, hint=_UNREADABLE.hint))
+            return Answer(source, fault=Code.UNREADABLE_REPLY.finding(message, _UNREADABLE.hint))
     return None
 
 

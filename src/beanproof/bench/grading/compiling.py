@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from beanproof.bench.items import TransactionClass
+from beanproof.findings import Code
 from beanproof.ledger.ledger import Ledger
 from beanproof.records import Entry
 
 _CLASSES = {
-    TransactionClass.SYNTAX_ERROR: {"syntax-error", "forbidden-directive", "no-transaction"},
-    TransactionClass.UNKNOWN_ACCOUNT: {"unknown-account", "account-not-yet-open", "closed-account"},
+    TransactionClass.SYNTAX_ERROR: {Code.SYNTAX_ERROR, Code.FORBIDDEN_DIRECTIVE, Code.NO_TRANSACTION},
+    TransactionClass.UNKNOWN_ACCOUNT: {Code.UNKNOWN_ACCOUNT, Code.ACCOUNT_NOT_YET_OPEN, Code.CLOSED_ACCOUNT},
 }
 
 

@@ -13,7 +13,7 @@ from beanproof.bench.modes.replies import RecordedChat, Recording, Time
 from beanproof.bench.modes.table import Mode, Outcome
 from beanproof.bench.modes.tasks import Task
 from beanproof.errors import BeanproofError
-from beanproof.findings import Severity
+from beanproof.findings import Code, Severity
 from beanproof.models.chat import ChatFailed, Meter, Reply, Request
 from beanproof.models.chat_settings import Settings
 
@@ -97,7 +97,7 @@ class Experiment:
             decision=verdict.decision.value,
             compiles=bool(verdict.transactions),
             right=task.is_right(verdict.transactions),
-            mended=any(finding.code == "mended" for finding in verdict.findings),
+            mended=any(finding.code == Code.MENDED for finding in verdict.findings),
             proposer=verdict.draft.author,
             evidence=verdict.evidence if accepted else None,
             entry=verdict.entry,

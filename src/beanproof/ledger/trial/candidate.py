@@ -13,7 +13,7 @@ from beancount.core.amount import Amount
 from beancount.core.inventory import Inventory
 from beancount.core.position import Cost
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding, Severity
 from beanproof.ledger.compiler import Parsed, book, parse, position
 from beanproof.ledger.convert import account_of, entry_of, filled_amounts, roots_of, transactions, units_of
 from beanproof.ledger.outline import Outline
@@ -49,7 +49,7 @@ def read_candidate(text: str, outline: Outline) -> Trial:
     """Parse a candidate by a ledger's rules. Any findings are about its form, and end its trial."""
     if len(text) > MAX_CHARACTERS:
         message = f"The entry has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
-        return Trial("", findings=(Finding("syntax-error", message, hint="Add fewer entries at a time."),))
+        return Trial("", findings=(Code.SYNTAX_ERROR.finding(message, "Add fewer entries at a time."),))
     lines = textwrap.dedent(text.removeprefix("\ufeff").replace("\r\n", "\n")).split("\n")
     text = "\n".join(line.rstrip(" \t") for line in lines).strip("\n") + "\n"
     if faults := screen(text):
@@ -60,7 +60,7 @@ def read_candidate(text: str, outline: Outline) -> Trial:
         Exception
     ) as error:  # Beancount raises on some entries that parse, such as no units at a total cost.
         message = f"Beancount can't work out this entry ({type(error).__name__})."
-        return Trial(text, findings=(Finding("ledger-error", message, hint="Check its costs and prices."),))
+        return Trial(text, findings=(Code.LEDGER_ERROR.finding(message, "Check its costs and prices."),))
 
 
 def _read(text: str, outline: Outline) -> Trial:
@@ -93,7 +93,7 @@ def _parse(text: str, preamble: str, outline: Outline | None = None) -> Trial:
         return trial
     message = "A transaction has no postings." if written else "The text holds no transaction."
     hint = "Write a dated transaction with an indented line for each account."
-    return replace(trial, findings=(Finding("no-transaction", message, hint=hint),))
+    return replace(trial, findings=(Code.NO_TRANSACTION.finding(message, hint),))
 
 
 # Each text is read again when it is written.

@@ -11,7 +11,7 @@ from beancount.ops.documents import DocumentError
 from beancount.parser.booking_full import ReductionError
 from beancount.parser.booking_method import AmbiguousMatchError
 
-from beanproof.findings import Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.ledger.balances import assertions_of, is_failed_assertion
 from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.convert import transactions
@@ -70,9 +70,7 @@ def judge_in_place(
     if sum(insertion.covers(*position(entry.meta)) for entry in arrived) != len(trial.entries):
         where = before.sources.label(insertion.file, insertion.line)
         message = f"Beancount would not read the entry at {where}, because of an error above it."
-        findings.append(
-            Finding("ledger-error", message, hint="Run bean-check, and look for an open quotation.")
-        )
+        findings.append(Code.LEDGER_ERROR.finding(message, "Run bean-check, and look for an open quotation."))
     failed = {place for place, error in others.items() if is_failed_assertion(error)}
     found = assertions_of(after) if failed else []
     moved = [replace(assertion, line=old_line(assertion.file, assertion.line)) for assertion in found]
@@ -100,8 +98,8 @@ def _place(meta: data.Meta | None, ledger: Compiled, renumber: Renumbering) -> P
 def _broken_entry(where: str, error: data.BeancountError) -> Finding:
     if isinstance(error, ReductionError | AmbiguousMatchError):
         message = f"{where}: this sale would no longer find its lots. {reason(error)}"
-        return Finding("breaks-sale", message, hint="Check the date, the number of units and the lot.")
-    return Finding("ledger-error", f"{where} would get a new error: {reason(error)}")
+        return Code.BREAKS_SALE.finding(message, "Check the date, the number of units and the lot.")
+    return Code.LEDGER_ERROR.finding(f"{where} would get a new error: {reason(error)}")
 
 
 def _changed_entries(
@@ -118,7 +116,7 @@ def _changed_entries(
             hint = (
                 "A pad, a lot or a plugin links the two. Check the date, and that it is not booked already."
             )
-            yield place, Finding("changes-other-entry", message, Severity.REVIEW, hint)
+            yield place, Code.CHANGES_OTHER_ENTRY.finding(message, hint)
 
 
 def _bookings(compiled: Compiled, renumber: Renumbering) -> dict[Place, list[tuple[object, ...]]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from beancount.core import data
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding, Severity
 from beanproof.ledger.balances import Assertion
 from beanproof.ledger.render import printable
 from beanproof.ledger.sources import Sources
@@ -40,11 +40,10 @@ def broken_assertions(broken: Sequence[Assertion], sources: Sources) -> Iterator
     for assertion in broken:
         first.setdefault((assertion.account, assertion.currency), assertion)
     for _, assertion in sorted(first.items()):
-        yield Finding(
-            "breaks-assertion",
+        yield Code.BREAKS_ASSERTION.finding(
             f"{sources.label(assertion.file, assertion.line)}: {claim(assertion)}; "
             f"with this entry it would hold {assertion.actual:f}.",
-            hint=f"It may be booked already. If not, check the account or date it {assertion.date} or later.",
+            f"It may be booked already. If not, check the account or date it {assertion.date} or later.",
         )
 
 
@@ -81,7 +80,7 @@ def nearest_accounts(name: str, chart: Mapping[str, Account]) -> list[str]:
 def _unknown_account(name: str, chart: Mapping[str, Account]) -> Finding:
     nearest = ", ".join(nearest_accounts(name, chart))
     hint = f"The nearest accounts are {nearest}." if nearest else "Open the account first."
-    return Finding("unknown-account", f"The ledger has no account {name}.", hint=hint)
+    return Code.UNKNOWN_ACCOUNT.finding(f"The ledger has no account {name}.", hint)
 
 
 def _finding(error: data.BeancountError, accounts: Mapping[str, Account]) -> Finding:
@@ -92,23 +91,22 @@ def _finding(error: data.BeancountError, accounts: Mapping[str, Account]) -> Fin
         if not (account := accounts.get(match[1])):
             return _unknown_account(match[1], accounts)
         if error.entry.date < account.opened:
-            return Finding(
-                "account-not-yet-open",
+            return Code.ACCOUNT_NOT_YET_OPEN.finding(
                 f"{account.name} opens on {account.opened}, after this entry's date, {error.entry.date}.",
-                hint="Check the date, or use an account that was open then.",
+                "Check the date, or use an account that was open then.",
             )
         if account.closed:
             still_open = {name: other for name, other in accounts.items() if other.is_open(error.entry.date)}
             nearest = ", ".join(nearest_accounts(account.name, still_open))
             hint = f"The nearest open accounts are {nearest}." if nearest else "Check the date."
-            return Finding("closed-account", f"{account.name} was closed on {account.closed}.", hint=hint)
+            return Code.CLOSED_ACCOUNT.finding(f"{account.name} was closed on {account.closed}.", hint)
     if (match := _CURRENCY_ERROR.fullmatch(message)) and (account := accounts.get(match[2])):
-        return Finding(
-            "wrong-currency",
+        return Code.WRONG_CURRENCY.finding(
             f"{account.name} holds only {', '.join(account.currencies)}, not {match[1]}.",
-            hint="Use another account, or give the amount in that currency with a price (@@).",
+            "Use another account, or give the amount in that currency with a price (@@).",
+            Severity.REJECT,
         )
     if match := _BALANCE_ERROR.fullmatch(message):
         hint = "Change an amount or a sign, or add the missing posting, so that they add up to zero."
-        return Finding("unbalanced", f"The postings add up to {match[1]}, not to zero.", hint=hint)
-    return Finding("ledger-error", reason(error))
+        return Code.UNBALANCED.finding(f"The postings add up to {match[1]}, not to zero.", hint)
+    return Code.LEDGER_ERROR.finding(reason(error))

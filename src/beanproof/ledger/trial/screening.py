@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.ledger.compiler import Token, tokens
 from beanproof.ledger.render import UNPRINTABLE, printable
 
@@ -39,9 +39,9 @@ _SHAPE = 'Write a line like 2026-03-17 * "Payee" "Narration", then one indented 
 def syntax_error(lines: Sequence[str], number: int, fault: str, hint: str = _SHAPE) -> Finding:
     """A finding that quotes the line at fault."""
     if not 1 <= number <= len(lines):
-        return Finding("syntax-error", f"The entry {fault}.", hint=hint)
+        return Code.SYNTAX_ERROR.finding(f"The entry {fault}.", hint)
     quoted = printable(lines[number - 1].strip()[:100])
-    return Finding("syntax-error", f"Line {number} of the entry {fault}: {quoted}", hint=hint)
+    return Code.SYNTAX_ERROR.finding(f"Line {number} of the entry {fault}: {quoted}", hint)
 
 
 def screen(text: str) -> list[Finding]:
@@ -91,8 +91,7 @@ def _faults(lines: Sequence[str], number: int, words: Sequence[Token]) -> Iterat
 
 
 def _forbidden(number: int, what: str) -> Finding:
-    return Finding(
-        "forbidden-directive",
+    return Code.FORBIDDEN_DIRECTIVE.finding(
         f"Line {number} of the entry has {what}.",
-        hint="Remove it. Only transactions and `open` directives can be added.",
+        "Remove it. Only transactions and `open` directives can be added.",
     )

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from rapidfuzz.distance import Prefix
 
+from beanproof.findings import Code
 from beanproof.history.precedents import Precedent, shape_of
 from beanproof.notes import Note
 from beanproof.patterns import with_scripts
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
-from beanproof.reading.proposals import SURE, Proposal, Reading, doubt
+from beanproof.reading.proposals import SURE, Proposal, Reading
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.records import Entry, Posting, Root
 from beanproof.text.words import stem, tokens, words
@@ -47,8 +48,7 @@ def read_other_language(context: Context, note: Note) -> Reading | None:
         return None
     if not unreadable and not renamed and learned.is_refused:
         return None
-    question = doubt(
-        "unclear-note",
+    question = Code.UNCLEAR_NOTE.finding(
         "The reader knows this language only through earlier entries, and none explains the whole note.",
         "Check the accounts and the direction. An entry that you approve serves as a precedent.",
     )
@@ -133,17 +133,17 @@ def _follow(context: Context, predictions: Predictions, text: str) -> Reading | 
     unknown = [word for word in unknown if not (is_told and _has(word, "cash"))]
     findings = list(doubts.about_dates(predictions.passage))
     if not earns and _has(text, "receiving"):
-        findings.append(doubt("unclear-note", "The note may say that money came in."))
+        findings.append(Code.UNCLEAR_NOTE.finding("The note may say that money came in."))
     if figure.alternative is not None:
         findings.append(
-            doubt("unclear-amount", f"The amount could be {figure.value} or {figure.alternative}.")
+            Code.UNCLEAR_AMOUNT.finding(f"The amount could be {figure.value} or {figure.alternative}.")
         )
     if unknown and not _is_harmless(context, text, unknown, habit, is_told):
         findings.append(
-            doubt("unclear-note", "Some of the note's words are in no earlier entry of this kind.")
+            Code.UNCLEAR_NOTE.finding("Some of the note's words are in no earlier entry of this kind.")
         )
     if agreed < _AGREED * sum(each.share for each in habits) or figure.sign:
-        findings.append(doubt("unsure", "Such entries have been booked in more than one way."))
+        findings.append(Code.UNSURE.finding("Such entries have been booked in more than one way."))
     entry = context.entry(predictions.passage, postings)
     if not unknown:
         payee = last.payee if habit.named >= _NAMED else entry.payee

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.notes import Note
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
-from beanproof.reading.proposals import SURE, Proposal, Reading, doubt
+from beanproof.reading.proposals import SURE, Proposal, Reading
 from beanproof.records import Entry, Root
 from beanproof.text.facts import Facts
 
@@ -49,7 +49,9 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
     entries = [reading.proposals[0].entry for reading in readings if reading.proposals]
     is_tied = any(says(part.text, "events", "ties") for part in parts[1:])
     if len(entries) < len(parts):
-        apart = doubt("several-events", "This seems to be several events.", "Give each a note of its own.")
+        apart = Code.SEVERAL_EVENTS.finding(
+            "This seems to be several events.", "Give each a note of its own."
+        )
         return Reading(findings=(apart,)) if len(dates) > 1 and not is_tied else None
     if not all(_is_everyday(context, entry) for entry in entries):
         return None
@@ -58,7 +60,7 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
         return None
     findings = [finding for reading in readings for finding in reading.findings]
     if is_tied:
-        findings.append(doubt("several-events", "This is read as several events, but may be one."))
+        findings.append(Code.SEVERAL_EVENTS.finding("This is read as several events, but may be one."))
     entries = _with_shared_marks(context, parts, entries, facts, findings)
     findings += _about_shared_payer(context, parts, entries)
     firsts = [reading.proposals[0] for reading in readings]
@@ -68,7 +70,7 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
     if confidence < SURE and not findings:
         weakest = min(zip(firsts, parts, strict=True), key=lambda pair: pair[0].confidence)[1]
         findings.append(
-            doubt("unsure", f'This is read as {len(parts)} events; "{weakest.text}" is the least clear.')
+            Code.UNSURE.finding(f'This is read as {len(parts)} events; "{weakest.text}" is the least clear.')
         )
     return Reading((whole,), tuple(findings))
 
@@ -141,7 +143,9 @@ def _with_shared_marks(
     """A date holds until the next one. Tags and links that only close the note are for all of it."""
     facts = [context.predictions(part).passage.facts for part in parts]
     if not facts[0].date_stated and any(own.date_stated and own.date != facts[0].date for own in facts):
-        findings.append(doubt("unclear-date", f'It isn\'t clear on which day "{parts[0].text}" happened.'))
+        findings.append(
+            Code.UNCLEAR_DATE.finding(f'It isn\'t clear on which day "{parts[0].text}" happened.')
+        )
     shared = not any(own.tags or own.links for own in facts[:-1])
     marked, day = [], entries[0].date
     for entry, own in zip(entries, facts, strict=True):
@@ -160,8 +164,8 @@ def _about_shared_payer(context: Context, parts: Sequence[Note], entries: Sequen
     ]
     named = {payer for _, payer, _ in spending if payer}
     return [
-        doubt(
-            "payer-guessed", f'"{part.text}" may have been paid from {min(named)} too.', "Name the account."
+        Code.PAYER_GUESSED.finding(
+            f'"{part.text}" may have been paid from {min(named)} too.', "Name the account."
         )
         for part, payer, accounts in spending
         if named and not payer and not named & accounts

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from beanproof.findings import Code
 from beanproof.history.precedents import shape_of
 from beanproof.notes import Note
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import says, sums
-from beanproof.reading.proposals import SURE, Proposal, Reading, doubt
+from beanproof.reading.proposals import SURE, Proposal, Reading
 from beanproof.reading.rules.usual import says_no_more
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.records import Entry, Posting, Root
@@ -53,13 +54,12 @@ def read_split(context: Context, note: Note) -> Reading | None:
         for postings, confidence in zip(ways, (0.5, 0.25), strict=False)
     ]
     others = [replace(proposal, confidence=min(proposal.confidence, 0.2)) for proposal in learned.proposals]
-    estimate = doubt(
-        "split-estimated",
+    estimate = Code.SPLIT_ESTIMATED.finding(
         f"The note gives only {figure.value:f}. The rest is estimated from the entry of {last.date}.",
         "Check them against the slip, or give each amount.",
     )
     return Reading(
-        (*proposals, *others), (estimate, *(f for f in learned.findings if f.code != "payer-guessed"))
+        (*proposals, *others), (estimate, *(f for f in learned.findings if f.code != Code.PAYER_GUESSED))
     )
 
 

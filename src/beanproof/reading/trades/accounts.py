@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.reading.context import Context
 from beanproof.reading.missing_accounts import new_name
 from beanproof.reading.phrasing import is_called
-from beanproof.reading.proposals import doubt
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.deal import Deal
 from beanproof.records import Posting, Root
@@ -106,5 +105,5 @@ class TradeAccounts:
     def _one(self, found: Sequence[str], role: str) -> str:
         if len(found) > 1:
             message = f"It isn't clear whether {found[0]} or {found[1]} {role}."
-            self.doubts.append(doubt("unsure", message, "Name the account."))
+            self.doubts.append(Code.UNSURE.finding(message, "Name the account."))
         return found[0]

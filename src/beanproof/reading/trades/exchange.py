@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
@@ -20,7 +20,7 @@ from beanproof.reading.phrasing import (
     sums,
     without,
 )
-from beanproof.reading.proposals import Proposal, Reading, doubt
+from beanproof.reading.proposals import Proposal, Reading
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.deal import money_codes
 from beanproof.records import Posting, Price, Root
@@ -57,7 +57,7 @@ def read_exchange(context: Context, note: Note) -> Reading | None:
     if not conversion:
         return _unpriced(context, learned)
     findings = (*conversion.findings, *_misgivings(context, predictions, conversion))
-    if conversion.findings and conversion.findings[0].code == "no-price":
+    if conversion.findings and conversion.findings[0].code == Code.NO_PRICE:
         return Reading(findings=conversion.findings)
     reading = _between_purses(context, predictions, conversion) or _converted(context, note, conversion)
     return replace(reading, findings=(*findings, *reading.findings))
@@ -96,9 +96,9 @@ def _by_total(context: Context, predictions: Predictions) -> _Conversion | None:
         context, predictions, early.end, late.start
     ):
         message = f"The amounts seem to be for different things, so the {foreign.currency} has no price."
-        findings.append(doubt("no-price", message, "Give each a note of its own."))
+        findings.append(Code.NO_PRICE.finding(message, "Give each a note of its own."))
     elif adds and not says(text, "exchange", "trading"):
-        findings.append(doubt("unclear-currency", "The second amount may come on top of the first."))
+        findings.append(Code.UNCLEAR_CURRENCY.finding("The second amount may come on top of the first."))
     price = Price(home.value, home.currency, is_total=True)
     return _Conversion(foreign, value, home.currency, price, (home.start, home.end), tuple(findings))
 
@@ -136,7 +136,7 @@ def _by_rate(context: Context, predictions: Predictions) -> _Conversion | None:
             message = (
                 f"It isn't clear whether {number:f} is the price of one {foreign.currency} in {currency}."
             )
-            findings.append(doubt("unclear-rate", message, "Put a currency after the rate."))
+            findings.append(Code.UNCLEAR_RATE.finding(message, "Put a currency after the rate."))
     value = context.rounded(foreign.value / number if inverse else foreign.value * number, currency)
     exact = not inverse and (value == foreign.value * number or context.books.places.get(currency, 2))
     price = Price(number, currency) if exact else Price(value, currency, is_total=True)
@@ -165,16 +165,16 @@ def _misgivings(context: Context, predictions: Predictions, conversion: _Convers
     for figure in predictions.passage.facts.figures:
         if figure.alternative is not None and (figure is foreign or figure.start == conversion.said[0]):
             written = text[figure.start : figure.end]
-            yield doubt("unclear-amount", f'"{written}" could be {figure.value} or {figure.alternative}.')
+            yield Code.UNCLEAR_AMOUNT.finding(f'"{written}" could be {figure.value} or {figure.alternative}.')
     if says(text, "exchange", "rough"):
-        yield doubt("unclear-rate", "The price is only a rough one.", "Give the amount that was charged.")
+        yield Code.UNCLEAR_RATE.finding("The price is only a rough one.", "Give the amount that was charged.")
     last = _last_rate(context, foreign.currency, conversion.currency)
     if (
         last
         and not foreign.value * last / _RATE_LEAP <= conversion.value <= foreign.value * last * _RATE_LEAP
     ):
         message = f"The rate is far from the last one, {last:.4f} {conversion.currency} a {foreign.currency}."
-        yield doubt("unclear-rate", message)
+        yield Code.UNCLEAR_RATE.finding(message)
 
 
 def _between_purses(context: Context, predictions: Predictions, conversion: _Conversion) -> Reading | None:
@@ -190,7 +190,7 @@ def _between_purses(context: Context, predictions: Predictions, conversion: _Con
         return None
     findings = list(doubts.about_dates(passage))
     if refusal := doubts.refusal(predictions):
-        findings += [refusal] * (refusal.code == "not-a-transaction")
+        findings += [refusal] * (refusal.code == Code.NOT_A_TRANSACTION)
     if len(passage.facts.figures) > 2:
         return None
     accounts = []
@@ -201,7 +201,7 @@ def _between_purses(context: Context, predictions: Predictions, conversion: _Con
             return None
         accounts.append(max(found, key=context.precedents.count))
         if len(found) > 1:
-            findings.append(doubt("unsure", f"The {currency} could be in {found[0]} or in {found[1]}."))
+            findings.append(Code.UNSURE.finding(f"The {currency} could be in {found[0]} or in {found[1]}."))
     # What is named first is given, unless it is bought.
     gives = (foreign.start < conversion.said[0]) != says(
         text[: min(foreign.start, conversion.said[0])], "exchange", "buying"
@@ -237,7 +237,7 @@ def _converted(context: Context, note: Note, conversion: _Conversion) -> Reading
     priced = [found for proposal in reading.proposals if (found := _priced(context, proposal, conversion))]
     if not priced and not reading.is_refused:
         return Reading(
-            findings=(doubt("no-price", f"It isn't clear which account has the {foreign.currency}."),)
+            findings=(Code.NO_PRICE.finding(f"It isn't clear which account has the {foreign.currency}."),)
         )
     return replace(reading, proposals=tuple(priced))
 
@@ -274,8 +274,7 @@ def _unpriced(context: Context, learned: Reading) -> Reading | None:
     for leg in learned.proposals[0].entry.postings if learned.proposals else ():
         kept = context.kept_in(leg.account) or ({context.books.currency} if context.books.entries else set())
         if context.is_purse(leg.account) and kept and leg.currency not in kept:
-            question = doubt(
-                "no-price",
+            question = Code.NO_PRICE.finding(
                 f"{leg.account} is kept in {min(kept)}, and the note gives no price for the {leg.currency}.",
                 f"Add what it came to in {min(kept)}, or the rate.",
             )

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from beanproof.findings import Finding
+from beanproof.findings import Code, Finding
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, says, strange_words, without
-from beanproof.reading.proposals import Proposal, Reading, doubt
+from beanproof.reading.proposals import Proposal, Reading
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.accounts import TradeAccounts
 from beanproof.reading.trades.deal import Deal, read_deal
@@ -35,7 +35,7 @@ def read_trade(context: Context, note: Note, ledger: Ledger | None) -> Reading |
     if refusal and Reading(findings=(refusal,)).is_refused:
         return Reading(findings=(refusal,))
     trade = _Trade(context, predictions, deal, TradeAccounts(context, predictions, deal))
-    if refusal and refusal.code == "not-a-transaction":
+    if refusal and refusal.code == Code.NOT_A_TRANSACTION:
         trade.doubts.append(refusal)
     if not deal.stated.keys() & {"price", "total"}:
         return _question(
@@ -56,7 +56,7 @@ def _strange(
 
 
 def _question(message: str, hint: str = "") -> Reading:
-    return Reading(findings=(doubt("unclear-trade", message, hint),))
+    return Reading(findings=(Code.UNCLEAR_TRADE.finding(message, hint),))
 
 
 @dataclass
@@ -85,7 +85,7 @@ class _Trade:
         if not (cash := self.accounts.cash(holding, currency)):
             return _question(f"No account can pay in {currency}.", "Say what it cost in your own currency.")
         if deal.commodity not in context.books.places and deal.commodity not in context.at_cost:
-            self.doubts.append(doubt("new-commodity", f"The ledger has never held {deal.commodity}."))
+            self.doubts.append(Code.NEW_COMMODITY.finding(f"The ledger has never held {deal.commodity}."))
         value, price = self._value(units, currency)
         cost = Cost(price, value if price is None else None, currency)
         postings = [Posting(holding, units, deal.commodity, cost), *self._fees(holding, currency)]
@@ -99,7 +99,7 @@ class _Trade:
         if not (holders := [name for name in assets if held[name]]):
             if any(ledger.balance(name, deal.day).get(commodity) for name in assets):
                 return _question(f"The {commodity} is held without a cost, so the gain can't be worked out.")
-            return Reading(findings=(Finding("not-held", f"No account holds {commodity} on {deal.day}."),))
+            return Reading(findings=(Code.NOT_HELD.finding(f"No account holds {commodity} on {deal.day}."),))
         holding = self.accounts.holding(holders) or holders[0]
         named = named_lots(deal, self.predictions.passage.text, held[holding])
         lots = held[holding] if named is None else named
@@ -113,7 +113,7 @@ class _Trade:
         if units > have:
             where = holding if named is None else f"That lot in {holding}"
             message = f"{where} holds {have:f} {commodity} on {deal.day}, so {units:f} can't be sold."
-            return Reading(findings=(Finding("not-held", message, hint="Book the purchase first."),))
+            return Reading(findings=(Code.NOT_HELD.finding(message, "Book the purchase first."),))
         currency = self._currency(lots[0].cost_currency)
         cash = self.accounts.cash(holding, currency)
         if not cash or any(lot.cost_currency != currency for lot in lots):
@@ -125,7 +125,7 @@ class _Trade:
             message = (
                 f"{holding} has {len(lots)} lots of {commodity}, and the gain depends on which was sold."
             )
-            self.doubts.append(doubt("unclear-lot", message, "Name the lot by its date or its cost."))
+            self.doubts.append(Code.UNCLEAR_LOT.finding(message, "Name the lot by its date or its cost."))
         value, price = self._value(units, currency)
         money = [Posting(cash, self.context.padded(value - self.fee, currency), currency)]
         money += self._fees(holding, currency)
@@ -146,7 +146,9 @@ class _Trade:
     def _currency(self, usual: str) -> str:
         named = sorted({figure.currency for figure in self.deal.stated.values() if figure.currency})
         if len(named) > 1:
-            self.doubts.append(doubt("unclear-currency", f"The note has amounts in {' and '.join(named)}."))
+            self.doubts.append(
+                Code.UNCLEAR_CURRENCY.finding(f"The note has amounts in {' and '.join(named)}.")
+            )
         return named[0] if named else usual
 
     def _units_for_total(self) -> Decimal | None:
@@ -155,7 +157,7 @@ class _Trade:
             return None
         units = total.value / price.value
         if units != (rounded := Decimal(f"{units:.8f}").normalize()) or self.fee:
-            self.doubts.append(doubt("unclear-amount", "The number of units is worked out, not stated."))
+            self.doubts.append(Code.UNCLEAR_AMOUNT.finding("The number of units is worked out, not stated."))
         return rounded
 
     def _value(self, units: Decimal, currency: str) -> tuple[Decimal, Decimal | None]:
@@ -167,7 +169,7 @@ class _Trade:
             value = context.rounded(units * price, currency)
             if "total" in stated and stated["total"].value not in (value, value + fee):
                 message = f"{units:f} at {price:f} is {value:f}, but the note has {stated['total'].value:f}."
-                self.doubts.append(doubt("unclear-amount", message, "Name the fee, if there was one."))
+                self.doubts.append(Code.UNCLEAR_AMOUNT.finding(message, "Name the fee, if there was one."))
             # An amount without decimals has no tolerance, so a rounded one must stand as the total.
             is_exact = value == units * price or context.books.places.get(currency, 2)
             return value, price if is_exact else None
@@ -175,7 +177,9 @@ class _Trade:
         if says(text, "trades", "included"):
             value -= fee
         elif fee and not says(text, "trades", "added"):
-            self.doubts.append(doubt("unclear-amount", "It isn't clear whether the total includes the fee."))
+            self.doubts.append(
+                Code.UNCLEAR_AMOUNT.finding("It isn't clear whether the total includes the fee.")
+            )
         price = context.rounded(value / units, currency)
         return context.padded(value, currency), price if price * units == value else None
 
@@ -201,23 +205,25 @@ class _Trade:
         for figure in passage.facts.figures:
             written = passage.text[figure.start : figure.end]
             if figure in deal.unplaced:
-                yield doubt("unclear-amount", f'It isn\'t clear what "{written}" is in this trade.')
+                yield Code.UNCLEAR_AMOUNT.finding(f'It isn\'t clear what "{written}" is in this trade.')
             elif figure.alternative is not None:
-                yield doubt("unclear-amount", f'"{written}" could be {figure.value} or {figure.alternative}.')
+                yield Code.UNCLEAR_AMOUNT.finding(
+                    f'"{written}" could be {figure.value} or {figure.alternative}.'
+                )
         if not deal.has_verb:
-            yield doubt("unclear-trade", "The note doesn't say whether this was bought or sold.")
+            yield Code.UNCLEAR_TRADE.finding("The note doesn't say whether this was bought or sold.")
         names = [leg.account for leg in postings]
         labels = [leg.cost.label or "" for leg in postings if leg.cost]
         labels += [value.currency for leg in postings for value in (leg.cost, leg.price) if value]
         if strange := _strange(self.context, self.predictions, deal, names, *labels):
-            yield doubt(
-                "unclear-trade", f'It isn\'t clear what "{" ".join(strange[:4])}" means for this trade.'
+            yield Code.UNCLEAR_TRADE.finding(
+                f'It isn\'t clear what "{" ".join(strange[:4])}" means for this trade.'
             )
         price = deal.stated["price"].value if "price" in deal.stated else deal.stated["total"].value / units
         last = self._last_price()
         if not price or (last and not last[0] / _PRICE_LEAP <= price <= last[0] * _PRICE_LEAP):
-            yield doubt(
-                "unclear-amount", f"{price:.2f} for one {deal.commodity} is far from what it last cost."
+            yield Code.UNCLEAR_AMOUNT.finding(
+                f"{price:.2f} for one {deal.commodity} is far from what it last cost."
             )
 
     def _reading(self, ways: list[list[Posting]], units: Decimal) -> Reading:
