@@ -1,6 +1,7 @@
 import datetime
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from beancount import loader
 from hypothesis import HealthCheck, given, settings
@@ -40,6 +41,7 @@ def test_proposing_writes_nothing_at_all(household, keep, note):
     ("script", "decision", "code"),
     [
         ({"confidence": SURE - 0.001}, "review", "unsure"),
+        ({"confidence": np.float64(0.5)}, "review", "unsure"),
         ({"confidence": float("nan")}, "review", "unsure"),
         ({"findings": (Finding("two-amounts", "Which?", Severity.REVIEW),)}, "review", "two-amounts"),
         ({"accounts": ()}, "review", "no-entry"),

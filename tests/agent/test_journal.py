@@ -8,14 +8,15 @@ import sys
 import pytest
 
 from beanproof import BeanproofError, Bookkeeper
-from beanproof.agent.journal.file import Event, Journal
+from beanproof.agent.journal.file import Journal
+from beanproof.agent.journal.stored import Event
 from beanproof.ledger.ledger import Ledger
 
 # Dies without cleaning up, just before or just after the journal takes a given record.
 CRASH = """
 import datetime, os, sys
 from beanproof import Bookkeeper, Draft, Note, Verdict
-from beanproof.agent.journal import Journal
+from beanproof.agent.journal.file import Journal
 
 path, fatal, when = sys.argv[1:]
 append = Journal.append
@@ -111,3 +112,11 @@ def test_the_journal_is_as_private_as_the_ledger(household):
     journal = Journal(Ledger.open(household))
     journal.append(Event.REJECTED, "key")
     assert journal.path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("old", "new"), [('"format": 1', '"format": 2'), ('"drafts"', '"lost"')])
+def test_a_damaged_record_is_named(household, keep, note, old, new):
+    key, path = keep().add(note("1.00 milk")).key, Journal(Ledger.open(household)).path
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(BeanproofError, match=f"record {key} is damaged"):
+        keep().last_write()

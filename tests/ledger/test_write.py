@@ -1,12 +1,11 @@
 """Where an entry goes, how it looks there, and taking it back."""
 
 import codecs
-import json
 import stat
 
 import pytest
 
-from beanproof.ledger.ledger import Ledger, LedgerError, Receipt, Refused
+from beanproof.ledger.ledger import Ledger, LedgerError, Refused
 
 
 def marker(pattern, date="2026-01-01"):
@@ -59,7 +58,7 @@ def test_no_other_byte_changes_and_undo_restores_them_all(ledger_of, lunch, newl
     assert new.count(newline.encode()) == new.count(b"\n")
     assert new.split(b"\n")[receipt.line - 1].startswith(b"2026-03-17")
     assert ledger.books == Ledger.open(path).books
-    ledger.remove(Receipt.from_json(json.loads(json.dumps(receipt.to_json()))))
+    ledger.remove(receipt)
     assert path.read_bytes() == old
     assert not ledger.books.entries
 
@@ -194,12 +193,6 @@ def test_undo_refuses(ledger_of, lunch, old, new, cause):
     with pytest.raises(LedgerError, match=cause):
         ledger.remove(receipt)
     assert ledger.path.read_bytes() == edited
-
-
-@pytest.mark.parametrize("record", [{}, [], {"format": 2}, {"format": 1, "file": 3}])
-def test_a_damaged_receipt_is_named(record):
-    with pytest.raises(LedgerError, match="damaged"):
-        Receipt.from_json(record)
 
 
 def test_a_ledger_in_memory_cannot_be_written(lunch):

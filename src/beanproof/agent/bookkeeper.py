@@ -14,8 +14,8 @@ from beanproof.agent.checking import check
 from beanproof.agent.corrections import Corrections
 from beanproof.agent.decide import drafts
 from beanproof.agent.journal.approvals import is_drawn, is_intact
-from beanproof.agent.journal.file import Event, Journal
-from beanproof.agent.journal.stored import store
+from beanproof.agent.journal.file import Journal
+from beanproof.agent.journal.stored import Event, store
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.lookup import search_accounts
 from beanproof.agent.opening import with_opens

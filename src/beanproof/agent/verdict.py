@@ -113,7 +113,7 @@ class Verdict:
             "confidence": round(self.confidence, 4),
             "written": self.written,
             "entry": self.entry,
-            "findings": [finding_to_json(finding) for finding in self.findings],
+            "findings": [asdict(finding) for finding in self.findings],
             "effects": list(self.effects),
             "alternatives": [
                 {"entry": draft.text, "confidence": round(draft.confidence, 4)} for draft in self.alternatives
@@ -127,13 +127,3 @@ class Verdict:
             "file": self.file or None,
             "line": self.line or None,
         }
-
-
-def finding_to_json(finding: Finding) -> dict[str, str]:
-    """Return a finding as it is printed and stored."""
-    return {
-        "code": finding.code,
-        "message": finding.message,
-        "severity": finding.severity.value,
-        "hint": finding.hint,
-    }

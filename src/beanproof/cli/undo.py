@@ -1,11 +1,12 @@
 """`beanproof undo`: take back the last write."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from beanproof.agent.verdict import Decision, finding_to_json
+from beanproof.agent.verdict import Decision
 from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
 from beanproof.findings import Code, Finding
@@ -46,7 +47,7 @@ def undo(ledger: Path | None, yes: bool, as_json: bool) -> None:
                 "decision": decision.value,
                 "undone": not findings,
                 "entry": last.entry if last else None,
-                "findings": [finding_to_json(finding) for finding in findings],
+                "findings": [asdict(finding) for finding in findings],
             }
         )
     elif last is not None and not findings:

@@ -1,19 +1,20 @@
 """The confidence from which each proposer's entries may be written unseen."""
 
-import json
+import codecs
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
 
 from beanproof.errors import BeanproofError
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
 from beanproof.reading.proposals import SURE
 
-VERSION = 1
 BUILTIN = "builtin"
 VARIABLE = "BEANPROOF_CALIBRATION"
 
@@ -31,6 +32,18 @@ class Kind(StrEnum):
 
 
 _SECTIONS = {Kind.NOTES: "proposers", Kind.ROWS: "row_proposers"}
+
+
+class _Measured(msgspec.Struct):
+    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+
+
+class _Stored(msgspec.Struct):
+    """What is read of the file. The grounds for each threshold are there for people."""
+
+    version: Literal[1]
+    proposers: dict[str, _Measured] = {}
+    row_proposers: dict[str, _Measured] = {}
 
 
 class CalibrationError(BeanproofError):
@@ -60,7 +73,8 @@ class Calibration:
         """Read the thresholds. With no file, the defaults hold."""
         # A ledger that was made from text has no folder of its own.
         fields = _read(cls.path(ledger)) if ledger.path.is_file() else {}
-        return cls(*(_thresholds(fields, kind) for kind in Kind))
+        sections = (fields.get(_SECTIONS[kind], {}) for kind in Kind)
+        return cls(*({name: measured["threshold"] for name, measured in one.items()} for one in sections))
 
     @classmethod
     def store(cls, ledger: Ledger, kind: Kind, proposer: str, measured: Mapping[str, object]) -> None:
@@ -68,12 +82,12 @@ class Calibration:
         path = cls.path(ledger).resolve()
         draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
         with ledger.lock():
-            fields = _read(path) or {"version": VERSION}
+            fields = _read(path) or {"version": 1}
             fields.setdefault(_SECTIONS[kind], {})[proposer] = measured
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 try:
-                    draft.write_text(json.dumps(fields, indent=2) + "\n", "utf-8")
+                    draft.write_bytes(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
                     draft.replace(path)
                 finally:
                     draft.unlink(missing_ok=True)
@@ -97,21 +111,12 @@ class Calibration:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        fields: dict[str, Any] = json.loads(path.read_bytes())
-        if fields["version"] != VERSION:
-            raise CalibrationError(path, f"this beanproof reads version {VERSION}")
-        thresholds = [pair for kind in Kind for pair in _thresholds(fields, kind).items()]
+        fields = msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
+        msgspec.convert(fields, _Stored)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise CalibrationError(path, str(error.strerror)) from error
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise CalibrationError(path, "it is damaged") from error
-    for name, threshold in thresholds:
-        if threshold is not None and not (type(threshold) in {int, float} and 0 <= threshold <= 1):
-            raise CalibrationError(path, f"the threshold of {name!r} is not between 0 and 1")
+    except (ValueError, RecursionError) as error:
+        raise CalibrationError(path, f"it is damaged, or of another version ({error})") from error
     return fields
-
-
-def _thresholds(fields: Mapping[str, Any], kind: Kind) -> dict[str, float | None]:
-    return {name: measured["threshold"] for name, measured in fields.get(_SECTIONS[kind], {}).items()}

@@ -2,42 +2,23 @@
 
 import datetime
 import json
-import mmap
 import os
 import re
-from collections.abc import Callable, Container, Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
 
+import msgspec
+
+from beanproof.agent.journal.state import State
+from beanproof.agent.journal.stored import Event, Record
 from beanproof.errors import BeanproofError
 from beanproof.ledger.ledger import Ledger
 
 VERSION = 1
-_KEY = re.compile(rb'"key": "([^"]*)"')
-
-
-class Event(StrEnum):
-    """What a record says happened to a note."""
-
-    REJECTED = "rejected"
-    QUEUED = "queued"
-    DECLINED = "declined"
-    WRITING = "writing"
-    WRITTEN = "written"
-    NOT_WRITTEN = "not-written"
-    UNDOING = "undoing"
-    UNDONE = "undone"
-    NOT_UNDONE = "not-undone"
-    CONFIRMED = "confirmed"
-
-
-class Record(NamedTuple):
-    """One line of the journal."""
-
-    event: Event
-    key: str
-    details: dict[str, Any]
+_DECODER = msgspec.json.Decoder(Record)
+_VERSION = re.compile(rb'\{"version": ?(\d{1,9})')
+# Python's JSON holds two things that msgspec refuses: bytes that were not UTF-8, and a proposer's NaN.
+_LONE_SURROGATE = re.compile(rb"\\ud(?<!\\\\ud)[89a-f][0-9a-f]{2}")
+_NO_NUMBER = re.compile(rb'"confidence": (?:NaN|-?Infinity)')
 
 
 class JournalError(BeanproofError):
@@ -53,12 +34,14 @@ class Journal:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger.path.resolve()
         self.path = ledger.state_folder / "journal.jsonl"
+        self._state, self._offset, self._last_line = State(), 0, b""
 
     def append(self, event: Event, key: str, flush: bool = True, **details: object) -> None:
         """Add a record. A batch may leave the `flush` to its end. The caller holds the ledger's lock."""
         now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
-        head = {"version": VERSION, "at": now, "ledger": self._ledger.name, "event": event.value, "key": key}
-        line = json.dumps(head | details, ensure_ascii=False) + "\n"
+        head = {"version": VERSION, "at": now, "ledger": self._ledger.name, "event": event, "key": key}
+        # A proposer's confidence may be one of numpy's floats.
+        line = json.dumps(msgspec.to_builtins(head | details, enc_hook=float), ensure_ascii=False) + "\n"
         try:
             self.path.parent.mkdir(exist_ok=True)
             with open(self.path, "a+b", opener=self._as_private_as_ledger) as file:
@@ -66,7 +49,6 @@ class Journal:
                     file.seek(-1, os.SEEK_END)
                     # A crash tore the last line. It stays, and must not swallow this one.
                     line = line if file.read(1) == b"\n" else "\n" + line
-                # A lone surrogate comes out as its JSON escape.
                 file.write(line.encode("utf-8", "backslashreplace"))
         except OSError as error:
             raise JournalError(self.path, f"can't be written: {error.strerror}") from error
@@ -81,49 +63,35 @@ class Journal:
         except OSError as error:
             raise JournalError(self.path, f"can't be written: {error.strerror}") from error
 
-    def newest_first(self, keys: Container[str] | None = None) -> Iterator[Record]:
-        """Yield the records, or some keys', from the end, so that a write costs the same however many."""
-        if keys is None:
-            return self._read(None)
-        return self._read(lambda line: (key := _KEY.search(line)) and key[1].decode(errors="replace") in keys)
-
-    def seen_by_a_person(self) -> set[str]:
-        """Return the keys of what was ever approved or confirmed. Other lines are not even parsed."""
-        marked = self._read(lambda line: b'"approved": true' in line or b'"event": "confirmed"' in line)
-        return {record.key for record in marked}
-
-    def _read(self, wanted: Callable[[bytes], object] | None) -> Iterator[Record]:
+    @property
+    def state(self) -> State:
+        """What the records come to now. Only the lines added since the last call are read."""
         try:
-            for line in filter(wanted, _lines_backwards(self.path)):
-                if (record := self._parse(line)) is not None:
-                    yield record
+            with self.path.open("rb") as file:
+                file.seek(self._offset - len(self._last_line))
+                if file.read(len(self._last_line)) != self._last_line:  # The file was replaced.
+                    self._state, self._offset, self._last_line = State(), file.seek(0), b""
+                for line in file:
+                    record = self._parse(line)
+                    if not record and not line.endswith(b"\n"):  # It may still be on its way.
+                        break
+                    self._offset, self._last_line = self._offset + len(line), line
+                    if record and record.ledger == self._ledger.name:
+                        self._state.take(record)
         except FileNotFoundError:
-            return
+            self._state, self._offset, self._last_line = State(), 0, b""
         except OSError as error:
             raise JournalError(self.path, f"can't be read: {error.strerror}") from error
+        return self._state
 
     def _parse(self, line: bytes) -> Record | None:
+        if (version := _VERSION.match(line)) and int(version[1]) > VERSION:
+            raise JournalError(self.path, "was written by a newer beanproof; upgrade to use it")
         try:
-            fields = json.loads(line)
-            if fields["version"] > VERSION:
-                raise JournalError(self.path, "was written by a newer beanproof; upgrade to use it")
-            if fields["ledger"] == self._ledger.name:
-                return Record(Event(fields["event"]), str(fields["key"]), fields)
-        except (ValueError, KeyError, TypeError):
+            return _DECODER.decode(_NO_NUMBER.sub(b'"confidence": 0', _LONE_SURROGATE.sub(rb"\\ufffd", line)))
+        except (msgspec.DecodeError, UnicodeDecodeError):
             # A torn line: what it announced never began, or is settled by looking at the ledger.
-            pass
-        return None
+            return None
 
     def _as_private_as_ledger(self, path: str, flags: int) -> int:
         return os.open(path, flags, self._ledger.stat().st_mode & 0o666 | 0o600)
-
-
-def _lines_backwards(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        if not (end := file.seek(0, os.SEEK_END)):
-            return
-        with mmap.mmap(file.fileno(), end, access=mmap.ACCESS_READ) as content:
-            while end > 0:
-                start = content.rfind(b"\n", 0, end - 1) + 1
-                yield content[start:end]
-                end = start

@@ -1,61 +1,76 @@
-"""Verdicts as the journal stores them."""
+"""The journal's records, and verdicts as they are stored in them."""
 
-import datetime
-from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
-from beanproof.agent.verdict import Draft, Verdict, finding_to_json
-from beanproof.findings import Finding, Severity
-from beanproof.notes import BankRow, Note
+import msgspec
+
+from beanproof.agent.verdict import Verdict
+from beanproof.errors import BeanproofError
+from beanproof.ledger.writing.receipt import Receipt
 
 
-def store(verdict: Verdict) -> dict[str, object]:
+class Event(StrEnum):
+    """What a record says happened to a note."""
+
+    REJECTED = "rejected"
+    QUEUED = "queued"
+    DECLINED = "declined"
+    WRITING = "writing"
+    WRITTEN = "written"
+    NOT_WRITTEN = "not-written"
+    UNDOING = "undoing"
+    UNDONE = "undone"
+    NOT_UNDONE = "not-undone"
+    CONFIRMED = "confirmed"
+
+
+class Batch(msgspec.Struct, frozen=True):
+    """Marks the records of one import."""
+
+    id: str = ""
+    name: str = ""
+
+
+class Record(msgspec.Struct, eq=False, gc=False):
+    """One line of the journal. Its verdict and its receipt are decoded only when they are asked for."""
+
+    version: int
+    at: str
+    ledger: str
+    event: Event
+    key: str
+    raw_verdict: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="verdict")
+    raw_receipt: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="receipt")
+    batch: Batch = msgspec.field(default=Batch(), name="statement")
+    approved: bool = False
+    withdrawn: bool = False
+    """Whether a note left the queue without a person's no."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """Undo `store`."""
+        try:
+            fields = msgspec.json.decode(self.raw_verdict)
+            note, (draft, *others) = fields["note"], fields["drafts"]
+            fields |= {"draft": draft, "alternatives": others, "key": self.key}
+            fields["note"] = note | {"row": note if "account" in note else None}
+            return msgspec.convert(fields, Verdict)
+        except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
+            raise BeanproofError(f"The journal's record {self.key} is damaged: {error}.") from error
+
+    @property
+    def receipt(self) -> Receipt:
+        """What was added to which file."""
+        try:
+            return msgspec.json.decode(self.raw_receipt, type=Receipt)
+        except msgspec.DecodeError as error:
+            raise BeanproofError(f"The journal's record {self.key} is damaged: {error}.") from error
+
+
+def store(verdict: Verdict) -> dict[str, Any]:
     """Return all that is needed to show a verdict again, and to judge it again."""
-    return {
-        "note": _store_note(verdict.note),
-        "drafts": [_store_draft(draft) for draft in (verdict.draft, *verdict.alternatives)],
-        "decision": verdict.decision.value,
-        "entry": verdict.entry,
-        "findings": [finding_to_json(finding) for finding in verdict.findings],
-        "effects": verdict.effects,
-    }
-
-
-def restore(key: str, fields: dict[str, Any]) -> Verdict:
-    """Undo `store`."""
-    draft, *alternatives = (
-        Draft(draft["text"], draft["confidence"], draft["author"], _restore_findings(draft["doubts"]))
-        for draft in fields["drafts"]
-    )
-    return Verdict(
-        _restore_note(fields["note"]),
-        draft,
-        fields["entry"],
-        _restore_findings(fields["findings"]),
-        tuple(fields["effects"]),
-        alternatives=tuple(alternatives),
-        key=key,
-    )
-
-
-def _store_draft(draft: Draft) -> dict[str, object]:
-    doubts = [finding_to_json(finding) for finding in draft.doubts]
-    return {"text": draft.text, "confidence": draft.confidence, "author": draft.author, "doubts": doubts}
-
-
-def _store_note(note: Note) -> dict[str, str]:
-    fields = {"text": note.text, "today": str(note.today)}
-    if row := note.row:
-        fields.update(date=str(row.date), account=row.account, amount=str(row.amount), currency=row.currency)
-    return fields
-
-
-def _restore_note(fields: dict[str, str]) -> Note:
-    day, row = datetime.date.fromisoformat, None
-    if "account" in fields:
-        row = BankRow(day(fields["date"]), fields["account"], Decimal(fields["amount"]), fields["currency"])
-    return Note(fields["text"], day(fields["today"]), row)
-
-
-def _restore_findings(rows: list[dict[str, str]]) -> tuple[Finding, ...]:
-    return tuple(Finding(row["code"], row["message"], Severity(row["severity"]), row["hint"]) for row in rows)
+    note = msgspec.to_builtins(verdict.note)
+    row = note.pop("row") or {}
+    fields = {"note": note | row, "drafts": (verdict.draft, *verdict.alternatives)}
+    return fields | {name: getattr(verdict, name) for name in ("decision", "entry", "findings", "effects")}

@@ -2,20 +2,17 @@
 
 The intent is journalled first, then the ledger is changed, then the outcome is journalled. All of it
 happens under the ledger's lock, so only the journal's last change can have intents with no outcome.
-A change of many entries has all its intents, then all its outcomes. Each record but its first and its
-last is marked `amid`, which tells a reader going backwards that the change is unfinished.
 """
 
-from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from secrets import token_hex
 
 from beanproof.agent.journal.approvals import Written
-from beanproof.agent.journal.file import Event, Journal, JournalError, Record
+from beanproof.agent.journal.file import Journal, JournalError
 from beanproof.agent.journal.runs import joined, runs
-from beanproof.agent.journal.stored import restore, store
+from beanproof.agent.journal.stored import Batch, Event, Record, store
 from beanproof.agent.verdict import Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Finding, Severity
@@ -52,7 +49,7 @@ class Writes:
         """Write the verdict's entry. The answer says where, or why the ledger refused it."""
 
         def announce(receipt: Receipt) -> None:
-            details = {"verdict": store(verdict), "approved": approved, "receipt": receipt.to_json()}
+            details = {"verdict": store(verdict), "approved": approved, "receipt": receipt}
             self._journal.append(Event.WRITING, verdict.key, flush=True, **details)
 
         try:
@@ -67,7 +64,7 @@ class Writes:
 
         One that the ledger refuses after those before it is queued too.
         """
-        mark = {"id": token_hex(8), "name": name}
+        mark = Batch(token_hex(8), name)
         answers: dict[str, Verdict] = {}
         left, refused = list(sure), []
         while left and not answers:
@@ -88,8 +85,9 @@ class Writes:
 
     def undo(self, key: str) -> tuple[Finding, ...]:
         """Take back the entry or the import that has a key, or return the reasons why not."""
-        receipts = {r.key: _receipt(r) for r in self._standing() if key in {r.key, _statement(r)}}
-        queued = self._queued_by(key)
+        state = self._journal.state
+        receipts = {r.key: r.receipt for r in reversed(state.standing.values()) if key in {r.key, r.batch.id}}
+        queued = [record for record in state.waiting.values() if record.batch.id == key]
         if not receipts and not queued:
             return (Code.NOTHING_TO_UNDO.finding("That entry has been taken back already."),)
         found = []
@@ -102,68 +100,51 @@ class Writes:
             found.append(run)
         if found:
             with self._settling(Event.UNDONE, list(receipts)):
-                for at, (own, receipt) in enumerate(receipts.items()):
-                    self._journal.append(
-                        Event.UNDOING, own, flush=False, receipt=receipt.to_json(), **_amid(at > 0)
-                    )
+                for own, receipt in receipts.items():
+                    self._journal.append(Event.UNDOING, own, flush=False, receipt=receipt)
                 self._journal.flush()
                 self._ledger.remove(*map(joined, found))
-        for verdict in queued:
-            self._journal.append(Event.DECLINED, verdict.key, verdict=store(verdict), withdrawn=True)
+        for record in queued:
+            self._journal.append(Event.DECLINED, record.key, verdict=store(record.verdict), withdrawn=True)
         return ()
 
     def last(self) -> Verdict | None:
         """Return the latest write that was not taken back. An import is one write, with its queued rows."""
-        latest, settled = next(self._standing(), None), set()
-        for record in self._journal.newest_first():
-            waits = record.event is Event.QUEUED and record.key not in settled
-            if _statement(record) and (waits or record == latest):
+        state = self._journal.state
+        for record in reversed(state.records):
+            stands, waits = (record is found.get(record.key) for found in (state.standing, state.waiting))
+            if record.batch.id and (stands or waits):
                 return self._whole_import(record)
-            if record == latest:
-                return self._placed(restore(record.key, record.details["verdict"]), _receipt(record))
-            if record.event in {Event.WRITTEN, Event.DECLINED}:
-                settled.add(record.key)
+            if stands:
+                return self._placed(record.verdict, record.receipt)
         return None
 
     def declined(self) -> list[Note]:
         """Return the notes to which a person said no. Undoing an import is no such answer."""
+        return [record.verdict.note for record in reversed(self._journal.state.declined.values())]
+
+    def written(self, only_approved: bool = False) -> list[Written]:
+        """Return the writes that stand, oldest first. It only reads, so it needs no turn."""
+        state = self._journal.state
         return [
-            restore(record.key, record.details["verdict"]).note
-            for record in self._journal.newest_first()
-            if record.event is Event.DECLINED and not record.details.get("withdrawn")
+            Written(self._placed(record.verdict, record.receipt), approved)
+            for key, record in state.standing.items()
+            if (approved := record.approved or key in state.confirmed) or not only_approved
         ]
 
-    def written(self, keys: Container[str] | None = None) -> list[Written]:
-        """Return the writes that stand, or some keys', oldest first. It only reads, so it needs no turn."""
-        confirmed = {r.key for r in self._journal.newest_first(keys) if r.event is Event.CONFIRMED}
-        return [
-            Written(
-                self._placed(restore(record.key, record.details["verdict"]), _receipt(record)),
-                record.details["approved"] or record.key in confirmed,
-            )
-            for record in self._standing(keys)
-        ][::-1]
-
     def approved(self) -> list[Written]:
-        """Return those of the writes that a person saw. Every start asks, however many were imported."""
-        keys = self._journal.seen_by_a_person()
-        return [written for written in self.written(keys) if written.approved] if keys else []
+        """Return those of the writes that a person saw."""
+        return self.written(only_approved=True)
 
     def stands(self, key: str) -> bool:
         """Whether an entry was written under a key, and not taken back."""
-        return any(record.key == key for record in self._standing())
+        return key in self._journal.state.standing
 
     def queue(self) -> list[Verdict]:
         """Return the notes that wait for a person, oldest first."""
-        waiting, seen = [], set()
-        for record in self._journal.newest_first():
-            if record.event in {Event.QUEUED, Event.WRITTEN, Event.DECLINED} and record.key not in seen:
-                seen.add(record.key)
-                if record.event is Event.QUEUED:
-                    waiting.append(restore(record.key, record.details["verdict"]))
-        return waiting[::-1]
+        return [record.verdict for record in self._journal.state.waiting.values()]
 
-    def _write_all(self, verdicts: Sequence[Verdict], mark: Mapping[str, str]) -> dict[str, Verdict]:
+    def _write_all(self, verdicts: Sequence[Verdict], mark: Batch) -> dict[str, Verdict]:
         announced: list[str] = []
         # Receipts come file by file, so each finds its verdict by its entry.
         unclaimed: dict[str, list[Verdict]] = {}
@@ -172,10 +153,8 @@ class Writes:
 
         def announce(receipt: Receipt) -> None:
             verdict = unclaimed["".join(receipt.text.split())].pop()
-            details = {"verdict": store(verdict), "approved": False, "receipt": receipt.to_json()}
-            self._journal.append(
-                Event.WRITING, verdict.key, flush=False, statement=mark, **details, **_amid(bool(announced))
-            )
+            details = {"verdict": store(verdict), "approved": False, "receipt": receipt}
+            self._journal.append(Event.WRITING, verdict.key, flush=False, statement=mark, **details)
             announced.append(verdict.key)
 
         texts = [verdict.entry or "" for verdict in verdicts]
@@ -183,31 +162,19 @@ class Writes:
             receipts = self._ledger.write_all(texts, before=announce, ready=self._journal.flush)
         return {v.key: self._placed(v, receipt) for v, receipt in zip(verdicts, receipts, strict=True)}
 
-    def _queued_by(self, statement: str) -> list[Verdict]:
-        keys = {record.key for record in self._journal.newest_first() if _statement(record) == statement}
-        return [verdict for verdict in self.queue() if verdict.key in keys] if keys else []
-
     def _whole_import(self, record: Record) -> Verdict:
-        key, name = _statement(record), record.details["statement"]["name"]
-        written = [_receipt(other) for other in self._standing() if _statement(other) == key][::-1]
-        counts = f"{len(written):,} written, {len(self._queued_by(key)):,} queued"
-        text = "\n".join([*(receipt.text for receipt in written), f"; The import of {name}: {counts}.\n"])
-        today = restore(key, record.details["verdict"]).note.today
-        whole = Verdict(Note(name, today), Draft(), text, key=key, file=str(self._journal.path))
+        state, batch = self._journal.state, record.batch
+        written = [other.receipt for other in state.standing.values() if other.batch == batch]
+        counts = f"{len(written):,} written, {sum(r.batch == batch for r in state.waiting.values()):,} queued"
+        text = "\n".join(
+            [*(receipt.text for receipt in written), f"; The import of {batch.name}: {counts}.\n"]
+        )
+        note = Note(batch.name, record.verdict.note.today)
+        whole = Verdict(note, Draft(), text, key=batch.id, file=str(self._journal.path))
         return self._placed(whole, written[0]) if written else whole
 
     def _placed(self, verdict: Verdict, receipt: Receipt) -> Verdict:
         return replace(verdict, file=str(self._ledger.path.parent / receipt.file), line=receipt.line)
-
-    def _standing(self, keys: Container[str] | None = None) -> Iterator[Record]:
-        """Yield the intents of the writes that happened and were not undone, newest first."""
-        # Read backwards, each `undone` cancels the `written` of its key that comes next.
-        net: Counter[str] = Counter()
-        for record in self._journal.newest_first(keys):
-            net[record.key] += (record.event is Event.WRITTEN) - (record.event is Event.UNDONE)
-            if record.event is Event.WRITING and net[record.key] > 0:
-                net[record.key] -= 1
-                yield record
 
     @contextmanager
     def _settling(self, outcome: Event, keys: Sequence[str]) -> Iterator[None]:
@@ -223,31 +190,11 @@ class Writes:
 
     def _conclude(self, outcomes: Sequence[tuple[Event, str]]) -> None:
         for count, (outcome, key) in enumerate(outcomes, 1):
-            # The last record says that all are there, so the others reach the disk before it.
-            self._journal.append(
-                outcome, key, flush=count >= len(outcomes) - 1, **_amid(count < len(outcomes))
-            )
+            self._journal.append(outcome, key, flush=count == len(outcomes))
 
     def _reconcile(self) -> None:
-        outcomes, concluded = [], set()
-        for record in self._journal.newest_first():
-            if record.event in _OUTCOMES and record.key not in concluded:
-                if_held, if_not = _OUTCOMES[record.event]
-                outcomes.append((if_held if self._ledger.holds(_receipt(record)) else if_not, record.key))
-            concluded.add(record.key)
-            if not record.details.get("amid"):
-                break
-        self._conclude(outcomes[::-1])
-
-
-def _amid(is_amid: bool) -> dict[str, bool]:
-    return {"amid": True} if is_amid else {}
-
-
-def _statement(record: Record) -> str:
-    """The id of the import that made a record, if one did."""
-    return str(record.details.get("statement", {}).get("id", ""))
-
-
-def _receipt(record: Record) -> Receipt:
-    return Receipt.from_json(record.details["receipt"])
+        outcomes = []
+        for record in self._journal.state.unfinished.values():
+            if_held, if_not = _OUTCOMES[record.event]
+            outcomes.append((if_held if self._ledger.holds(record.receipt) else if_not, record.key))
+        self._conclude(outcomes)

@@ -1,14 +1,11 @@
 """The record of one write, from which it can be found again and taken back."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Literal
 
-from beanproof.ledger.failures import LedgerError
 from beanproof.ledger.sources import Source
 
-FORMAT = 1
 _CONTINUATION = re.compile(rb"(?:[ \t]+;.*\n)*[ \t]+[^\s;]")
 
 
@@ -29,20 +26,7 @@ class Receipt:
     trail: str = ""
     copies: int = 1
     """How often `text` stood in the file once it was written, so that an older twin is not taken for it."""
-
-    def to_json(self) -> dict[str, Any]:
-        """The receipt as a JSON object."""
-        return {"format": FORMAT, **asdict(self)}
-
-    @classmethod
-    def from_json(cls, record: Mapping[str, Any]) -> "Receipt":
-        """Read what `to_json` gave."""
-        if not isinstance(record, Mapping) or record.get("format") != FORMAT:
-            raise LedgerError("The record of a write is damaged, or comes from another version of beanproof.")
-        for field in fields(cls):
-            if type(record.get(field.name)) is not field.type:
-                raise LedgerError(f"The record of a write is damaged: it has no valid `{field.name}`.")
-        return cls(**{field.name: record[field.name] for field in fields(cls)})
+    format: Literal[1] = 1
 
     def find(self, source: Source) -> tuple[int, int] | None:
         """The bytes to cut to take the entry back; None if it is gone or was edited."""
