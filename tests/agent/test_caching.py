@@ -1,20 +1,14 @@
 """Whole verdicts, with the cache and without it."""
 
 import itertools
-import os
 import subprocess
 import sys
-import tempfile
 
 import pytest
 
 from beanproof import Bookkeeper
 from beanproof.cache.slots import Slot
 from beanproof.history import texts
-from beanproof.models.encoder import Encoder
-from beanproof.reading import name_vectors as remembering
-from beanproof.reading import weights
-from beanproof.reading.name_vectors import RememberingEncoder
 
 NOTES = [
     "31.80 at Aldi on the Visa",
@@ -76,37 +70,6 @@ def test_kept_terms_and_vectors_are_those_that_were_worked_out(household, note, 
     assert not any(b"12.50 for" in file.read_bytes() for file in (tmp_path / "cache").glob("*/*"))
 
 
-def test_kept_weights_are_the_shipped_ones(monkeypatch):
-    def arrays():
-        models = vars(weights.load_weights.__wrapped__()).values()
-        return [(a.dtype, a.shape, a.strides, a.tobytes()) for model in models for a in vars(model).values()]
-
-    arrays()
-    with monkeypatch.context() as patch:
-        patch.setattr(weights, "_unpack", lambda path: pytest.fail("unpacked again"))
-        kept = arrays()
-    monkeypatch.setenv("BEANPROOF_CACHE", "off")
-    assert kept == arrays()
-
-
-@pytest.mark.parametrize("fault", ["none", "damaged", "no temporary folder"])
-def test_a_kept_encoder_gives_the_same_vectors(monkeypatch, tmp_path, fault):
-    texts = ["31.80 at Aldi on the Visa", "Café 银行", ""]
-    monkeypatch.setenv("BEANPROOF_CACHE", str(tmp_path))
-    if fault == "no temporary folder":
-        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    first = RememberingEncoder.load()
-    if fault == "none":
-        monkeypatch.setattr(remembering, "optimise", lambda network: pytest.fail("optimised again"))
-    if fault == "damaged":
-        (record,) = tmp_path.glob("records/*")
-        with record.open("r+b") as file:
-            file.seek(-5_000_000, os.SEEK_END)
-            file.write(bytes(1_000_000))
-    vectors = {each.embed(texts).tobytes() for each in (first, RememberingEncoder.load(), Encoder.load())}
-    assert len(vectors) == 1
-
-
 def test_a_later_add_imports_nothing_that_it_does_not_use(household):
     words = [sys.executable, "-X", "importtime", "-m", "beanproof", "add", NOTES[0], "-f", household, "--yes"]
     for _ in range(2):
@@ -116,7 +79,7 @@ def test_a_later_add_imports_nothing_that_it_does_not_use(household):
     assert not loaded & {
         "rich",
         "pydantic",
-        "tokenizers",
+        "httpx2",
         "openai",
         "beanproof.agent.llm.repair",
         "beanproof.bench",

@@ -1,4 +1,4 @@
-"""`add` and `check` end the process without taking the interpreter apart."""
+"""How the process ends: with its plugins finished and its answer written, or as a failure."""
 
 import json
 import os

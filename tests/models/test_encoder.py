@@ -90,15 +90,8 @@ def test_a_failed_download_says_how_to_supply_it(tmp_path):
     assert "BEANPROOF_ENCODER" in done.stderr
 
 
-def test_a_cached_encoder_loads_with_no_http_client_and_no_telemetry(encoder):
+def test_a_cached_encoder_loads_offline_and_then_with_no_http_client(encoder, tmp_path):
     report = "import os, sys; print(os.environ['ORT_DISABLE_TELEMETRY'], 'httpx2' in sys.modules)"
-    assert run(f"{LOAD}; {report}", ORT_DISABLE_TELEMETRY="0").stdout.split() == ["1", "False"]
-
-
-@settings(max_examples=500, deadline=None, derandomize=True)
-@given(st.from_regex(r"[A-Za-z0-9]{1,20}|[\x00-\x7f]", fullmatch=True))
-@example("a" * 100)
-@example("a" * 101)
-@example("Snowboarding")
-def test_plain_words_are_cut_as_the_tokenizer_cuts_them(encoder, word):
-    assert [piece for piece, _, _ in encoder._cutter.cut(word)] == encoder._cutter.by_tokenizer(word)
+    settings = {"ORT_DISABLE_TELEMETRY": "0", "HF_HUB_OFFLINE": "1", "BEANPROOF_CACHE": str(tmp_path)}
+    first, second = (run(f"{LOAD}; {report}", **settings).stdout.split() for _ in range(2))
+    assert (first[0], second) == ("1", ["1", "False"])

@@ -1,4 +1,7 @@
-"""Records kept in the user's cache folder. One that can't be read or kept costs time, and nothing else."""
+"""Records kept in the user's cache folder. One that can't be read or kept costs time, and nothing else.
+
+A record is a checksum followed by MessagePack. Its type comes from our code, so stored bytes can run nothing.
+"""
 
 import hashlib
 import os
@@ -8,20 +11,19 @@ import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+import msgspec
+import numpy as np
 from platformdirs import user_cache_path
 from xxhash import xxh3_128_hexdigest
 
-from beanproof.cache.packing import pack, unpack
-
 T = TypeVar("T")
 
-FORMAT = 1
 _SUFFIX = ".cache"
 _KEPT_DAYS = 60
 # Beancount leaves placeholders in an entry that it can't book, and those don't fit the record's types.
-_FAULTS = OSError, ArithmeticError, AttributeError, TypeError, ValueError
+_FAULTS = OSError, ArithmeticError, TypeError, ValueError, msgspec.MsgspecError
 _SEAL_BYTES = hashlib.sha256().digest_size
 _PACKAGE = Path(__file__).parents[1]
 
@@ -34,7 +36,7 @@ class Slot(Generic[T]):
         # Two installations keep a record each, or they would spoil each other's at every run.
         owner = ascii((str(_PACKAGE), kind.__name__, name))
         self._file = f"{hashlib.sha256(owner.encode()).hexdigest()[:32]}{_SUFFIX}"
-        self._basis = FORMAT, sys.version, kind.__name__, name, basis
+        self._basis = sys.version, kind.__name__, name, basis
 
     def read(self) -> T | None:
         """Return the record, unless it is missing, damaged, out of date or someone else's."""
@@ -45,30 +47,23 @@ class Slot(Generic[T]):
                 if hasattr(os, "geteuid") and os.fstat(file.fileno()).st_uid != os.geteuid():
                     return None
                 seal, packed = file.read(_SEAL_BYTES), file.read()
-            return unpack(self._kind, packed) if seal == self._seal(packed) else None
+            if seal != self._seal(packed):
+                return None
+            return msgspec.msgpack.decode(packed, type=self._kind, dec_hook=_decode_array)
         except _FAULTS:
             return None
 
-    def is_usable(self) -> bool:
-        """Whether a record could be kept, so that it is worth making."""
-        with suppress(OSError):
-            if folder := _folder():
-                folder.mkdir(0o700, parents=True, exist_ok=True)
-                return os.access(folder, os.W_OK)
-        return False
-
     def write(self, record: T) -> None:
         """Replace the record. It is not flushed, as the seal shows what a crash has torn."""
-        if not (self.is_usable() and (folder := _folder())):
+        if not (folder := _folder()):
             return
         with suppress(*_FAULTS):
-            packed = pack(record)
+            packed = msgspec.msgpack.encode(record, enc_hook=_encode_array)
+            folder.mkdir(0o700, parents=True, exist_ok=True)
             handle, name = tempfile.mkstemp(_SUFFIX, f"{self._file}.", folder)
             try:
                 with os.fdopen(handle, "wb") as draft:
                     draft.writelines([self._seal(packed), packed])
-                # ext4 flushes a file that is renamed over another.
-                (folder / self._file).unlink(missing_ok=True)
                 Path(name).replace(folder / self._file)
             finally:
                 Path(name).unlink(missing_ok=True)
@@ -77,6 +72,17 @@ class Slot(Generic[T]):
     def _seal(self, packed: bytes) -> bytes:
         # A checksum finds damage as well as a secure hash does, and far sooner. Nobody else can write here.
         return hashlib.sha256(ascii((self._basis, _code(), xxh3_128_hexdigest(packed))).encode()).digest()
+
+
+def _encode_array(array: object) -> object:
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"A record can't hold {array!r}.")
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _decode_array(_: type, stored: Any) -> object:
+    dtype, shape, content = stored
+    return np.frombuffer(content, dtype).reshape(shape)
 
 
 def _folder() -> Path | None:

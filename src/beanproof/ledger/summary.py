@@ -34,7 +34,7 @@ class Summary:
     entries: EntryTable
     errors: Sequence[tuple[str, int, str]]
     """The file, line and message of each error, failed assertions aside."""
-    precisions: Counter[tuple[str, int]]
+    precisions: Mapping[tuple[str, int], int]
     """How many postings have each currency and number of decimal places."""
     named: frozenset[str]
     """The currencies that the ledger names outside its postings' units."""
@@ -86,7 +86,7 @@ class Summary:
         ]
         entries = entries.plus(new)
         prices = {leg.price.currency for entry in new for leg in entry.postings if leg.price} - {""}
-        precisions = self.precisions + _precisions(EntryTable.of(new))
+        precisions = Counter(self.precisions) + _precisions(EntryTable.of(new))
         return replace(self, entries=entries, errors=errors, precisions=precisions, named=self.named | prices)
 
     def books(self, accounts: Mapping[str, Account]) -> Books:

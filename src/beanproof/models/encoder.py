@@ -1,18 +1,17 @@
 """The sentence encoder: a quantised MiniLM, run by onnxruntime."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from beanproof.cache.slots import Slot
 from beanproof.errors import BeanproofError
-from beanproof.models.pieces import Cutter, Vocabulary
-from beanproof.models.runtime import Optimised, open_session
-from beanproof.patterns import with_scripts
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
@@ -21,7 +20,7 @@ _VOCABULARY = "tokenizer.json"
 _NETWORK = "onnx/model_quantized.onnx"
 _MOST_TOKENS = 254
 _MOST_CHARACTERS = 4000
-_WORD = with_scripts("[^\\W_\u3400-\u9fff]+|[^\\s\ud800-\udfff]")
+_WORD = re.compile("[^\\W_\u3400-\u9fff]+|[^\\s\ud800-\udfff]")
 _REMEDY = (
     f"Put {_VOCABULARY} and {_NETWORK} from https://huggingface.co/{REPOSITORY} in a folder, "
     "and set BEANPROOF_ENCODER to that folder."
@@ -50,13 +49,12 @@ class Encoder:
 
     def __init__(self, vocabulary: Path, network: Path) -> None:
         try:
-            pieces, ready = self._read(vocabulary, network)
-            self._cutter, self._session = Cutter(pieces, vocabulary), open_session(ready)
-        except Exception as error:  # onnxruntime has no base class for its errors.
+            self._tokenizer, self._session = open_tokenizer(vocabulary), open_session(network)
+        except Exception as error:  # Neither library has a base class for its errors.
             raise BeanproofError(
                 f"The text encoder in {vocabulary.parent} can't be read ({error}). {_REMEDY}"
             ) from error
-        self._pieces = lru_cache(maxsize=32768)(self._cutter.cut)
+        self._pieces = lru_cache(maxsize=32768)(self._cut)
         self._sentence = lru_cache(maxsize=16384)(lambda text: self._run(text).sentence)
         self._tokens = lru_cache(maxsize=256)(self._run)
 
@@ -66,7 +64,7 @@ class Encoder:
         if folder is None and (named := os.environ.get("BEANPROOF_ENCODER")):
             folder = Path(named).expanduser()
         if folder is None:
-            return cls(_fetch(_VOCABULARY, progress=False), _fetch(_NETWORK, progress))
+            return cls(_from_hub(_VOCABULARY, progress=False), _from_hub(_NETWORK, progress))
         return cls(_find(folder, _VOCABULARY), _find(folder, _NETWORK))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -78,22 +76,53 @@ class Encoder:
         """Return the vectors of a text and of its word pieces."""
         return self._tokens(text[:_MOST_CHARACTERS])
 
-    def _read(self, vocabulary: Path, network: Path) -> tuple[Vocabulary, Path | Optimised]:
-        return Vocabulary.read(vocabulary), network
+    def _cut(self, word: str) -> list[tuple[int, int, int]]:
+        """Return the id, start and end of each piece of a word or a sign. The tokenizer gives no offsets."""
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        pieces, start = [], 0
+        for count, piece in enumerate(ids, 1):
+            length = len(self._tokenizer.id_to_token(piece).removeprefix("##"))
+            end = len(word) if count == len(ids) else min(start + length, len(word))
+            # Normalising can lengthen a word (a Hangul syllable is three letters); then pieces share a span.
+            pieces.append((piece, min(start, end - 1), end))
+            start = end
+        return pieces
 
     def _run(self, text: str) -> Tokens:
         pieces = [
             (piece, word.start() + start, word.start() + end)
-            for word in _WORD(text).finditer(text)
+            for word in _WORD.finditer(text)
             for piece, start, end in self._pieces(word[0])
         ][:_MOST_TOKENS]
-        ids = np.array(
-            [[self._cutter.first, *(piece for piece, _, _ in pieces), self._cutter.last]], np.int64
-        )
+        first, last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        ids = np.array([[first, *(piece for piece, _, _ in pieces), last]], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, feed)[0][0]
         spans = tuple((start, end) for _, start, end in pieces)
         return Tokens(_unit(states.mean(axis=0)), _unit(states[1:-1]), spans)
+
+
+def open_tokenizer(file: Path) -> Any:
+    """Read a tokenizer.json, with no padding and no truncation."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(file))
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
+def open_session(network: Path) -> Any:
+    """Open an ONNX file in onnxruntime, on one thread and with no telemetry."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read only as the library is imported.
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    # A fallback would print to standard output, and there is nothing to fall back to.
+    return onnxruntime.InferenceSession(
+        str(network), options, ["CPUExecutionProvider"], enable_fallback=False
+    )
 
 
 def _unit(vectors: Vectors) -> Vectors:
@@ -109,17 +138,22 @@ def _find(folder: Path, name: str) -> Path:
     raise BeanproofError(f"The text encoder's folder {folder} has no {name}. {_REMEDY}")
 
 
-def _fetch(name: str, progress: bool) -> Path:
+def _from_hub(name: str, progress: bool) -> Path:
+    """Return a file from the hub's cache, downloading it only if it is not there.
+
+    The answer is remembered, since importing the hub's client to ask again adds 0.2 s to an `add`.
+    """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import constants
 
-    # The hub's own look-up imports its HTTP client, which would slow every start by a quarter second.
-    snapshots = Path(constants.HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots")
-    for path in sorted(snapshots.glob(f"*/{name}")):
-        if path.is_file():
-            return path
+    slot = Slot(str, f"{REPOSITORY}/{name}", constants.HF_HUB_CACHE)
+    if not ((path := slot.read()) and Path(path).is_file()):
+        slot.write(path := _fetch(name, progress))
+    return Path(path)
 
-    from huggingface_hub import hf_hub_download
+
+def _fetch(name: str, progress: bool) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
@@ -128,7 +162,9 @@ def _fetch(name: str, progress: bool) -> Path:
             super().__init__(**options)  # type: ignore[no-untyped-call]
 
     try:
-        return Path(hf_hub_download(REPOSITORY, name, token=False, tqdm_class=Bar))
+        if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+            return cached
+        return hf_hub_download(REPOSITORY, name, token=False, tqdm_class=Bar)
     except Exception as error:  # The hub passes on the errors of the network, the disk and its own.
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise BeanproofError(f"The text encoder could not be downloaded ({cause}). {_REMEDY}") from error

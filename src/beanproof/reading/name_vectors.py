@@ -1,21 +1,18 @@
-"""An encoder that keeps its opened files, and the vectors of a chart's names, from one run to the next.
+"""An encoder that keeps the vectors of a chart's names from one run to the next. It keeps none of a note.
 
-A note's vectors are never kept.
+The names of 60 accounts take 0.4 s to embed, which every `add` would otherwise pay.
 """
 
 import platform
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from beanproof.cache.slots import Slot, stamp
-from beanproof.models import encoder as encoder_module
 from beanproof.models.encoder import WIDTH, Encoder, Vectors
-from beanproof.models.pieces import Vocabulary
-from beanproof.models.runtime import Optimised, optimise, runtime
 from beanproof.records import Books
 
 
@@ -24,34 +21,18 @@ class _Names(NamedTuple):
     vectors: Vectors
 
 
-class _Opened(NamedTuple):
-    pieces: Vocabulary
-    network: Optimised
-
-
 class RememberingEncoder(Encoder):
     """Gives the same vectors as any other, as a text's vector depends on that text alone."""
 
     def __init__(self, vocabulary: Path, network: Path) -> None:
-        code = sorted(Path(encoder_module.__file__).parent.glob("*.py"))
+        super().__init__(vocabulary, network)
+        import onnxruntime  # Not before the encoder has switched its telemetry off.
+
         # Another processor may round otherwise, and machines may share a home folder.
         self._basis = ascii(
-            (stamp(vocabulary, network, *code), runtime().__version__, np.__version__, platform.node())
+            (stamp(vocabulary, network), onnxruntime.__version__, np.__version__, platform.node())
         )
         self._names: dict[str, Vectors] | None = None
-        super().__init__(vocabulary, network)
-
-    def _read(self, vocabulary: Path, network: Path) -> tuple[Vocabulary, Path | Optimised]:
-        slot = Slot(_Opened, str(network), self._basis)
-        if opened := slot.read():
-            return opened
-        pieces, _ = super()._read(vocabulary, network)
-        # With a full disk, the network is opened from its own file, and any fault of that file shows there.
-        with suppress(Exception):
-            if slot.is_usable():
-                slot.write(opened := _Opened(pieces, optimise(network)))
-                return opened
-        return pieces, network
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if (names := self._names) is None:

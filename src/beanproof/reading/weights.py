@@ -4,10 +4,10 @@ from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any, get_type_hints
+from zipfile import BadZipFile
 
 import numpy as np
 
-from beanproof.cache.slots import Slot, stamp
 from beanproof.errors import BeanproofError
 from beanproof.reading.ranking.forest import Forest
 from beanproof.reading.ranking.priors import Priors
@@ -49,18 +49,7 @@ class Weights:
 
 @cache
 def load_weights(path: Path = SHIPPED) -> Weights:
-    """Read the weights. Unpacking the shipped ones takes ten times as long as reading them from the cache."""
-    if path != SHIPPED or not path.is_file():
-        return _unpack(path)
-    slot = Slot(Weights, basis=stamp(path))
-    if not (weights := slot.read()):
-        slot.write(weights := _unpack(path))
-    return weights
-
-
-def _unpack(path: Path) -> Weights:
-    from zipfile import BadZipFile
-
+    """Read the weights, once in a process."""
     models: dict[str, Any] = {}
     try:
         with np.load(path, allow_pickle=False) as arrays:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import filterfalse
 
 from beanproof.cache.tables import read_table
-from beanproof.patterns import with_scripts
 from beanproof.text.words import stem
 
 _LISTS = read_table("text", "wording")
@@ -18,7 +17,7 @@ WORDS: Mapping[str, tuple[str, ...]] = {
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0980-\u0dff"
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])"
-_RUN = with_scripts(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
+_RUN = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
 _FAINT = frozenset(stem(word) for name in ("bank", "legal", "articles", "joining") for word in WORDS[name])
 # Letters and digits in turn, as in 4YA5CR6, are a reference whose letters would match by chance.
 _REFERENCE = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z\d]{6})[A-Za-z]*\d+[A-Za-z]+\d[A-Za-z\d]*")
@@ -28,7 +27,7 @@ _MOST_CHARACTERS = 2000
 @lru_cache(maxsize=131072)
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
-    for match in _RUN(chunk).finditer(_REFERENCE.sub(" ", chunk)):
+    for match in _RUN.finditer(_REFERENCE.sub(" ", chunk)):
         if run := match[1]:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         elif word := stem(match[0]):

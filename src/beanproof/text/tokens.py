@@ -6,13 +6,12 @@ from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from beanproof.cache.tables import read_table
-from beanproof.patterns import with_scripts
 
 T = TypeVar("T")
 Span = tuple[int, int]
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = with_scripts(rf"(?P<digits>[0-9]+(?:[.,'][0-9]+)*)|(?P<word>[^\W0-9_{_HAN}½⅓⅔¼¾]+)|\S")
+_TOKEN = re.compile(rf"(?P<digits>[0-9]+(?:[.,'][0-9]+)*)|(?P<word>[^\W0-9_{_HAN}½⅓⅔¼¾]+)|\S")
 _LIST_COMMA = re.compile(r"\.[0-9]{2},[0-9]|^[0-9]+,[0-9]{1,2},[0-9]{1,2}(?![0-9]|,[0-9]{2,3})")
 _WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 # Each character maps to one character, so that spans hold for the original text. The wide comma
@@ -51,7 +50,7 @@ _NOTHING = Token("", 0, 0, None, False)
 
 def _cut(folded: str) -> Iterator[Token]:
     end = -1
-    for match in _TOKEN(folded).finditer(folded):
+    for match in _TOKEN.finditer(folded):
         is_list = match.lastgroup == "digits" and _LIST_COMMA.search(match[0])
         start = match.start()
         for piece in re.split("(,)", match[0]) if is_list else (match[0],):
@@ -108,7 +107,7 @@ class Tokens:
 def cut(phrase: str) -> tuple[str, ...]:
     """Return the tokens of a vocabulary's phrase."""
     folded = fold(phrase)
-    return tuple(match[0] for match in _TOKEN(folded).finditer(folded))
+    return tuple(match[0] for match in _TOKEN.finditer(folded))
 
 
 def listed(entry: str) -> list[str]:

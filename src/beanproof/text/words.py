@@ -1,14 +1,13 @@
 """Account names and notes as comparable words."""
 
+import re
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from beanproof.patterns import with_scripts
-
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 # Chinese and Japanese put no space between words, so each of their characters is a word.
-_WORD = with_scripts(rf"[{_HAN}]|\d+|[^\W\d_{_HAN}]+(?:['’][^\W\d_{_HAN}]+)?")
+_WORD = re.compile(rf"[{_HAN}]|\d+|[^\W\d_{_HAN}]+(?:['’][^\W\d_{_HAN}]+)?")
 _ENDINGS = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("ings", ""), ("ing", ""), ("ed", ""), ("s", ""))
 
 
@@ -31,7 +30,7 @@ def _break_camels(name: str) -> str:
 
 def words(name: str) -> list[str]:
     """Split an account name: `Assets:USBank:Petty-Cash` gives assets, us, bank, petty, cash."""
-    return [word.lower() for word in _WORD(name).findall(_break_camels(name))]
+    return [word.lower() for word in _WORD.findall(_break_camels(name))]
 
 
 @lru_cache(maxsize=65536)
@@ -48,4 +47,4 @@ def stem(word: str) -> str:
 
 def tokens(text: str) -> list[Token]:
     """Return the words and numbers of a text."""
-    return [Token(stem(match[0]), match.start(), match.end()) for match in _WORD(text).finditer(text)]
+    return [Token(stem(match[0]), match.start(), match.end()) for match in _WORD.finditer(text)]

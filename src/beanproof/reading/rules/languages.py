@@ -8,7 +8,6 @@ from rapidfuzz.distance import Prefix
 from beanproof.findings import Code
 from beanproof.history.precedents import Precedent, shape_of
 from beanproof.notes import Note
-from beanproof.patterns import with_scripts
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
@@ -18,8 +17,8 @@ from beanproof.records import Entry, Posting, Root
 from beanproof.text.words import stem, tokens, words
 
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
-_KNOWN_SCRIPTS = with_scripts("[\x00-\u024f\u0400-\u04ff\u3400-\u9fff\\W]*")
-_HAN = with_scripts("[\u3400-\u9fff]")
+_KNOWN_SCRIPTS = re.compile("[\x00-\u024f\u0400-\u04ff\u3400-\u9fff\\W]*")
+_HAN = re.compile("[\u3400-\u9fff]")
 _FOLLOWED, _LIKELY, _GUESSED = 0.95, 0.7, 0.5
 _NAMED, _AGREED = 0.7, 0.85
 _FEW_WORDS = 3
@@ -64,7 +63,7 @@ def read_other_language(context: Context, note: Note) -> Reading | None:
 def _has(text: str, group: str) -> bool:
     said = [token.stem for token in tokens(text)]
     return any(
-        word in text if _HAN(word).match(word) else any(_begins(own, stem(word)) for own in said)
+        word in text if _HAN.match(word) else any(_begins(own, stem(word)) for own in said)
         for word in PHRASING["abroad"][group].split()
     )
 
@@ -176,13 +175,9 @@ def _with_named_payer(
 
 def _is_harmless(context: Context, text: str, unknown: list[str], habit: Precedent, is_told: bool) -> bool:
     """Beside a known payee, further words mostly name the goods, where the dangerous ones are listed."""
-    if (
-        habit.named < _NAMED
-        or not _KNOWN_SCRIPTS(text).fullmatch(text)
-        or (_has(text, "means") and not is_told)
-    ):
+    if habit.named < _NAMED or not _KNOWN_SCRIPTS.fullmatch(text) or (_has(text, "means") and not is_told):
         return False
-    rest = "".join(unknown) if _HAN(text).search(text) else " ".join(unknown)
+    rest = "".join(unknown) if _HAN.search(text) else " ".join(unknown)
     own = {leg.account for leg in habit.entry.postings}
     rivals = [name for name in context.books.accounts if name not in own]
     if any(not _unexplained(" ".join(words(name.rpartition(":")[2])), rest) for name in rivals):
