@@ -17,7 +17,7 @@ from beanproof.agent.admission import MOST_NOTE_CHARACTERS
 from beanproof.agent.llm.replies import read_reply
 from beanproof.agent.llm.transcript import transcribe
 from beanproof.agent.llm.uncertainty import token_certainty
-from beanproof.agent.proposers import Builtin
+from beanproof.agent.pipeline import Pipeline
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.chat import Reply, read_completion
 from beanproof.statements.files import read_statement
@@ -102,7 +102,7 @@ def statements(folder: Path) -> Target:
 def replies(_: Path) -> Target:
     """A server's completion, the answer in it, its certainty, and the compiling of what it says."""
     ledger = Ledger.from_text(_LEDGER)
-    reader, note = Builtin().reader(ledger.books), Note("31.80 at Aldi on the Visa", TODAY)
+    reader, note = Pipeline(ledger).reader, Note("31.80 at Aldi on the Visa", TODAY)
 
     def parse(way: str, text: str) -> Hashable:
         try:

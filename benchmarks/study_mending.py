@@ -12,14 +12,14 @@ import datetime
 import json
 from collections import Counter
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 from beanproof.agent.calibration.thresholds import Calibration
 from beanproof.agent.llm.replies import Answer
 from beanproof.agent.llm.transcript import transcribe
 from beanproof.agent.mending import mend
-from beanproof.agent.pipeline import judge
-from beanproof.agent.proposers import Builtin
+from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.bench.companies import load_company
 from beanproof.bench.grading.compiling import compile_transaction
@@ -31,15 +31,20 @@ from beanproof.notes import Note
 KEYS = Path(__file__).with_name("study_keys.jsonl")
 
 
-def decide(item: Item, builtin: Builtin) -> Verdict:
+@cache
+def pipeline_of(company: str) -> Pipeline:
+    return Pipeline(load_company(company).ledger, calibration=Calibration())
+
+
+def decide(item: Item) -> Verdict:
     """Mend a transaction and judge it. As for any model, it is dated today unless the words name a day."""
     company = load_company(item.company)
-    ledger, reader = company.ledger, builtin.reader(company.ledger.books)
+    ledger, reader = company.ledger, pipeline_of(item.company).reader
     note = Note(item.scenario, company.date + datetime.timedelta(days=1))
     text = transcribe(Answer(item.transaction, beancount=item.transaction), note, reader)
     mending = mend(text, note, ledger, reader)
     draft = Draft(mending.text, 0.0, f"study/{item.model}", mending.changes)
-    return judge(Verdict(note, draft), ledger, builtin, Calibration())
+    return pipeline_of(item.company).judge(Verdict(note, draft))
 
 
 def main() -> None:
@@ -51,10 +56,9 @@ def main() -> None:
         item for item in table_items(path / "outputs.csv" if path.is_dir() else path) if item.transaction
     ]
     keys = {key["id"]: key for key in map(json.loads, KEYS.read_text("utf-8").splitlines())}
-    builtin, counts, keyed = Builtin(), Counter[str](), Counter[str]()
-    # The reader is made anew for each company.
-    for item in sorted(items, key=lambda item: item.company):
-        verdict, ledger = decide(item, builtin), load_company(item.company).ledger
+    counts, keyed = Counter[str](), Counter[str]()
+    for item in items:
+        verdict, ledger = decide(item), load_company(item.company).ledger
         before, after = (
             compile_transaction(text, ledger).error is None for text in (item.transaction, verdict.draft.text)
         )
@@ -63,7 +67,9 @@ def main() -> None:
             f"{verdict.decision}, {'as written' if before else 'mended' if after else 'not compiling'}"
         ] += 1
         if key := keys.get(item.id):
-            answer = {(name, key["currency"], "", Decimal(number)) for name, number in key["postings"] or ()}
+            answer = {
+                (name, key["currency"], None, Decimal(number)) for name, number in key["postings"] or ()
+            }
             right = bool(answer) and substance(verdict.transactions) == answer
             keyed[f"{verdict.decision}, {'right' if right else 'wrong'} entry"] += 1
             keyed["accepted wrong"] += verdict.decision is Decision.ACCEPT and not right

@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from beanproof.history.history import History
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow
 from beanproof.reading.rows.evidence import CANDIDATES, Witness
@@ -22,13 +24,15 @@ RATE, DECAY, DROPOUT = 4e-3, 0.08, 0.1
 def cases(seed: int, encoder: Encoder) -> Iterator[tuple[Array, int]]:
     """Yield the features of some of a ledger's rows, each with its right candidate or -1."""
     books, rng = Ledger(seed).books(), random.Random(seed)
-    entries, witness = books.entries, Witness(books, encoder)
+    entries, history = books.entries, History(replace(books, entries=()))
+    witness = Witness(history, encoder)
     cut = int(len(entries) * rng.choice([0, 0.5, 0.7, 0.8, 0.8, 0.8, 0.9, 0.9]))
     # Some people book each row as it comes, and others import a year of them at once.
     keeps_up = not cut or rng.random() < 0.3
     later = range(cut, len(entries) if cut else min(len(entries), 60))
     for at in sorted(rng.sample(later, min(len(later), ROWS_PER_LEDGER))):
-        witness.catch_up(entries[: at if keeps_up else cut])
+        for earlier in entries[len(history.precedents.entries) : at if keeps_up else cut]:
+            history.add(earlier)
         entry = entries[at]
         bank, *others = entry.postings
         if (

@@ -12,30 +12,50 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper
-    from beanproof.agent.proposers import Proposer
-    from beanproof.agent.verdict import Decision, Draft, Verdict
+    from beanproof.agent.importing import Answer, Fate, Importer, Plan
+    from beanproof.agent.proposers import LanguageModel, Proposer
+    from beanproof.agent.verdict import Decision, Draft, Evidence, Step, Verdict
     from beanproof.errors import BeanproofError
-    from beanproof.findings import Finding, Severity
+    from beanproof.findings import Code, Finding, Severity
     from beanproof.guard.audit import Anomaly
+    from beanproof.history.precedents import Precedent
     from beanproof.notes import BankRow, Note
     from beanproof.reading.proposals import Proposal, Reading
-    from beanproof.records import Entry, Posting
+    from beanproof.records import Account, Books, Cost, Entry, Posting, Price, Root
+    from beanproof.statements.statement import Form, Item, Statement
 
 __all__ = [
+    "Account",
     "Anomaly",
+    "Answer",
     "BankRow",
     "BeanproofError",
     "Bookkeeper",
+    "Books",
+    "Code",
+    "Cost",
     "Decision",
     "Draft",
     "Entry",
+    "Evidence",
+    "Fate",
     "Finding",
+    "Form",
+    "Importer",
+    "Item",
+    "LanguageModel",
     "Note",
+    "Plan",
     "Posting",
+    "Precedent",
+    "Price",
     "Proposal",
     "Proposer",
     "Reading",
+    "Root",
     "Severity",
+    "Statement",
+    "Step",
     "Verdict",
 ]
 
@@ -45,10 +65,13 @@ _HOMES = (
     "findings",
     "records",
     "notes",
+    "statements.statement",
     "reading.proposals",
     "agent.verdict",
     "agent.proposers",
+    "history.precedents",
     "agent.bookkeeper",
+    "agent.importing",
     "guard.audit",
 )
 

@@ -16,7 +16,7 @@ from beanproof.agent.llm.replies import read_reply
 from beanproof.agent.llm.transcript import transcribe
 from beanproof.agent.llm.uncertainty import token_certainty
 from beanproof.agent.mending import mend
-from beanproof.agent.proposers import Builtin
+from beanproof.agent.pipeline import Pipeline
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.chat import Reply
 from beanproof.models.chat_settings import Settings
@@ -42,7 +42,7 @@ def ledger():
 
 @pytest.fixture(scope="module")
 def reader(ledger):
-    return Builtin().reader(ledger.books)
+    return Pipeline(ledger).reader
 
 
 def moves(*postings, **more):
@@ -164,7 +164,7 @@ def test_a_large_chart_keeps_to_the_budget_with_its_stable_part_first():
     ledger = Ledger.from_text(
         "".join(f"2026-01-01 open Expenses:Projects:Site{number}\n" for number in range(150)) + BOOKS
     )
-    reader, limits = Builtin().reader(ledger.books), Settings("local/m", prompt_tokens=800)
+    reader, limits = Pipeline(ledger).reader, Settings("local/m", prompt_tokens=800)
     vet, food = (
         prompt_for(Note(text, DAY), reader, limits).request
         for text in ("Paid the veterinarian 80 from checking", "20 for groceries")

@@ -58,7 +58,7 @@ def test_kept_terms_and_vectors_are_those_that_were_worked_out(household, note, 
         monkeypatch.setenv("BEANPROOF_CACHE", cache)
         keeper = Bookkeeper.open(household)
         verdict = keeper.propose(note("12.50 for gune on the Visa"))
-        reader = keeper._builtin.reader(keeper._ledger.books)
+        reader = keeper._pipeline.reader
         return verdict.to_json(), reader.precedents.entry_texts.texts, reader.chart.vectors.tobytes()
 
     first = learned(str(tmp_path / "cache"))

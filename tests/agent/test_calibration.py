@@ -12,8 +12,8 @@ from beanproof.agent.calibration.bounds import Point, curve, needed, passing
 from beanproof.agent.calibration.measuring import Goal, Measurement, Outcome
 from beanproof.agent.calibration.replay import Replay
 from beanproof.agent.calibration.thresholds import Calibration, Kind
-from beanproof.agent.proposers import Builtin
 from beanproof.ledger.ledger import Ledger
+from beanproof.models.encoder import Encoder
 
 
 def result(answers, notes=None, **goal):
@@ -60,17 +60,17 @@ def test_a_budget_takes_the_highest_threshold_that_meets_it():
 
 
 def test_a_replayed_entry_sees_only_those_before_it(household):
-    books, builtin = Ledger.open(household).books, Builtin()
+    books = Ledger.open(household).books
     seen = [
         (
             case.note.text,
-            len(case.ledger.books.entries),
-            len(builtin.reader(case.ledger.books).precedents.entries),
+            len(case.pipeline.ledger.books.entries),
+            len(case.pipeline.reader.precedents.entries),
         )
-        for case in Replay(books, builtin, 3)
+        for case in Replay(books, 3, Encoder.load)
     ]
     assert seen == [("Fernwood", 0, 0), ("Aldi", 1, 1), ("Aldi", 2, 2)]
-    assert [case.date.day for case in Replay(books, builtin, 1)] == [9]
+    assert [case.date.day for case in Replay(books, 1, Encoder.load)] == [9]
 
 
 @pytest.mark.parametrize("kind", Kind)

@@ -104,3 +104,15 @@ def test_an_entry_found_wrong_leaves_the_ledger_for_the_queue(household, note):
     keeper.add(note("31.80 at Aldi on the Visa"))
     assert keeper.reopen(*keeper.spot_checks(1)) == () and household.read_bytes() == before
     assert keeper.reconsider(*keeper.queue()).decision is Decision.REVIEW
+
+
+def test_a_correction_counts_the_same_in_add_and_import(household, note, tmp_path):
+    keeper = Bookkeeper.open(household)
+    correct(keeper, note("75 for the zorp thing"))
+    statement = tmp_path / "checking.csv"
+    statement.write_text("Date,Description,Amount\n2026-04-18,ZORP THING,-75.00\n", "utf-8")
+    importer = Bookkeeper.open(household).importer
+    (answer,) = importer.plan(importer.read(statement, "Assets:Checking"), later("").today).answers
+    added = Bookkeeper.open(household).propose(answer.verdict.note)
+    assert ("Expenses:Rent", "75.00") in postings(added)
+    assert (answer.verdict.confidence, postings(answer.verdict)) == (added.confidence, postings(added))

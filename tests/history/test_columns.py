@@ -68,7 +68,7 @@ def test_habits(seed):
     for habits, more in (tabled, later), (added, entries + later):
         for entry in more:
             habits.add(entry)
-    assert (tabled.uses, tabled.first_uses, tabled.at_cost) == (added.uses, added.first_uses, added.at_cost)
+    assert (tabled.accounts, tabled.first_uses) == (added.accounts, added.first_uses)
     for profile in added.profiles:
         for movement in profile.totals.items():
             assert [p.entry for p in tabled.moving(movement)] == [p.entry for p in added.moving(movement)]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beanproof.errors import BeanproofError
-from beanproof.history.precedents import Precedents
+from beanproof.history.history import History
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
 from beanproof.reading.rows.ranker import RowRanker
@@ -45,11 +45,15 @@ def month(n):
 HISTORY = [booked for n in range(12, 0, -1) for booked in month(n)]
 
 
-def reader_of(precedents, **hints):
+def history_of(entries, **hints):
     accounts = {
         name: Account(name, Root(name.split(":")[0].lower()), **hints.get(name, {})) for name in NAMES
     }
-    return RowReader(Books(accounts, precedents.entries), precedents, ENCODER)
+    return History(Books(accounts, entries))
+
+
+def reader_of(entries, **hints):
+    return RowReader(history_of(entries, **hints), ENCODER)
 
 
 def note(text, amount, bank=BANK, day=DAY):
@@ -57,7 +61,7 @@ def note(text, amount, bank=BANK, day=DAY):
 
 
 def read(text, amount, bank=BANK, more=(), **hints):
-    return reader_of(Precedents([*HISTORY, *more]), **hints).read(note(text, amount, bank))
+    return reader_of([*HISTORY, *more], **hints).read(note(text, amount, bank))
 
 
 def legs(proposal):
@@ -129,20 +133,20 @@ def test_an_account_that_cannot_take_the_row_is_not_offered(hint):
 
 
 def test_entries_added_later_are_learned():
-    precedents = Precedents(HISTORY)
-    reader = reader_of(precedents)
+    history = history_of(HISTORY)
+    reader = RowReader(history, ENCODER)
     assert PETS not in legs(reader.read(note("Zorvex", -9))[0])
-    precedents.add(entry(0, "Zorvex", BANK, (PETS, 9)))
+    history.add(entry(0, "Zorvex", BANK, (PETS, 9)))
     assert PETS in legs(reader.read(note("Zorvex", -9))[0])
 
 
 @pytest.mark.parametrize("names", [[], [BANK]])
 def test_with_no_other_account_there_is_no_proposal(names):
     books = Books({name: Account(name, Root.ASSETS) for name in names})
-    assert RowReader(books, Precedents(), ENCODER).read(note("Rent", -5)) == []
+    assert RowReader(History(books), ENCODER).read(note("Rent", -5)) == []
 
 
-READERS = reader_of(Precedents(HISTORY)), reader_of(Precedents())
+READERS = reader_of(HISTORY), reader_of([])
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

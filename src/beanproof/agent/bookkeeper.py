@@ -2,30 +2,29 @@
 
 import datetime
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from beanproof.agent import submissions
 from beanproof.agent.admission import objections, plain
-from beanproof.agent.checking import check
-from beanproof.agent.corrections import Corrections
-from beanproof.agent.decide import drafts
 from beanproof.agent.journal.approvals import is_drawn, is_intact
 from beanproof.agent.journal.file import Journal
 from beanproof.agent.journal.stored import Event, store
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.lookup import search_accounts
 from beanproof.agent.opening import with_opens
-from beanproof.agent.pipeline import judge, settle
-from beanproof.agent.proposers import Builtin, LanguageModel, Proposer, choose
+from beanproof.agent.pipeline import Pipeline
+from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.findings import Code, Finding, Severity
 from beanproof.history.precedents import Precedent
 from beanproof.ledger.ledger import Ledger
+from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
+from beanproof.reading.name_vectors import RememberingEncoder
 from beanproof.records import Account
 
 if TYPE_CHECKING:
@@ -41,12 +40,16 @@ class Bookkeeper:
     """Keeps one ledger. Use one for each thread; any number may share the ledger."""
 
     def __init__(
-        self, ledger: Ledger, proposers: Sequence[Proposer | LanguageModel], builtin: Builtin
+        self,
+        ledger: Ledger,
+        proposers: Sequence[AnyProposer] = (Builtin(),),
+        encoder: Callable[[], Encoder] = RememberingEncoder.load,
     ) -> None:
-        self._ledger, self._proposers, self._builtin = ledger, proposers, builtin
-        self._journal = Journal(ledger)
+        self._ledger, self._journal = ledger, Journal(ledger)
         self._writes = Writes(ledger, self._journal)
-        self._corrections = Corrections(builtin, self._writes.approved)
+        self._pipeline = Pipeline(
+            ledger, proposers, None, encoder, lambda: (written.verdict for written in self._writes.approved())
+        )
 
     @classmethod
     def open(
@@ -64,16 +67,15 @@ class Bookkeeper:
         `base_url` points their servers elsewhere. `encoder` is a folder that holds the text encoder,
         and `progress` shows a bar if it has to be downloaded.
         """
-        builtin = Builtin(encoder, progress)
-        proposers = choose(models, builtin, base_url)
-        return cls(Ledger.open(Path(path)), proposers, builtin)
+        proposers = choose(models, base_url)
+        return cls(Ledger.open(Path(path)), proposers, partial(RememberingEncoder.load, encoder, progress))
 
     @cached_property
     def importer(self) -> "Importer":
         """Plans and commits the import of a statement."""
         from beanproof.agent.importing import Importer
 
-        return Importer(self._ledger, self._writes, self._settle)
+        return Importer(self._pipeline, self._writes)
 
     @property
     def problems(self) -> Sequence[Finding]:
@@ -86,19 +88,19 @@ class Bookkeeper:
         books = self._ledger.books
         if not query.strip():
             return [books.accounts[name] for name in sorted(books.accounts)]
-        return search_accounts(query, self._builtin.reader(books), datetime.date.today())
+        return search_accounts(query, self._pipeline.reader, datetime.date.today())
 
     def precedents(self, note: Note) -> list[Precedent]:
         """Return the ways in which words like a note's have been booked, best first."""
         self._ledger.refresh()
-        return self._builtin.reader(self._ledger.books).precedents.like(note.text, note.today)
+        return self._pipeline.reader.precedents.like(note.text, note.today)
 
     def propose(self, note: str | Note) -> Verdict:
         """Find and check an entry for a note. Nothing is written, not even to the journal."""
         if isinstance(note, str):
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return self._recall(plain(note)) or self._settle(plain(note))
+        return self._pipeline.propose(note)
 
     def check(self, entry: str, note: str | Note = "") -> Verdict:
         """Judge Beancount text that anyone wrote, with the words that it should record or without them.
@@ -108,7 +110,7 @@ class Bookkeeper:
         if isinstance(note, str):
             note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return check(entry, plain(note), self._ledger, self._builtin)
+        return self._pipeline.check(entry, note)
 
     def consider(self, entry: str, note: Note) -> Verdict:
         """Judge an outside assistant's entry for a note, with the evidence for it. Nothing is written."""
@@ -120,7 +122,7 @@ class Bookkeeper:
         verdict = self._judge(Verdict(note, draft))
         if verdict.decision is not Decision.ACCEPT:
             return verdict
-        return submissions.backed(verdict, settle(note, [self._builtin], self._ledger, self._builtin))
+        return submissions.backed(verdict, self._pipeline.ask(Builtin(), note))
 
     def submit(self, entry: str, note: Note, *, write: bool = False, replaces: str = "") -> Verdict:
         """Queue an outside assistant's entry unless it is refused. With `write`, an accept is written.
@@ -217,7 +219,7 @@ class Bookkeeper:
     def reconsider(self, verdict: Verdict) -> Verdict:
         """Judge a queued note as the ledger now is, with any correction made since. Nothing is written."""
         self._ledger.refresh()
-        if verdict.draft.author != PERSON and (recalled := self._recall(verdict.note)):
+        if verdict.draft.author != PERSON and (recalled := self._pipeline.recall(verdict.note)):
             verdict = replace(recalled, key=verdict.key) if _FOUND_WRONG not in verdict.findings else verdict
         return self._judge(verdict)
 
@@ -261,18 +263,8 @@ class Bookkeeper:
         verdicts = (written.verdict for written in self._writes.written() if written.approved == approved)
         return [verdict for verdict in verdicts if is_intact(verdict, self._ledger.books)]
 
-    def _recall(self, note: Note) -> Verdict | None:
-        if (reading := self._corrections.recall(note, self._ledger.books)) is None:
-            return None
-        best, *others = drafts(reading, self._builtin.name)
-        verdict = self._judge(Verdict(note, best, alternatives=tuple(others)))
-        return None if verdict.decision is Decision.REJECT else verdict
-
-    def _settle(self, note: Note) -> Verdict:
-        return settle(note, self._proposers, self._ledger, self._builtin)
-
     def _judge(self, verdict: Verdict) -> Verdict:
-        verdict = self._corrections.excuse(judge(verdict, self._ledger, self._builtin), self._ledger.books)
+        verdict = self._pipeline.judge(verdict)
         if verdict.note.row is None:
             return verdict
         from beanproof.agent.importing import excuse_twins
@@ -283,7 +275,5 @@ class Bookkeeper:
         before = self._ledger.books
         verdict = self._writes.write(verdict, approved)
         if verdict.written:
-            self._builtin.learn(verdict.transactions, before, self._ledger.books)
-            if approved:
-                self._corrections.learn(verdict, self._ledger.books)
+            self._pipeline.memory.learn(verdict.transactions, before, verdict if approved else None)
         return verdict

@@ -1,12 +1,15 @@
 """What earns an accept, beyond the silence of the compiler and the guard."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
 from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Verdict
 from beanproof.findings import Code, Finding, Severity
+from beanproof.ledger.ledger import Ledger
 from beanproof.reading.proposals import SURE, Reading
+from beanproof.reading.reader import Reader
 
 MOST_ALTERNATIVES = 4
 ARRIVES = 0.5
@@ -35,7 +38,22 @@ def drafts(reading: Reading, author: str) -> list[Draft]:
     ]
 
 
-def weigh_word(draft: Draft, guarded: Sequence[Finding], opens: bool, calibration: Calibration) -> Weighing:
+def weigh(verdict: Verdict, opens: bool, calibration: Calibration, reader: Reader, ledger: Ledger) -> Verdict:
+    """Count the evidence for a compiled and guarded entry, which may be one that `opens` accounts."""
+    if verdict.draft.by_model:
+        from beanproof.agent.llm.corroboration import weigh_model
+
+        weighing = weigh_model(verdict, opens, calibration, reader, ledger)
+    else:
+        weighing = _weigh_word(verdict.draft, verdict.findings, opens, calibration)
+    # The reader and the guard may raise the same doubt, with different hints.
+    once: dict[object, Finding] = {}
+    for found in weighing.findings:
+        once.setdefault((found.code, found.message, found.severity), found)
+    return replace(verdict, findings=tuple(once.values()), evidence=weighing.evidence)
+
+
+def _weigh_word(draft: Draft, guarded: Sequence[Finding], opens: bool, calibration: Calibration) -> Weighing:
     """Weigh the draft of a person, whose word is enough, or of a proposer that gives a probability."""
     if draft.author == PERSON:
         return Weighing((*guarded, *draft.doubts), Evidence.PERSON)

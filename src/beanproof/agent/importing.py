@@ -1,16 +1,17 @@
 """A statement's way into the books: match what is there, propose the rest, write the sure rows at once."""
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 from beanproof.agent.journal.writes import Writes
+from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.findings import Code, Finding, Severity
 from beanproof.history.matching import count_booked, match, match_notes, twins
-from beanproof.ledger.ledger import Each, Ledger
+from beanproof.ledger.ledger import Each
 from beanproof.notes import BankRow, Note
 from beanproof.records import Books, Entry
 from beanproof.statements.statement import Form, Item, Statement
@@ -56,8 +57,8 @@ class Plan:
 class Importer:
     """Imports statements into one ledger."""
 
-    def __init__(self, ledger: Ledger, writes: Writes, propose: Callable[[Note], Verdict]) -> None:
-        self._ledger, self._writes, self._propose = ledger, writes, propose
+    def __init__(self, pipeline: Pipeline, writes: Writes) -> None:
+        self._ledger, self._writes, self._pipeline = pipeline.ledger, writes, pipeline
         self._planned: tuple[Plan, Books] | None = None
 
     def read(self, path: Path, account: str, form: Form | None = None) -> Statement:
@@ -131,7 +132,7 @@ class Importer:
             refuse(at, Fate.LEFT_OUT, _DECLINED)
         answers |= {at: known[at] for at in unanswered() if known}
         new, twins_of = list(unanswered()), twins(rows)
-        verdicts = self._ledger.with_few_loads(self._propose, [notes[at] for at in new], each)
+        verdicts = self._ledger.with_few_loads(self._pipeline.propose, [notes[at] for at in new], each)
         for at, verdict in zip(new, verdicts, strict=True):
             doubts = [*items[at].doubts, *_near_miss(matches.doubtful.get(at))]
             answers[at] = _new(items[at], verdict, doubts, [items[other] for other in twins_of(at)])

@@ -1,88 +1,145 @@
-"""The way of a note: read, propose, compile, guard, decide. Nothing here writes.
+"""The way of a note: read, propose, compile, guard, decide. Nothing here writes."""
 
-What only a language model needs is imported when one is met.
-"""
-
-from collections.abc import Sequence
+import datetime
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
+from typing import Self
 
-from beanproof.agent.admission import objections
-from beanproof.agent.calibration.thresholds import Calibration, Kind
-from beanproof.agent.decide import drafts, weigh_word
+from beanproof.agent import corrections
+from beanproof.agent.admission import objections, plain
+from beanproof.agent.calibration.thresholds import BUILTIN, Calibration, Kind
+from beanproof.agent.decide import drafts, weigh
 from beanproof.agent.deferral import best_of, is_conclusive
+from beanproof.agent.memory import Memory
 from beanproof.agent.opening import unopened
-from beanproof.agent.proposers import Builtin, LanguageModel, Proposer
-from beanproof.agent.verdict import Draft, Step, Verdict
-from beanproof.findings import Finding
+from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel
+from beanproof.agent.verdict import Decision, Draft, Step, Verdict
+from beanproof.findings import Code
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.effects import describe
-from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.ledger import Ledger, Trial
+from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
+from beanproof.reading.name_vectors import RememberingEncoder
+from beanproof.reading.proposals import Reading
+from beanproof.reading.reader import Reader
+from beanproof.records import Entry
 
 
-def settle(
-    note: Note,
-    proposers: Sequence[Proposer | LanguageModel],
-    ledger: Ledger,
-    builtin: Builtin,
-    calibration: Calibration | None = None,
-) -> Verdict:
-    """Ask each proposer in turn while there is doubt; then keep the best for a person."""
-    if findings := tuple(objections(note, ledger.books)):
-        return Verdict(note, Draft(doubts=findings), findings=findings)
+class Pipeline:
+    """One ledger with its proposers, history, corrections and calibration. Every front end holds one."""
 
-    def weigh(draft: Draft, *others: Draft) -> Verdict:
-        return judge(Verdict(note, draft, alternatives=others), ledger, builtin, calibration)
+    def __init__(
+        self,
+        ledger: Ledger,
+        proposers: Sequence[AnyProposer] = (Builtin(),),
+        calibration: Calibration | None = None,
+        encoder: Callable[[], Encoder] = RememberingEncoder.load,
+        approved: Callable[[], Iterable[Verdict]] = tuple,
+    ) -> None:
+        """Without a `calibration`, the ledger's stored one applies. `approved` supplies the corrections."""
+        self.ledger, self._proposers, self._calibration = ledger, proposers, calibration
+        self.memory = Memory(ledger, encoder, approved)
 
-    builtin.ledger, verdicts = ledger, []
-    for proposer in proposers:
+    @property
+    def reader(self) -> Reader:
+        """The built-in reader, whose `history` is that of the books as they now are."""
+        return self.memory.reader
+
+    def having(self, proposers: Sequence[AnyProposer], calibration: Calibration) -> Self:
+        """Return a pipeline with other proposers and thresholds, and the same ledger and history."""
+        other = copy(self)
+        other._proposers, other._calibration = proposers, calibration
+        return other
+
+    def propose(self, note: Note) -> Verdict:
+        """Follow a person's correction, or ask each proposer while there is doubt and keep the best."""
+        note = plain(note)
+        if findings := tuple(objections(note, self.ledger.books)):
+            return Verdict(note, Draft(doubts=findings), findings=findings)
+        if recalled := self.recall(note):
+            return recalled
+        verdicts = []
+        for proposer in self._proposers:
+            verdicts.append(self.ask(proposer, note))
+            if is_conclusive(verdicts[-1]):
+                break
+        return best_of(verdicts)
+
+    def recall(self, note: Note) -> Verdict | None:
+        """Judge the entry that a person chose for the same words, if there is one and it still compiles."""
+        reading = corrections.recall(note, self.reader, self.ledger)
+        verdict = self._judge_reading(note, reading, BUILTIN) if reading else None
+        return verdict if verdict and verdict.decision is not Decision.REJECT else None
+
+    def ask(self, proposer: AnyProposer, note: Note) -> Verdict:
+        """Judge one proposer's answer. A language model gets to repair its own."""
         if isinstance(proposer, LanguageModel):
             from beanproof.agent.llm.repair import Consultation
 
-            verdict = Consultation(proposer, note, ledger, builtin.reader(ledger.books), weigh).hold()
+            return Consultation(
+                proposer, note, self.ledger, self.reader, lambda draft: self.judge(Verdict(note, draft))
+            ).hold()
+        if isinstance(proposer, Builtin):
+            reading = self.reader.read(note, self.ledger)
         else:
-            verdict = weigh(*drafts(proposer.propose(note, ledger.books), proposer.name))
-            verdict = replace(verdict, way=(Step(proposer.name, verdict.decision),))
-        verdicts.append(verdict)
-        if is_conclusive(verdict):
-            break
-    return best_of(verdicts)
+            reading = proposer.propose(note, self.ledger.books)
+        verdict = self._judge_reading(note, reading, proposer.name)
+        return replace(verdict, way=(Step(proposer.name, verdict.decision),))
 
+    def judge(self, verdict: Verdict) -> Verdict:
+        """Compile a verdict's draft in its place, guard it, and weigh the evidence for it."""
+        note, draft = verdict.note, verdict.draft
+        verdict = Verdict(note, draft, alternatives=verdict.alternatives, key=verdict.key, way=verdict.way)
+        if not draft.text:
+            return replace(verdict, findings=draft.doubts)
+        verdict, trial, _ = self._compile_and_guard(verdict, note, binding=draft.by_model)
+        calibration = (self._calibration or Calibration.load(self.ledger)).for_kind(Kind.of(note))
+        verdict = weigh(verdict, bool(trial.opens), calibration, self.reader, self.ledger)
+        return corrections.excuse(verdict, self.reader)
 
-def judge(
-    verdict: Verdict, ledger: Ledger, builtin: Builtin, calibration: Calibration | None = None
-) -> Verdict:
-    """Compile a verdict's draft in its place, guard it, and weigh the evidence for it."""
-    note, draft, books = verdict.note, verdict.draft, ledger.books
-    kept = verdict.alternatives
-    blank = Verdict(note, draft, findings=draft.doubts, alternatives=kept, key=verdict.key, way=verdict.way)
-    if not draft.text:
-        return blank
-    trial = ledger.attempt(draft.text)
-    entries = trial.entries if trial.passes else ()
-    guarded = list(trial.findings)
-    for at, entry in enumerate(entries):
-        others = (*entries[:at], *entries[at + 1 :])
-        guarded += examine(
-            Case(entry, note, note.today, ledger, builtin.reader(books), draft.by_model, others)
+    def check(self, text: str, note: Note) -> Verdict:
+        """Compile and guard anyone's Beancount text: against the books, and the note unless that is blank."""
+        note = plain(note)
+        refusals = objections(note, self.ledger.books)
+        if findings := tuple(found for found in refusals if found.code != Code.EMPTY_NOTE):
+            return Verdict(note, Draft(text, doubts=findings), findings=findings)
+        words = note if note.row or note.text.strip() else None
+        verdict, trial, cases = self._compile_and_guard(Verdict(note, Draft(text)), words, binding=True)
+        confidence = min((case.comparison.chance for case in cases if case.comparison), default=0.0)
+        return replace(
+            verdict, draft=Draft(text, confidence), entry=trial.text if trial.text.strip() else None
         )
-    compiled = replace(
-        blank,
-        entry=trial.text or draft.text,
-        effects=tuple(describe(entry, books) for entry in entries),
-        transactions=entries,
-        unopened=unopened(draft.text, trial.findings, books),
-    )
-    calibration, opens = (calibration or Calibration.load(ledger)).for_kind(Kind.of(note)), bool(trial.opens)
-    if draft.by_model:
-        from beanproof.agent.llm.corroboration import weigh_model
 
-        weighing = weigh_model(compiled, guarded, opens, builtin, ledger, calibration)
-    else:
-        weighing = weigh_word(draft, guarded, opens, calibration)
-    # The reader and the guard may raise the same doubt, with different hints.
-    once: dict[object, Finding] = {}
-    for found in weighing.findings:
-        once.setdefault((found.code, found.message, found.severity), found)
-    return replace(compiled, findings=tuple(once.values()), evidence=weighing.evidence)
+    def cases(
+        self, entries: Sequence[Entry], note: Note | None, today: datetime.date, binding: bool, last: int = 0
+    ) -> list[Case]:
+        """Return the guard's case for each of some entries that are written together, or the `last` few."""
+        return [
+            Case(entry, note, today, self.ledger, self.reader, binding, (*entries[:at], *entries[at + 1 :]))
+            for at, entry in list(enumerate(entries))[-last:]
+        ]
+
+    def _judge_reading(self, note: Note, reading: Reading, author: str) -> Verdict:
+        best, *others = drafts(reading, author)
+        return self.judge(Verdict(note, best, alternatives=tuple(others)))
+
+    def _compile_and_guard(
+        self, verdict: Verdict, words: Note | None, binding: bool
+    ) -> tuple[Verdict, Trial, list[Case]]:
+        text, books = verdict.draft.text, self.ledger.books
+        trial = self.ledger.attempt(text)
+        entries = trial.entries if trial.passes else ()
+        cases = self.cases(entries, words, verdict.note.today, binding)
+        guarded = dict.fromkeys(finding for case in cases for finding in examine(case))
+        compiled = replace(
+            verdict,
+            entry=trial.text or text,
+            findings=(*trial.findings, *guarded),
+            effects=tuple(describe(entry, books) for entry in entries),
+            transactions=entries,
+            unopened=unopened(text, trial.findings, books),
+        )
+        return compiled, trial, cases

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.findings import Code, Finding
-from beanproof.history.identity import substance
+from beanproof.history.identity import are_same
 
 ASSISTANT = "outside/assistant"
 """The author of a submitted draft. The slash has it weighed as a language model's."""
@@ -27,7 +27,7 @@ def backed(submitted: Verdict, own: Verdict) -> Verdict:
 
     An assistant can ask for the reader's guess and hand it back, so mere agreement shows nothing.
     """
-    same = _gist(own) == _gist(submitted)
+    same = are_same(own.transactions, submitted.transactions)
     return submitted if same and own.decision is Decision.ACCEPT else doubted(submitted, _UNBACKED)
 
 
@@ -37,7 +37,3 @@ def repeated(verdict: Verdict, queue: Iterable[Verdict]) -> Verdict | None:
         if (waiting.note.text, waiting.entry) == (verdict.note.text, verdict.entry):
             return replace(waiting, findings=(*waiting.findings, WAITING))
     return None
-
-
-def _gist(verdict: Verdict) -> set[object]:
-    return {(entry.date, substance([entry])) for entry in verdict.transactions}

@@ -2,6 +2,7 @@
 
 import datetime
 import sys
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -80,20 +81,22 @@ def calibrate(
     from beanproof.cli.cases import read_cases
     from beanproof.cli.coverage import show
     from beanproof.ledger.ledger import Ledger
+    from beanproof.reading.name_vectors import RememberingEncoder
 
     books, screen = Ledger.open(required(ledger)), Screen.beside(as_json)
-    builtin, calibration = Builtin(progress=sys.stderr.isatty()), Calibration.load(books)
+    encoder = cache(partial(RememberingEncoder.load, progress=sys.stderr.isatty()))
+    calibration = Calibration.load(books)
     # What the reader is trusted with decides what is left to a model's own certainty.
-    proposers = sorted(choose(model, builtin, base_url), key=lambda proposer: proposer is not builtin)
+    proposers = sorted(choose(model, base_url), key=lambda proposer: proposer != Builtin())
     goal = Goal(defer=defer) if defer is not None else Goal(error=error or ERROR)
-    known: list[Known] | Replay = Replay(books.books, builtin, limit)
+    known: list[Known] | Replay = Replay(books.books, limit, encoder)
     if cases:
-        known = read_cases(cases, books, today or datetime.date.today())
+        known = read_cases(cases, books, today or datetime.date.today(), encoder)
     elif not known:
         screen.say("The history is too short to promise anything: it has no entry to replay.", "yellow")
     for proposer in proposers:
         asked = with_progress(lambda case: case, known, f"Asking {proposer.name}")
-        for measurement in measure(proposer, asked, builtin, calibration):
+        for measurement in measure(proposer, asked, calibration):
             result, kind = measurement.result(goal), measurement.kind
             stored = result.changes and not dry_run
             if as_json:

@@ -3,44 +3,50 @@
 import datetime
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from beanproof.agent.calibration.replay import Known
+from beanproof.agent.pipeline import Pipeline
 from beanproof.cli.batch import read_text
 from beanproof.cli.options import parse_date
 from beanproof.errors import BeanproofError
 from beanproof.history.identity import substance
 from beanproof.ledger.ledger import Ledger
+from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
 from beanproof.records import Entry, Posting
 
 _AMOUNT = re.compile(r"[+-]?[0-9]{1,20}(\.[0-9]{1,18})?")
 
 
-def read_cases(sources: Iterable[Path], ledger: Ledger, today: datetime.date) -> list[Known]:
+def read_cases(
+    sources: Iterable[Path], ledger: Ledger, today: datetime.date, encoder: Callable[[], Encoder]
+) -> list[Known]:
     """Return the cases of all the files. A note that is asked twice is no more evidence than once."""
     cases: dict[tuple[Path, str, BankRow | None], Known] = {}
     for source in sources:
-        for case in _read(source, ledger, today):
-            cases.setdefault((case.ledger.path, " ".join(case.note.text.split()), case.note.row), case)
+        for case in _read(source, ledger, today, encoder):
+            cases.setdefault(
+                (case.pipeline.ledger.path, " ".join(case.note.text.split()), case.note.row), case
+            )
     return list(cases.values())
 
 
-def _read(source: Path, ledger: Ledger, today: datetime.date) -> list[Known]:
+def _read(source: Path, ledger: Ledger, today: datetime.date, encoder: Callable[[], Encoder]) -> list[Known]:
     """Read a file of cases over `ledger`, or a folder's `cases.jsonl` over its own `ledger.beancount`.
 
     One bad line refuses the file, since a threshold from the rest would promise something else.
     """
     if source.expanduser().is_dir():
         source, ledger = source / "cases.jsonl", Ledger.open(source.expanduser() / "ledger.beancount")
-    cases = []
+    cases, pipeline = [], Pipeline(ledger, encoder=encoder)
     for number, line in enumerate(re.split(r"\r\n|\r|\n", read_text(source)), 1):
         try:
             if line.strip():
-                cases.append(_case(json.loads(line, parse_float=str, parse_int=str), ledger, today))
+                cases.append(_case(json.loads(line, parse_float=str, parse_int=str), pipeline, today))
         except (ValueError, RecursionError) as error:
             cause = "it is not JSON" if isinstance(error, json.JSONDecodeError | RecursionError) else error
             raise BeanproofError(f"Line {number} of {source} can't be used: {cause}.") from error
@@ -49,9 +55,10 @@ def _read(source: Path, ledger: Ledger, today: datetime.date) -> list[Known]:
     return cases
 
 
-def _case(fields: Any, ledger: Ledger, today: datetime.date) -> Known:
+def _case(fields: Any, pipeline: Pipeline, today: datetime.date) -> Known:
     if not isinstance(fields, dict) or not isinstance(fields.get("text"), str) or "postings" not in fields:
         raise ValueError('a case has a "text", and "postings" that are a list or null')
+    ledger = pipeline.ledger
     currency = str(fields.get("currency") or ledger.books.currency)
     date = parse_date(str(fields["date"])) if fields.get("date") else None
     today = parse_date(str(fields["today"])) if fields.get("today") else today
@@ -63,7 +70,9 @@ def _case(fields: Any, ledger: Ledger, today: datetime.date) -> Known:
     if fields.get("account"):
         bank = _posting(fields["account"], fields.get("amount"), currency, ledger)
         row = BankRow(date or today, bank.account, bank.number, currency)
-    return Known(Note(fields["text"], today, row), ledger, substance([Entry(today, "", "", postings)]), date)
+    return Known(
+        Note(fields["text"], today, row), pipeline, substance([Entry(today, "", "", postings)]), date
+    )
 
 
 def _posting(account: object, amount: object, currency: str, ledger: Ledger) -> Posting:

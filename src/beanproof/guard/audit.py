@@ -16,8 +16,9 @@ from beanproof.guard.anomaly.features import Questions
 from beanproof.guard.anomaly.likelihood import Oddity, oddities
 from beanproof.guard.confirmation import speaks_of_refund
 from beanproof.guard.dates import DAYS_AHEAD
-from beanproof.guard.duplicates import Kinship, kinship, place, twins
+from beanproof.guard.duplicates import place
 from beanproof.guard.postings import NO_EFFECT, changes_nothing
+from beanproof.history.duplicates import Kinship, kinship, twins
 from beanproof.history.flows import Profile
 from beanproof.history.habits import Habits, Movement
 from beanproof.history.matching import WINDOW_DAYS

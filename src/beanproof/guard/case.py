@@ -7,7 +7,7 @@ from functools import cached_property
 from beanproof.findings import Severity
 from beanproof.guard.comparison import Comparison
 from beanproof.history.flows import Profile, profile_of
-from beanproof.history.habits import Habits, habits_of
+from beanproof.history.habits import Habits
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
 from beanproof.reading.claims import Claims, read_claims
@@ -61,7 +61,7 @@ class Case:
     @cached_property
     def habits(self) -> Habits:
         """What the booked entries have in common."""
-        return habits_of(self.reader.precedents)
+        return self.reader.history.habits
 
     @cached_property
     def profile(self) -> Profile:

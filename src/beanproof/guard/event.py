@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
+from beanproof.history.identity import are_same
 from beanproof.reading.doubts import refusal
 from beanproof.reading.proposals import SURE
 
@@ -59,10 +60,7 @@ def recorded_once(case: Case) -> Iterator[Finding]:
         return
     if not comparison.lines:
         yield Code.WRONG_AMOUNT.finding("Every amount of the entry is zero.", "Use the stated amounts.")
-    if any(
-        (other.date, set(other.postings)) == (case.entry.date, set(case.entry.postings))
-        for other in case.others
-    ):
+    if any(are_same([other], [case.entry]) for other in case.others):
         yield Code.DUPLICATE.finding(
             "The same transaction stands twice for these words.",
             "Keep both only if it really happened twice.",

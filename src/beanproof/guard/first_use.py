@@ -51,7 +51,7 @@ def _doubt_currency(case: Case, posting: Posting) -> str:
         if ticker or (is_code and (not books.places or names_currency(case, currency))):
             return ""
         return f"The ledger has never had anything in {currency}."
-    used = case.habits.uses.get(posting.account)
+    used = case.reader.history.holdings.uses.get(posting.account)
     if not account or account.currencies or account.root not in (Root.ASSETS, Root.LIABILITIES):
         return ""
     if not used or len(used) > 1 or currency in used or used.total() < ONE_CURRENCY:
@@ -68,7 +68,7 @@ def new_account(case: Case) -> Iterator[Finding]:
     if since < 0 or len(habits.first_uses) - bisect_left(habits.first_uses, since) > SETTLED_FIRSTS:
         return
     for name in dict.fromkeys(posting.account for posting in case.entry.postings):
-        if name in habits.uses or name not in accounts:
+        if name in habits.accounts or name not in accounts:
             continue
         if (case.entry.date - accounts[name].opened).days > FRESH_DAYS and not names_account(case, name):
             yield Code.UNUSED_ACCOUNT.finding(

@@ -31,7 +31,9 @@ def lots_fit(case: Case) -> Iterator[Finding]:
     for posting in case.entry.postings:
         account, commodity, units = posting.account, posting.currency, abs(posting.number)
         if not posting.cost:
-            if (account, commodity) in case.habits.at_cost and _has_lots(case, account, commodity):
+            if (account, commodity) in case.reader.history.holdings.at_cost and _has_lots(
+                case, account, commodity
+            ):
                 yield Code.NO_LOT.finding(
                     f"{account} keeps {commodity} with what it cost, and this posting gives no cost.",
                     "Give the cost in braces, as {100.00 USD}; in a sale, {} picks the lot.",

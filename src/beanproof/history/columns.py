@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beanproof.history.flows import SEASON_DAYS, Flow, name_and_words, root_name, sizes_of
+from beanproof.history.payees import key_of_terms
 from beanproof.history.texts import EntryTexts, Terms
 from beanproof.ledger.table import EntryTable, Ints, groups
 
@@ -89,9 +90,9 @@ class FlowColumns:
             if payee:
                 by_payee[payee].append(at)
             elif narration:
-                texts[name_and_words(payee, narration)[0]].append(at)
+                texts[key_of_terms(payee, narration)].append(at)
         for payee, places in by_payee.items():
-            texts[name_and_words(payee, ())[0]] += places
+            texts[key_of_terms(payee, ())] += places
         return texts
 
     @cached_property

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from beanproof.history.payees import key_of_terms
 from beanproof.history.texts import Terms
 from beanproof.records import Entry
 from beanproof.text.terms import telling, terms
@@ -52,7 +53,7 @@ class Profile:
 
     entry: Entry
     name: tuple[str, ...]
-    """The terms of the payee, or else those that the narration begins with."""
+    """Its `payee_key`."""
     words: tuple[str, ...]
     totals: Totals
     flows: tuple[Flow, ...]
@@ -76,7 +77,7 @@ def profile_of(entry: Entry) -> Profile:
 def name_and_words(payee: Terms, narration: Terms) -> tuple[Terms, Terms]:
     """Return what a profile keeps of an entry's terms."""
     said = tuple(dict.fromkeys(telling(payee + narration)))[:MOST_WORDS]
-    return telling(payee)[:4] or said[:2], said
+    return key_of_terms(payee, narration), said
 
 
 def root_name(account: str) -> str:

@@ -2,15 +2,13 @@
 
 import datetime
 from bisect import insort
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from weakref import WeakKeyDictionary
 
 from beanproof.history.columns import FlowColumns
 from beanproof.history.flows import SEASON_DAYS, Flow, Profile, profile_of, root_name
-from beanproof.history.precedents import Precedents
 from beanproof.history.texts import EntryTexts
 from beanproof.ledger.table import EntryTable, Selection, groups
 from beanproof.records import Entry
@@ -105,14 +103,10 @@ class Habits:
         self._places = list(range(len(table)))
         self._profiles: dict[int, Profile] = {}
         self.profiles = Selection(self._profile, self._places)
-        self.uses: dict[str, Counter[str]] = {}
-        """How many postings each account has in each currency."""
-        for (account, currency), count in table.holdings().items():
-            self.uses.setdefault(account, Counter())[currency] = count
+        self.accounts = {account for account, _ in table.holdings()}
+        """Those that have a posting."""
         self.first_uses: list[int] = sorted(set(table.owners[groups(table.legs.account)[0]].tolist()))
         """The number of each entry that was the first on some account."""
-        self.at_cost = set(table.holdings(table.having(table.legs.cost, bool)))
-        """The accounts and commodities that have had lots."""
         self._moving: dict[Movement, list[int]] = {}
         self._flows: dict[Context, list[Flow]] = defaultdict(list)
         self._tallies: dict[Context, Tally] = {}
@@ -121,15 +115,10 @@ class Habits:
         """Learn from one more entry, of any date."""
         at = len(self._places)
         profile = self._profiles[at] = profile_of(entry)
-        if any(posting.account not in self.uses for posting in entry.postings):
+        if any(posting.account not in self.accounts for posting in entry.postings):
             self.first_uses.append(at)
         self._places.append(at)
-        for posting in entry.postings:
-            if posting.account not in self.uses:
-                self.uses[posting.account] = Counter()
-            self.uses[posting.account][posting.currency] += 1
-            if posting.cost:
-                self.at_cost.add((posting.account, posting.currency))
+        self.accounts.update(posting.account for posting in entry.postings)
         for movement in profile.totals.items():
             insort(self._movers(movement), at, key=self._date)
         for flow in profile.flows:
@@ -185,15 +174,3 @@ class Habits:
         finally:
             for tally, flow in own:
                 tally.count(flow)
-
-
-_KEPT: WeakKeyDictionary[Precedents, Habits] = WeakKeyDictionary()
-
-
-def habits_of(precedents: Precedents) -> Habits:
-    """Return the index that lives as long as a reader's precedents, with all that they have learned."""
-    if (habits := _KEPT.get(precedents)) is None:
-        habits = _KEPT[precedents] = Habits(precedents.table, precedents.entry_texts)
-    for entry in precedents.entries[len(habits.profiles) :]:
-        habits.add(entry)
-    return habits

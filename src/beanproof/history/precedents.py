@@ -14,6 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 from beanproof.history.index import TermIndex
+from beanproof.history.payees import key_of_terms
 from beanproof.history.texts import EntryTexts, Terms
 from beanproof.ledger.compiler import collector_paused
 from beanproof.ledger.table import EntryTable, Ints, Selection, groups, members
@@ -143,7 +144,7 @@ class Precedents:
 
     def _meet(self, payee: Terms, narration: Terms, shape: Shape, index: Callable[[Terms], object]) -> _Habit:
         """Return the habit of an entry with these terms and this shape, and `index` what is new in them."""
-        name = telling(payee or narration)
+        name = key_of_terms(payee, narration)
         habit = self._habits.get((name, shape))
         is_new = habit is None
         if habit is None:
@@ -151,7 +152,7 @@ class Precedents:
             habit = self._habits[name, shape] = _Habit(name, shape, Selection(self._entry, places), places)
             for leg in shape:
                 self._shapes[leg][shape] = None
-        found = name + telling(narration) if payee else name
+        found = telling(payee) + telling(narration)
         if (habit, found) not in self._indexed:
             self._indexed.add((habit, found))
             index(found)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beanproof.history.index import TermIndex
+from beanproof.history.payees import payee_key
 from beanproof.records import Account, Entry, Posting, Root
 from beanproof.text.terms import telling, terms
 
@@ -94,7 +95,7 @@ class RowHistory:
     def _index(self, entry: Entry) -> tuple[int, int, int]:
         """Return the numbers of an entry's text, of its name and of its very words."""
         found = telling(terms(entry.words))
-        name = telling(terms(entry.payee))[:4] or found[:2]
+        name = payee_key(entry.payee, entry.narration)
         if found not in self._texts:
             self._texts[found] = self.texts.add(found)
             self.spellings.append(" ".join(found)[:64])

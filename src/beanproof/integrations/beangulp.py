@@ -11,7 +11,6 @@ from beancount.core.amount import Amount
 from beancount.parser import printer
 
 from beanproof.agent.bookkeeper import Bookkeeper
-from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
@@ -57,8 +56,7 @@ class CompletePostings:
             ledger = _ledger_of(_booked(existing or (), extracted))
         else:
             ledger = Ledger.open(Path(self._path).expanduser())
-        builtin = Builtin()
-        keeper = Bookkeeper(ledger, [builtin], builtin)
+        keeper = Bookkeeper(ledger)
         return [
             (name, [self._complete(entry, keeper) for entry in entries], *rest)
             for name, entries, *rest in extracted

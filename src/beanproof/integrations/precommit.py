@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from beanproof.agent.proposers import Builtin
+from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.findings import Code, Finding
-from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.integrations.precommit_directives import added, without
 from beanproof.integrations.precommit_git import changes
@@ -64,12 +63,10 @@ def inspect(main: Path, today: datetime.date) -> Inspection:
 
 def _guard(entries: Sequence[Entry], rest: Ledger, today: datetime.date) -> Iterator[tuple[Entry, Verdict]]:
     """The other new entries count towards balances, but are no precedents: a slip can't vouch for itself."""
-    builtin = Builtin()
-    unplaced = tuple(replace(entry, file="", line=0) for entry in entries)
-    for at in range(len(entries))[-MOST_GUARDED:]:
-        entry, others = unplaced[at], unplaced[:at] + unplaced[at + 1 :]
+    unplaced = [replace(entry, file="", line=0) for entry in entries]
+    cases = Pipeline(rest).cases(unplaced, None, today, binding=True, last=MOST_GUARDED)
+    for entry, case in zip(entries[-MOST_GUARDED:], cases, strict=True):
         # Books that enter git whole are as old as they are, so only a date to come is suspect.
-        day = today if rest.books.entries else min(today, entry.date)
-        findings = tuple(examine(Case(entry, None, day, rest, builtin.reader(rest.books), True, others)))
+        findings = examine(case if rest.books.entries else replace(case, today=min(today, entry.date)))
         text = render(entry)
-        yield entries[at], Verdict(Note("", today), Draft(text), text, findings, transactions=(entry,))
+        yield entry, Verdict(Note("", today), Draft(text), text, tuple(findings), transactions=(case.entry,))

@@ -22,7 +22,7 @@ from beanproof.ledger.writing.growth import Growth
 from beanproof.ledger.writing.receipt import Receipt
 from beanproof.ledger.writing.removal import without
 from beanproof.ledger.writing.storage import Replacement, locked
-from beanproof.records import Books, Lot
+from beanproof.records import Books, Entry, Lot
 
 __all__ = ["Ledger", "LedgerError", "Lot", "Receipt", "Refused", "Trial"]
 
@@ -96,6 +96,14 @@ class Ledger:
             presumed.append(text)
             return trial
         return self._snapshot.rehearse(text).trial
+
+    def assume(self, text: str) -> tuple[Entry, ...]:
+        """Add a text to a ledger that is only in memory, and return its entries; none if it is refused."""
+        rehearsal = self._snapshot.rehearse(text)
+        if not (rehearsal.trial.passes and rehearsal.outcome):
+            return ()
+        self._snapshot = rehearsal.outcome()
+        return rehearsal.trial.entries
 
     def with_few_loads(self, work: Callable[[T], U], jobs: Sequence[T], each: Each[T, U] = map) -> list[U]:
         """Do jobs that `attempt` entries which are to be written together, with one load for the plugins.

@@ -1,13 +1,12 @@
 """What every way of reading a note works with: the chart, the history and the learned stages."""
 
 import datetime
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property, lru_cache
 
 from beanproof.findings import Code, Severity
-from beanproof.history.precedents import Precedents
+from beanproof.history.history import History
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading import doubts
@@ -33,35 +32,23 @@ class Context:
     def __init__(self, books: Books, encoder: Encoder) -> None:
         self.books = books
         self.encoder = encoder
-        self.precedents = Precedents(books.entries)
+        self.history = History(books)
+        self.precedents, self.at_cost = self.history.precedents, self.history.holdings.trades
         # The guard asks about the same note again, once for each check.
         self.analyse = lru_cache(maxsize=32)(self._analyse)
-        self.at_cost: dict[str, list[Entry]] = defaultdict(list)
-        """The entries that move each commodity at a cost."""
-        self._held: dict[str, set[str]] = defaultdict(set)
-        table = self.precedents.table
-        for account, currency in table.holdings():
-            self._held[account].add(currency)
-        with_lots = table.having(table.legs.cost, bool)
-        for entry in table.having_postings(with_lots) if table else books.entries:
-            self._note_holdings(entry)
 
     @cached_property
     def chart(self) -> Chart:
         with remembering(self.encoder, self.books):
             return Chart(list(self.books.accounts.values()), self.encoder, load_weights().kinds)
 
-    def learn(self, entry: Entry) -> None:
-        """Take a newly written entry as a precedent."""
-        self.precedents.add(entry)
-        self._note_holdings(entry)
+    def learn(self, entry: Entry, corrects: Note | None = None) -> None:
+        """Take in a newly written entry, or a booked one as a person's answer to the note it `corrects`."""
+        if corrects:
+            self.history.correct(corrects, entry)
+        else:
+            self.history.add(entry)
         self.analyse.cache_clear()
-
-    def _note_holdings(self, entry: Entry) -> None:
-        for posting in entry.postings:
-            self._held[posting.account].add(posting.currency)
-            if posting.cost:
-                self.at_cost[posting.currency].append(entry)
 
     def _analyse(self, text: str, today: datetime.date) -> Analysis:
         passage = read_passage(text, today, self.books, self.encoder)
@@ -119,7 +106,7 @@ class Context:
     def kept_in(self, account: str) -> set[str]:
         """Return the currencies that an account is opened for, or else those that it has held."""
         known = self.books.accounts.get(account)
-        return set(known.currencies if known else ()) or self._held.get(account, set())
+        return set(known.currencies if known else ()) or set(self.history.holdings.uses.get(account, ()))
 
     def named(self, predictions: Predictions, accounts: Iterable[str]) -> list[str]:
         """Return those of some accounts that the note names best."""

@@ -1,12 +1,11 @@
 """The built-in reader: a note in, the likeliest entries out."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from decimal import Decimal
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from beanproof.findings import Code, Policy, Severity
+from beanproof.history.identity import are_same
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
@@ -50,10 +49,10 @@ class Reader(Context):
         from beanproof.reading.rows.reader import RowReader
 
         with remembering(self.encoder, self.books):
-            return RowReader(self.books, self.precedents, self.encoder)
+            return RowReader(self.history, self.encoder)
 
-    def learn(self, entry: Entry) -> None:
-        super().learn(entry)
+    def learn(self, entry: Entry, corrects: Note | None = None) -> None:
+        super().learn(entry, corrects)
         self.worked_out.cache_clear()
 
     def read(self, note: Note, ledger: Ledger | None = None) -> Reading:
@@ -77,12 +76,12 @@ class Reader(Context):
             findings.append(doubts.about_rivals(proposals))
         return Reading(proposals[:MOST_PROPOSALS], tuple(dict.fromkeys(findings)))
 
-    def works_out(self, note: Note, entries: Iterable[Entry], ledger: Ledger) -> Reading | None:
+    def works_out(self, note: Note, entries: Sequence[Entry], ledger: Ledger) -> Reading | None:
         """Return the reading by which these very entries follow from the note by arithmetic or precedent."""
-        reading, own = self.worked_out(note, ledger) or Reading(), _gist(entries)
+        reading = self.worked_out(note, ledger) or Reading()
         for proposal in reading.proposals:
             is_settled = proposal.confidence >= SURE or reading.findings
-            if proposal.worked and is_settled and _gist(proposal.entries) == own:
+            if proposal.worked and is_settled and are_same(proposal.entries, entries):
                 return Reading((proposal,), reading.findings)
         return None
 
@@ -97,12 +96,3 @@ class Reader(Context):
 
     def _read_plain(self, note: Note) -> Reading:
         return with_new_account(self, note, self.read_learned(note))
-
-
-def _gist(entries: Iterable[Entry]) -> dict[object, Decimal]:
-    """What entries move. As they balance, this settles their costs and prices, however those are spelled."""
-    moved: dict[object, Decimal] = defaultdict(Decimal)
-    for entry in entries:
-        for leg in entry.postings:
-            moved[entry.date, leg.account, leg.currency, leg.number > 0, bool(leg.cost)] += leg.number
-    return moved

@@ -10,8 +10,7 @@ from beanproof.agent.calibration import bounds
 from beanproof.agent.calibration.bounds import Point
 from beanproof.agent.calibration.replay import Known
 from beanproof.agent.calibration.thresholds import Calibration, Kind
-from beanproof.agent.pipeline import settle
-from beanproof.agent.proposers import Builtin, LanguageModel, Proposer
+from beanproof.agent.proposers import AnyProposer
 from beanproof.agent.verdict import Decision, Evidence, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code
@@ -145,9 +144,7 @@ class Measurement:
         return next((rate for rate in rates if self._for_error(rate)[1]), None)
 
 
-def measure(
-    proposer: Proposer | LanguageModel, cases: Iterable[Known], builtin: Builtin, calibration: Calibration
-) -> list[Measurement]:
+def measure(proposer: AnyProposer, cases: Iterable[Known], calibration: Calibration) -> list[Measurement]:
     """Take each case the way of a note, with the proposer's threshold out of the way. Nothing is written."""
     lenient = calibration
     for kind in Kind:
@@ -155,7 +152,7 @@ def measure(
     found: dict[Kind, Measurement] = {}
     failures = 0
     for case in cases:
-        verdict = settle(case.note, [proposer], case.ledger, builtin, lenient)
+        verdict = case.pipeline.having([proposer], lenient).propose(case.note)
         failure = next((finding for finding in verdict.findings if finding.code == Code.MODEL_FAILED), None)
         failures = failures + 1 if failure else 0
         if failure and failures == _MOST_FAILURES:

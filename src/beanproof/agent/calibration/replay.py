@@ -2,29 +2,25 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from beanproof.agent.proposers import Builtin
+from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Verdict
 from beanproof.history.identity import Substance, substance
-from beanproof.ledger.compiler import compile_sources
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import quote, render
-from beanproof.ledger.snapshot import Snapshot
-from beanproof.ledger.sources import Source, Sources
+from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
 from beanproof.records import Account, Books, Entry, Root
-
-_NO_FILE = "<replay>"
 
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """A note, the books to judge it against, and its answer."""
+    """A note, the pipeline of the books to judge it against, and its answer."""
 
     note: Note
-    ledger: Ledger
+    pipeline: Pipeline
     answer: Substance
     """Empty where nothing may be accepted."""
     date: datetime.date | None = None
@@ -38,8 +34,8 @@ class Known:
 class Replay:
     """The latest entries that a bank row could have led to. Each sees only the entries before it."""
 
-    def __init__(self, books: Books, builtin: Builtin, most: int) -> None:
-        self._books, self._builtin = books, builtin
+    def __init__(self, books: Books, most: int, encoder: Callable[[], Encoder]) -> None:
+        self._books, self._encoder = books, encoder
         uses = Counter(posting.account for entry in books.entries for posting in entry.postings)
         rows = [(at, row) for at, entry in enumerate(books.entries) if (row := _row(entry, books, uses))]
         self._rows = dict(rows[-most:])
@@ -50,17 +46,15 @@ class Replay:
     def __iter__(self) -> Iterator[Known]:
         entries = self._books.entries
         first = min(self._rows, default=len(entries))
-        past = _snapshot(self._books, entries[:first])
+        past = Pipeline(_ledger(self._books, entries[:first]), encoder=self._encoder)
         for at in range(first, max(self._rows, default=-1) + 1):
             entry = entries[at]
             if row := self._rows.get(at):
                 # A bank knows the payee. A narration beside it is the bookkeeper's, and may name the account.
                 note = Note(entry.payee or entry.narration, entry.date, row)
-                yield Known(note, Ledger(past), substance([entry]), entry.date)
-            rehearsal = past.rehearse(render(entry))
-            if rehearsal.trial.passes and rehearsal.outcome:
-                before, past = past.books, rehearsal.outcome()
-                self._builtin.learn(rehearsal.trial.entries, before, past.books)
+                yield Known(note, past, substance([entry]), entry.date)
+            before = past.ledger.books
+            past.memory.learn(past.ledger.assume(render(entry)), before)
 
 
 def _row(entry: Entry, books: Books, uses: Counter[str]) -> BankRow | None:
@@ -74,14 +68,13 @@ def _row(entry: Entry, books: Books, uses: Counter[str]) -> BankRow | None:
     return BankRow(entry.date, bank.account, bank.number, bank.currency)
 
 
-def _snapshot(books: Books, entries: Sequence[Entry]) -> Snapshot:
+def _ledger(books: Books, entries: Sequence[Entry]) -> Ledger:
     """A ledger in memory with the whole chart, and no entries but these."""
     tops = {account.root: name.partition(":")[0] for name, account in books.accounts.items()}
     lines = [f'option "name_{root}" {quote(top)}' for root, top in tops.items()]
     lines.append(f'option "operating_currency" {quote(books.currency)}')
     lines += [line for account in books.accounts.values() for line in _directives(account)]
-    text = "\n".join([*lines, "", *map(render, entries)])
-    return Snapshot.of(compile_sources(Sources(_NO_FILE, {_NO_FILE: Source(text.encode())})))
+    return Ledger.from_text("\n".join([*lines, "", *map(render, entries)]))
 
 
 def _directives(account: Account) -> Iterator[str]:

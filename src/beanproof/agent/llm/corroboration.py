@@ -1,16 +1,14 @@
 """What bears out a language model's entry."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
 from beanproof.agent.decide import ARRIVES, OPENS, Weighing
 from beanproof.agent.llm.prompt import gives_orders
-from beanproof.agent.proposers import Builtin
 from beanproof.agent.verdict import Draft, Evidence, Verdict
 from beanproof.findings import Code, Finding, Policy, Severity
-from beanproof.history.identity import substance
+from beanproof.history.identity import are_same, substance
 from beanproof.history.precedents import shape_of
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
@@ -25,25 +23,19 @@ _ORDERS = Code.NOTE_GIVES_ORDERS.finding("The note seems to give the model order
 
 
 def weigh_model(
-    verdict: Verdict,
-    guarded: Sequence[Finding],
-    opens: bool,
-    builtin: Builtin,
-    ledger: Ledger,
-    calibration: Calibration,
+    verdict: Verdict, opens: bool, calibration: Calibration, reader: Reader, ledger: Ledger
 ) -> Weighing:
     """Weigh a language model's entry, for which its opinion alone is never enough."""
-    note, draft, entries = verdict.note, verdict.draft, verdict.transactions
+    note, draft, entries, guarded = verdict.note, verdict.draft, verdict.transactions, verdict.findings
     if not entries:
         return Weighing((*guarded, *draft.doubts))
-    reader = builtin.reader(ledger.books)
     reading = reader.read(note, ledger)
     findings = [*guarded, *draft.doubts, *([OPENS] if opens else [])]
     findings += [found for found in reading.findings if not found.has(Policy.OWN)]
     findings += [_ORDERS] if gives_orders(note.text) else []
     first = reading.proposals[0] if reading.proposals else None
     confidence = first.confidence if first else 0.0
-    agrees = first is not None and _each(first.entries) == _each(entries)
+    agrees = first is not None and are_same(first.entries, entries)
     can_tell = confidence >= max(SURE, calibration.threshold(BUILTIN) or SURE)
     helped = {doubt.code for doubt in draft.doubts} & {Code.COACHED, Code.MENDED}
     overruled = [found for found in findings if _is_disagreement(found)]
@@ -59,10 +51,6 @@ def weigh_model(
         kept = (replace(one, severity=Severity.NOTICE) if one in overruled else one for one in findings)
         return Weighing(tuple(kept), Evidence.CERTAINTY)
     return Weighing((*findings, _wanting(draft, threshold, helped, can_tell and not agrees)))
-
-
-def _each(entries: Sequence[Entry]) -> Counter[object]:
-    return Counter((entry.date, substance([entry])) for entry in entries)
 
 
 def _is_disagreement(finding: Finding) -> bool:

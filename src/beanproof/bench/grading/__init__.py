@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from beanproof.agent.pipeline import Pipeline
 from beanproof.bench.companies import Company, load_company
 from beanproof.bench.grading.compiling import compile_transaction
 from beanproof.bench.grading.recording import objections
@@ -13,7 +14,6 @@ from beanproof.findings import Severity
 from beanproof.ledger.ratios import DEFAULT_QUICK, Quick, Ratio
 from beanproof.models.encoder import Encoder
 from beanproof.reading.claims import Claims, read_claims, read_effect
-from beanproof.reading.reader import Reader
 
 __all__ = ["Grader"]
 
@@ -37,7 +37,7 @@ class Grader:
         self._quick = quick
         self._given_encoder = encoder
         self._sheets: dict[str, tuple[Company, Vocabulary]] = {}
-        self._readers: dict[str, Reader] = {}
+        self._pipelines: dict[str, Pipeline] = {}
 
     def grade(self, item: Item) -> Grade:
         """Both classes, each the first that applies. What a fault kept from being written gets none."""
@@ -70,7 +70,7 @@ class Grader:
         if not (claimed := frozenset({stated}) if stated else in_passing):
             return Ruling(ScenarioClass.MISSING_EFFECT, "It does not say which way the ratio moves.")
         company, vocabulary = self._sheet(item.company)
-        analysis = self._reader(item.company).analyse(claims.rest, company.date)
+        analysis = self._pipeline(item.company).reader.analyse(claims.rest, company.date)
         return rule(analysis, vocabulary, Question(claimed, ratio, self._quick, company.unit))
 
     def _transaction(self, item: Item, words: str) -> tuple[TransactionClass | None, str, float]:
@@ -80,7 +80,7 @@ class Grader:
             return compiled.error, compiled.reason, 1.0
         if not any(map(str.isalnum, words)):
             return TransactionClass.INCORRECT_COMPILES, "There is no scenario for it to record.", 1.0
-        if found := objections(compiled.entries, words, company, self._reader(item.company)):
+        if found := objections(compiled.entries, words, company, self._pipeline(item.company)):
             return TransactionClass.INCORRECT_COMPILES, found[0].message, _FIRMNESS[found[0].severity]
         reason = "Its accounts, directions and amounts agree with the scenario."
         return TransactionClass.CORRECT_COMPILES, reason, _FIRMNESS[None]
@@ -91,10 +91,10 @@ class Grader:
             self._sheets[name] = company, Vocabulary(company)
         return self._sheets[name]
 
-    def _reader(self, name: str) -> Reader:
-        if name not in self._readers:
-            self._readers[name] = Reader(self._sheet(name)[0].ledger.books, self._encoder)
-        return self._readers[name]
+    def _pipeline(self, name: str) -> Pipeline:
+        if name not in self._pipelines:
+            self._pipelines[name] = Pipeline(self._sheet(name)[0].ledger, encoder=lambda: self._encoder)
+        return self._pipelines[name]
 
     @cached_property
     def _encoder(self) -> Encoder:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
 
 from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
 from beanproof.agent.llm.repair import Consultation, Method
-from beanproof.agent.pipeline import judge, settle
-from beanproof.agent.proposers import Builtin, LanguageModel, Proposer
+from beanproof.agent.pipeline import Pipeline
+from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.bench.modes.replies import RecordedChat, Recording, Time
 from beanproof.bench.modes.table import Mode, Outcome
@@ -16,6 +17,7 @@ from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Severity
 from beanproof.models.chat import ChatFailed, Meter, Reply, Request
 from beanproof.models.chat_settings import Settings
+from beanproof.models.encoder import Encoder
 
 UNAIDED = "imported/no-model"
 """The entrant that takes imported outputs as they are, or mends them, and asks no model."""
@@ -67,7 +69,7 @@ class Experiment:
     def __init__(
         self, field: Sequence[Entrant], recording: Recording, connect: Callable[[str], LanguageModel]
     ) -> None:
-        self._field, self._recording, self._builtin = field, recording, Builtin()
+        self._field, self._recording, self._encoder = field, recording, cache(Encoder.load)
         self._models = {UNAIDED: LanguageModel(Settings(UNAIDED), _Absent())}
         for name in {name for entrant in field for name in entrant.models} - {BUILTIN, UNAIDED}:
             model = connect(name)
@@ -78,15 +80,16 @@ class Experiment:
         for _, group in groupby(tasks, key=lambda task: task.company):
             together = list(group)
             # Loading the reader is no part of any one item's time.
-            self._builtin.reader(together[0].ledger.books).read(together[0].note)
+            pipeline = Pipeline(together[0].ledger, calibration=Calibration(), encoder=self._encoder)
+            pipeline.reader.read(together[0].note)
             # The loops go first: a second round is cheaper while the engine still holds the first.
             for entrant in sorted(self._field, key=lambda one: -_METHODS[one.mode].rounds):
-                yield from (self._attempt(entrant, task) for task in together)
+                yield from (self._attempt(pipeline, entrant, task) for task in together)
 
-    def _attempt(self, entrant: Entrant, task: Task) -> Outcome:
-        self._builtin.reader(task.ledger.books).analyse.cache_clear()
+    def _attempt(self, pipeline: Pipeline, entrant: Entrant, task: Task) -> Outcome:
+        pipeline.reader.analyse.cache_clear()
         failures, start = self._recording.failures, Time.now() + self._recording.saved
-        verdict = self._verdict(entrant, task)
+        verdict = self._verdict(pipeline, entrant, task)
         took = Time.now() + self._recording.saved - start
         accepted = verdict.decision is Decision.ACCEPT
         return Outcome(
@@ -110,16 +113,16 @@ class Experiment:
             unanswered=self._recording.failures > failures,
         )
 
-    def _verdict(self, entrant: Entrant, task: Task) -> Verdict:
-        note, ledger, builtin = task.note, task.ledger, self._builtin
+    def _verdict(self, pipeline: Pipeline, entrant: Entrant, task: Task) -> Verdict:
+        note, ledger = task.note, pipeline.ledger
         if entrant.mode is Mode.AGENT and task.opening is None:
-            proposers: list[Proposer | LanguageModel] = [
-                builtin if name == BUILTIN else self._models[name] for name in entrant.models
+            proposers: list[AnyProposer] = [
+                Builtin() if name == BUILTIN else self._models[name] for name in entrant.models
             ]
-            return settle(note, proposers, ledger, builtin, Calibration())
+            return pipeline.having(proposers, Calibration()).propose(note)
 
         def guard(draft: Draft) -> Verdict:
-            return judge(Verdict(note, draft), ledger, builtin, Calibration())
+            return pipeline.judge(Verdict(note, draft))
 
         def compile_only(draft: Draft) -> Verdict:
             if not draft.text:
@@ -132,5 +135,6 @@ class Experiment:
         if task.opening is not None:
             method = replace(method, structured=False, rounds=1 if name == UNAIDED else method.rounds)
         weigh = guard if entrant.mode is Mode.AGENT else compile_only
-        reader = builtin.reader(ledger.books)
-        return Consultation(self._models[name], note, ledger, reader, weigh, method).hold(task.opening)
+        return Consultation(self._models[name], note, ledger, pipeline.reader, weigh, method).hold(
+            task.opening
+        )

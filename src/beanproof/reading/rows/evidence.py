@@ -5,19 +5,18 @@ same payee and amount, the same bank account...), and in each circle the latest 
 ranker learns which circle to believe when.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
+from beanproof.history.history import History
 from beanproof.history.index import Floats
 from beanproof.history.rows import Booking, Columns, RowHistory, log_size
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow
 from beanproof.reading.rows.names import ChartNames
-from beanproof.records import Books, Entry
 from beanproof.text.terms import telling, terms
 
 CANDIDATES = 16
@@ -41,17 +40,14 @@ class Evidence(NamedTuple):
 class Witness:
     """Gathers evidence from a chart of accounts and its history."""
 
-    def __init__(self, books: Books, encoder: Encoder) -> None:
-        self.history = RowHistory(books.accounts)
-        self._accounts = books.accounts
-        self._names = ChartNames(list(books.accounts.values()), encoder)
+    def __init__(self, history: History, encoder: Encoder) -> None:
+        self._history, self._accounts = history, history.books.accounts
+        self._names = ChartNames(list(self._accounts.values()), encoder)
 
-    def catch_up(self, entries: Sequence[Entry]) -> None:
-        """Learn the entries at the end of a growing list that have not been seen yet."""
-        for at in range(len(self.history.entries), len(entries)):
-            is_recent = at >= len(entries) - _ROWS
-            topic = self._names.topic(self._names.affinity(entries[at].words)) if is_recent else -1
-            self.history.add(entries[at], topic)
+    @property
+    def history(self) -> RowHistory:
+        """The past as bank rows."""
+        return self._history.rows(lambda text: self._names.topic(self._names.affinity(text)), _ROWS)
 
     def evidence(self, text: str, row: BankRow) -> Evidence:
         """Weigh every booking that the row may have, and keep the likeliest."""

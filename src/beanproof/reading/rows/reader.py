@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from beanproof.history.precedents import Precedents
+from beanproof.history.history import History
 from beanproof.history.rows import Booking, facing, is_plain
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
@@ -24,12 +24,11 @@ _GUESSED = 0.3
 
 
 class RowReader:
-    """Reads notes that have a bank row. It sees whatever is added to `precedents` later."""
+    """Reads notes that have a bank row. It sees whatever is added to the history later."""
 
-    def __init__(self, books: Books, precedents: Precedents, encoder: Encoder) -> None:
-        self._books = books
-        self._precedents = precedents
-        self._witness = Witness(books, encoder)
+    def __init__(self, history: History, encoder: Encoder) -> None:
+        self._books, self._precedents = history.books, history.precedents
+        self._witness = Witness(history, encoder)
         self._ranker = RowRanker.load()
 
     def read(self, note: Note) -> list[Proposal]:
@@ -37,7 +36,6 @@ class RowReader:
         row = note.row
         if row is None or not row.amount.is_finite() or not row.amount:
             return []
-        self._witness.catch_up(self._precedents.entries)
         evidence = self._witness.evidence(note.text, row)
         chances = self._ranker.weigh(evidence.features)
         options = []
