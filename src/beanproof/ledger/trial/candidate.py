@@ -63,6 +63,15 @@ def read_candidate(text: str, outline: Outline) -> Trial:
         return Trial(text, findings=(Code.LEDGER_ERROR.finding(message, "Check its costs and prices."),))
 
 
+@lru_cache(maxsize=4096)
+def spelled_entries(text: str) -> tuple[Entry, ...]:
+    """Return the transactions in a trial's `text`, without a ledger; none if it does not parse."""
+    try:
+        return () if screen(text) else _parse(text, "").entries
+    except Exception:  # As in `read_candidate`.
+        return ()
+
+
 def _read(text: str, outline: Outline) -> Trial:
     if any((line := PostingLine.split(each)) and not line.anchors() for each in text.split("\n")):
         return _parse(text, outline.preamble, outline)
