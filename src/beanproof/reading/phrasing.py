@@ -1,17 +1,17 @@
 """The word lists of phrasing.toml, and the words that stand around a figure."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 
 from beanproof.cache.tables import read_table
 from beanproof.reading.tagging.passage import Passage
 from beanproof.text.figure import Figure, Unit
+from beanproof.text.scanner import runs
 from beanproof.text.tokens import Span
 from beanproof.text.words import stem, tokens, words
 
 PHRASING = read_table("reading", "phrasing")
-_SIGNS = re.compile(r"[@=≈~+/,;.()，]")
+_SIGNS = "@=≈~+/,;.()，"
 
 
 @cache
@@ -22,8 +22,7 @@ def listed(table: str, name: str) -> frozenset[str]:
 
 def stems(text: str) -> list[str]:
     """Return a text's stems and signs, in order."""
-    found = [(token.start, token.stem) for token in tokens(text)]
-    return [word for _, word in sorted(found + [(sign.start(), sign[0]) for sign in _SIGNS.finditer(text)])]
+    return [token.stem for token in tokens(text, _SIGNS)]
 
 
 def says(text: str, table: str, name: str) -> bool:
@@ -61,10 +60,10 @@ def around(text: str, figure: Figure, figures: Iterable[Figure]) -> tuple[list[s
 
 def reach_back(text: str, start: int, over: frozenset[str]) -> int:
     """Return where the run of listed words, commas and brackets that ends at `start` begins."""
-    for piece in reversed(list(re.finditer(r"\w+|\S", text[:start]))):
-        if (stem(piece[0]) or piece[0]) not in over and piece[0] not in ",(":
+    for run in reversed(runs(text[:start])):
+        if (stem(run.text) or run.text) not in over and run.text not in ",(":
             break
-        start = piece.start()
+        start = run.start
     return start
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from beanproof.cache.tables import read_table
 from beanproof.statements.statement import Cell
+from beanproof.text.scanner import runs
 from beanproof.text.tokens import fold, listed, vocabulary
 
 _LONGEST = 300
@@ -25,7 +26,8 @@ class Heading(NamedTuple):
 @lru_cache(maxsize=4096)
 def _words(text: str) -> tuple[str, ...]:
     letters = unicodedata.normalize("NFKD", text[:_LONGEST].casefold())
-    return tuple(re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c))))
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return tuple(run.text for run in runs(plain) if not run.is_sign)
 
 
 def key(cell: Cell) -> str:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from beanproof.text.scanner import Token, joined, scan
 from beanproof.text.terms import WORDS
 
 _MARKS = ".,;:!?()[]\"'“”„«»—–-，。、：；！"
-_PIECE = re.compile(r"\0+|[^\s\0，。、；]+[，。、；]?")
+_WIDE_STOPS = "，。、；"
 _REFERENCE = re.compile(r"#\s?\d|\d{4}|\.COM\b|[A-Z]:")
 _STARRED = re.compile(r"[A-Za-z] ?\*[A-Z\d]{3}|[A-Z]\* ")
 _LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"] + WORDS["before_any_payee"]) | {""}
@@ -49,8 +50,13 @@ def split(text: str, consumed: Sequence[tuple[int, int]]) -> list[Word]:
     letters = list(text)
     for start, end in consumed:
         letters[start:end] = "\0" * len(letters[start:end])
-    pieces = _PIECE.findall("".join(letters))
+    pieces = [run.text for run in joined(scan("".join(letters)), _cling) if run.text not in _WIDE_STOPS]
     return [Word("", struck=True) if piece[0] == "\0" else Word(piece) for piece in pieces]
+
+
+def _cling(before: Token, after: Token) -> bool:
+    """Whether two tokens are one word. A Chinese stop ends a word, as no space follows it."""
+    return before.text not in _WIDE_STOPS and (before.text == "\0") == (after.text == "\0")
 
 
 def run_of(row: Sequence[Word], start: int, keys: Collection[str]) -> int:

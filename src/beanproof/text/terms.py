@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import filterfalse
 
 from beanproof.cache.tables import read_table
+from beanproof.text.scanner import joined, scan
 from beanproof.text.words import stem
 
 _LISTS = read_table("text", "wording")
@@ -14,10 +15,6 @@ WORDS: Mapping[str, tuple[str, ...]] = {
 }
 """The word lists of `wording.toml`."""
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_MARKS = "\u0300-\u036f\u0900-\u0963\u0980-\u0dff"
-_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)?")
 _FAINT = frozenset(stem(word) for name in ("bank", "legal", "articles", "joining") for word in WORDS[name])
 # Letters and digits in turn, as in 4YA5CR6, are a reference whose letters would match by chance.
 _REFERENCE = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z\d]{6})[A-Za-z]*\d+[A-Za-z]+\d[A-Za-z\d]*")
@@ -27,10 +24,11 @@ _MOST_CHARACTERS = 2000
 @lru_cache(maxsize=131072)
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
-    for match in _RUN.finditer(_REFERENCE.sub(" ", chunk)):
-        if run := match[1]:
-            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
-        elif word := stem(match[0]):
+    tokens = scan(_REFERENCE.sub(" ", chunk))
+    for token in joined(tokens, lambda before, after: before.is_unspaced and after.is_unspaced):
+        if token.is_unspaced:
+            found += [token.text[at : at + 2] for at in range(max(1, len(token.text) - 1))]
+        elif token.kind == "word" and not token.text.isdecimal() and (word := stem(token.text)):
             found.append(word)
     return tuple(found)
 

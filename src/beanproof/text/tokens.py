@@ -1,17 +1,16 @@
-"""Cuts a text into words, numbers and signs, and finds a vocabulary's phrases among them."""
+"""A text's tokens as the parsers of amounts and dates claim them, and a vocabulary's phrases among them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from beanproof.cache.tables import read_table
+from beanproof.text.scanner import Token, scan
 
 T = TypeVar("T")
 Span = tuple[int, int]
 
-_HAN = "\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"(?P<digits>[0-9]+(?:[.,'][0-9]+)*)|(?P<word>[^\W0-9_{_HAN}½⅓⅔¼¾]+)|\S")
 _LIST_COMMA = re.compile(r"\.[0-9]{2},[0-9]|^[0-9]+,[0-9]{1,2},[0-9]{1,2}(?![0-9]|,[0-9]{2,3})")
 _WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 # Each character maps to one character, so that spans hold for the original text. The wide comma
@@ -28,36 +27,16 @@ def fold(text: str) -> str:
     return _WIDE_COMMA.sub(",", text).translate(_PLAIN).lower()
 
 
-class Token(NamedTuple):
-    """A word, a run of digits with its separators, a Chinese character or a sign."""
-
-    text: str
-    start: int
-    end: int
-    kind: str | None
-    """`digits`, `word` or None."""
-    glued: bool
-    """No space stands before it."""
-
-    @property
-    def whole(self) -> bool:
-        """Whether it is digits alone, few enough to be a number."""
-        return self.kind == "digits" and self.text.isdigit() and len(self.text) < 19
-
-
 _NOTHING = Token("", 0, 0, None, False)
 
 
-def _cut(folded: str) -> Iterator[Token]:
-    end = -1
-    for match in _TOKEN.finditer(folded):
-        is_list = match.lastgroup == "digits" and _LIST_COMMA.search(match[0])
-        start = match.start()
-        for piece in re.split("(,)", match[0]) if is_list else (match[0],):
-            yield Token(
-                piece, start, start + len(piece), None if piece == "," else match.lastgroup, start == end
-            )
-            start = end = start + len(piece)
+def _cut(text: str) -> Iterator[Token]:
+    """Yield the folded tokens, with words split at apostrophes and lists such as `3,4,5` at commas."""
+    for token in scan(fold(text)):
+        if token.kind == "word":
+            yield from token.split("'")
+        else:
+            yield from token.split(",") if _LIST_COMMA.search(token.text) else [token]
 
 
 class Tokens:
@@ -65,7 +44,7 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._tokens = list(_cut(fold(text)))
+        self._tokens = list(_cut(text))
         self._claimed = bytearray(len(self._tokens))
         self.words = frozenset(token.text for token in self._tokens)
         self.spans: list[Span] = []
@@ -106,8 +85,7 @@ class Tokens:
 
 def cut(phrase: str) -> tuple[str, ...]:
     """Return the tokens of a vocabulary's phrase."""
-    folded = fold(phrase)
-    return tuple(match[0] for match in _TOKEN.finditer(folded))
+    return tuple(token.text for token in _cut(phrase))
 
 
 def listed(entry: str) -> list[str]:

@@ -1,17 +1,16 @@
 """Account names and notes as comparable words."""
 
-import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-_HAN = "\u3040-\u30ff\u3400-\u9fff"
-# Chinese and Japanese put no space between words, so each of their characters is a word.
-_WORD = re.compile(rf"[{_HAN}]|\d+|[^\W\d_{_HAN}]+(?:['’][^\W\d_{_HAN}]+)?")
+from beanproof.text.scanner import Token, scan
+
 _ENDINGS = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("ings", ""), ("ing", ""), ("ed", ""), ("s", ""))
 
 
-class Token(NamedTuple):
+class Stemmed(NamedTuple):
     """A word of a text, stemmed, with its span."""
 
     stem: str
@@ -30,7 +29,7 @@ def _break_camels(name: str) -> str:
 
 def words(name: str) -> list[str]:
     """Split an account name: `Assets:USBank:Petty-Cash` gives assets, us, bank, petty, cash."""
-    return [word.lower() for word in _WORD.findall(_break_camels(name))]
+    return [word.text.lower() for word in _words(_break_camels(name))]
 
 
 @lru_cache(maxsize=65536)
@@ -45,6 +44,16 @@ def stem(word: str) -> str:
     return word.removesuffix("e") if len(word) > 4 else word
 
 
-def tokens(text: str) -> list[Token]:
-    """Return the words and numbers of a text."""
-    return [Token(stem(match[0]), match.start(), match.end()) for match in _WORD.finditer(text)]
+def tokens(text: str, signs: str = "") -> list[Stemmed]:
+    """Return a text's words and runs of digits, stemmed, and any of `signs` as they stand."""
+    return [
+        Stemmed(word.text if word.is_sign else stem(word.text), word.start, word.end)
+        for word in _words(text, signs)
+    ]
+
+
+def _words(text: str, signs: str = "") -> Iterator[Token]:
+    for token in scan(text):
+        for part in token.split() if token.kind == "digits" else [token]:
+            if not part.is_sign or part.text in signs:
+                yield part

@@ -12,11 +12,11 @@ from beanproof.history.index import Floats, TermIndex
 from beanproof.models.encoder import Encoder
 from beanproof.reading.tagging.topics import Topics
 from beanproof.records import Account, Root
+from beanproof.text.scanner import runs
 from beanproof.text.terms import telling, terms
 from beanproof.text.words import words
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_WORD = re.compile(r"\b[^\W\d_]{3,}\b")
 _MOST_WORDS = 10
 
 
@@ -55,7 +55,8 @@ class ChartNames:
         """Return a row for each way to judge a name: by topic, meaning, shared words and year."""
         found = telling(terms(text))
         # Word by word, since one telling word is lost in the vector of a statement's whole line.
-        plain = [word for word in _WORD.findall(text[:300].lower()) if set(terms(word)) <= set(found)]
+        said = [run.text for run in runs(text[:300].lower()) if len(run.text) > 2 and run.text.isalpha()]
+        plain = [word for word in said if set(terms(word)) <= set(found)]
         vectors = self._encoder.embed(list(dict.fromkeys(plain))[-_MOST_WORDS:])
         # A matrix product this small would spend longer on waking BLAS's threads than on the sums.
         meanings = np.einsum("wd,ad->wa", vectors, self._meanings)

@@ -1,7 +1,6 @@
 """A note cut into words, figures, dates and punctuation, each with its vector."""
 
 import datetime
-import re
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from beanproof.text.words import tokens
 
 MOST_FIGURES = 16
 MOST_WORDS = 200
-_MARKS = re.compile(r"[.,;:?!()=+×*@/。，？]")
+_MARKS = ".,;:?!()=+×*@/。，？"
 _SENTENCE_ENDS = frozenset(".?!。？")
 _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;:()+，") | {"and", "plus", "but"}
 # The encoder sees one stand-in for each unit, so that the size of an amount can't sway the meaning.
@@ -77,9 +76,9 @@ def read_passage(text: str, today: datetime.date, books: Books, encoder: Encoder
     pieces += [(date.start, date.end, "<date>", "today") for date in facts.dates]
     taken = {offset for start, end, *_ in pieces for offset in range(start, end)}
     plain = [
-        (t.start, t.end, "<id>" if t.stem.isdigit() else t.stem, text[t.start : t.end]) for t in tokens(text)
+        (t.start, t.end, "<id>" if t.stem.isdigit() else t.stem, text[t.start : t.end])
+        for t in tokens(text, _MARKS)
     ]
-    plain += [(mark.start(), mark.end(), mark[0], mark[0]) for mark in _MARKS.finditer(text)]
     pieces = sorted(pieces + [piece for piece in plain if piece[0] not in taken]) or [(0, 0, "|", "|")]
     whole = len(pieces) <= MOST_WORDS and len(facts.figures) <= MOST_FIGURES
     offsets, _, stems, surfaces = zip(*pieces[:MOST_WORDS], strict=True)
