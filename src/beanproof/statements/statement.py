@@ -1,5 +1,6 @@
 """What a statement holds, and what a person may say about its form."""
 
+import datetime
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -94,6 +95,25 @@ class Item:
     row: BankRow | Finding
     """The row, or the reason why it can't be booked."""
     doubts: tuple[Finding, ...] = ()
+    id: str = ""
+    """The bank's own name for the row, such as OFX's FITID. A bad file may give two rows the same."""
+    corrects: str = ""
+    """The id of an earlier row that this one replaces."""
+    deletes: bool = False
+    """Whether the row that it corrects is withdrawn, and nothing takes its place."""
+    made: datetime.date | None = None
+    """The day of purchase, where the file gives it apart from the day of posting."""
+    posted: datetime.date | None = None
+    """The day of posting, where the file gives it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Balance:
+    """What the bank says the account held at the end of a day, signed as in the ledger."""
+
+    date: datetime.date
+    amount: Decimal
+    currency: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +124,10 @@ class Statement:
     remarks: tuple[str, ...] = ()
     """How the file was read, for a person to check."""
     name: str = ""
+    opening: Balance | None = None
+    """The balance on the day before the first row."""
+    closing: Balance | None = None
+    """The balance once every row is counted."""
 
 
 def bad_row(line: int, cause: str) -> Finding:
