@@ -14,6 +14,19 @@ class BankRow:
     amount: Decimal
     """Signed as that account's posting."""
     currency: str
+    id: str = ""
+    """The bank's own name for the row, such as OFX's FITID."""
+    posted: datetime.date | None = None
+    """The day of posting, where `date` is that of the purchase."""
+    corrects: str = ""
+    """The id of an earlier row that this one replaces."""
+    deletes: bool = False
+    """Whether the row that it corrects is withdrawn, and nothing takes its place."""
+
+    @property
+    def days(self) -> tuple[datetime.date, datetime.date]:
+        """The day of the purchase and the day of posting."""
+        return self.date, self.posted or self.date
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,6 +64,18 @@ class Price:
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """The bank row that a posting books."""
+
+    text: str
+    date: datetime.date
+    """The day on which the bank posted it."""
+    id: str = ""
+    replaces: str = ""
+    """The id of an earlier row that the bank has corrected by this one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Posting:
     """One leg of an entry. A debit is positive."""
 
@@ -72,6 +84,8 @@ class Posting:
     currency: str
     cost: Cost | None = None
     price: Price | None = None
+    mark: Mark | None = field(default=None, compare=False)
+    """Read from the ledger's metadata. It is never rendered, so a copy of an entry has none."""
 
     @property
     def is_plain(self) -> bool:

@@ -11,6 +11,7 @@ from beancount.core import data
 from beancount.core.position import CostSpec
 
 from beanproof.ledger.compiler import Compiled, Options, parse, position
+from beanproof.ledger.marks import mark_of
 from beanproof.ledger.writing.layout import PostingLine
 from beanproof.records import Account, Cost, Entry, Posting, Price, Root
 
@@ -46,7 +47,7 @@ def entry_of(written: data.Transaction, filled: Filled, lines: Sequence[str]) ->
         price = _price_of(posting, lines)
         units = units_of(posting)
         for amount in [units] if units else filled.get(id(posting.meta), ()):
-            postings.append(Posting(posting.account, *amount, cost, price))
+            postings.append(Posting(posting.account, *amount, cost, price, mark_of(posting, written.date)))
     return Entry(
         written.date,
         written.payee or "",

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.records import Cost, Entry, Posting, Price
+from beanproof.records import Cost, Entry, Mark, Posting, Price
 
 T = TypeVar("T")
 Ints = NDArray[np.int64]
@@ -29,7 +29,7 @@ class Heads(NamedTuple):
     file: Ints
     payee: Ints
     narration: Ints
-    marks: Ints
+    labels: Ints
     """The flag, the tags and the links."""
     sides: Ints
     """The accounts in their order, each with its side."""
@@ -41,8 +41,9 @@ class Legs(NamedTuple):
     account: Ints
     currency: Ints
     cost: Ints
-    """As JSON, or empty; `price` likewise."""
+    """As JSON, or empty; `price` and `mark` likewise."""
     price: Ints
+    mark: Ints
     number: Ints
     net: Ints
     """All that the entry moves in this account and currency, at the first such posting; zero at others."""
@@ -156,9 +157,9 @@ class EntryTable(_Fetched[Entry]):
         heads: list[int] = []
         legs: list[int] = []
         for entry in entries:
-            marks = entry.flag
+            labels = entry.flag
             if entry.tags or entry.links:
-                marks = "\n".join([marks, " ".join(entry.tags), " ".join(entry.links)])
+                labels = "\n".join([labels, " ".join(entry.tags), " ".join(entry.links)])
             sides = ""
             for leg, net in zip(entry.postings, _nets(entry.postings), strict=True):
                 number = numbers[str(leg.number)]
@@ -167,11 +168,12 @@ class EntryTable(_Fetched[Entry]):
                     texts[leg.currency],
                     texts[_packed(leg.cost)],
                     texts[_packed(leg.price)],
+                    texts[_packed(leg.mark)],
                 )
                 legs += number, number if net is leg.number else numbers[str(net)]
                 sides += leg.account + ("<" if leg.number < 0 else ">")
             heads += entry.date.toordinal(), entry.line, len(entry.postings), texts[entry.file]
-            heads += texts[entry.payee], texts[entry.narration], texts[marks], texts[sides]
+            heads += texts[entry.payee], texts[entry.narration], texts[labels], texts[sides]
         written = list(numbers)
         values = np.concatenate([self.values, [float(number) for number in written[len(self.numbers) :]]])
         cells = _stacked(self.head_cells, heads), _stacked(self.leg_cells, legs)
@@ -206,7 +208,7 @@ class EntryTable(_Fetched[Entry]):
         if at < 0:
             return self._fetch(range(len(self))[at])
         texts, end = self.texts, self._ends.item(at)
-        day, line, size, file, payee, narration, marks, _ = self.head_cells[at].tolist()
+        day, line, size, file, payee, narration, labels, _ = self.head_cells[at].tolist()
         postings = [
             Posting(
                 texts[account],
@@ -214,10 +216,11 @@ class EntryTable(_Fetched[Entry]):
                 texts[currency],
                 _unpacked(texts[cost], Cost),
                 _unpacked(texts[price], Price),
+                _unpacked(texts[mark], Mark),
             )
-            for account, currency, cost, price, number, _ in self.leg_cells[end - size : end].tolist()
+            for account, currency, cost, price, mark, number, _ in self.leg_cells[end - size : end].tolist()
         ]
-        flag, tags, links, *_ = f"{texts[marks]}\n\n".split("\n")
+        flag, tags, links, *_ = f"{texts[labels]}\n\n".split("\n")
         words = datetime.date.fromordinal(day), texts[payee], texts[narration]
         entry = self._made[at] = Entry(
             *words, tuple(postings), flag, tuple(tags.split()), tuple(links.split()), texts[file], line
@@ -256,7 +259,7 @@ def _codes(texts: Sequence[str]) -> dict[str, int]:
     return dict(zip(texts, range(len(texts)), strict=True))
 
 
-def _packed(record: Cost | Price | None) -> str:
+def _packed(record: Cost | Price | Mark | None) -> str:
     return msgspec.json.encode(record).decode() if record else ""
 
 
