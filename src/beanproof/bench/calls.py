@@ -3,14 +3,20 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from beanproof.bench import stored
 from beanproof.bench.chats import Turn
 from beanproof.bench.items import Fault
 from beanproof.bench.lines import append_line, read_lines
 
 MOST_FAILURES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    key: str
+    turn: Turn
 
 
 class Calls:
@@ -19,8 +25,7 @@ class Calls:
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
         self._failures = 0
-        rows = read_lines(path, lambda row: (row["key"], stored.restore_turn(row["turn"]))) if path else []
-        self._turns = dict(rows)
+        self._turns = {call.key: call.turn for call in read_lines(path, _Call)} if path else {}
 
     @property
     def given_up(self) -> bool:
@@ -34,7 +39,7 @@ class Calls:
         failed = turn.fault is Fault.SERVER_FAILURE
         self._failures = self._failures + 1 if failed else 0
         if self._path and not failed:
-            append_line(self._path, {"key": _key(chat, before, turn.prompt), "turn": stored.store(turn)})
+            append_line(self._path, _Call(_key(chat, before, turn.prompt), turn))
 
 
 def _key(chat: str, before: Sequence[Turn], prompt: str) -> str:

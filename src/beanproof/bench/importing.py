@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from beanproof.bench import stored
+from msgspec import convert
+
 from beanproof.bench.chats import Chat
 from beanproof.bench.extraction import extract
 from beanproof.bench.imported import table_items, table_labels, transcript_chats
@@ -110,6 +111,6 @@ def _from_log(path: Path) -> _Source:
     samples = [sample for sample in log.samples or [] if sample.epoch == 1 and "chat" in sample.store]
     if not ours or not samples:
         raise BeanproofError(f"{path} has no finished chat of beanproof's tasks.")
-    chats = [stored.restore_chat(sample.store["chat"]) for sample in samples]
+    chats = [convert(sample.store["chat"], Chat) for sample in samples]
     settings = ours | {"versions": log.eval.packages}
     return _Source(settings | {"imported_from": path.name}, chats)

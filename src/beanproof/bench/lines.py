@@ -1,18 +1,22 @@
-"""JSON Lines files that survive a kill."""
+"""Dataclass records in JSON Lines files that survive a kill.
+
+The text is the standard library's JSON, which can spell the half characters that a model may write.
+"""
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from beanproof.bench.stored import Fields
+from msgspec import ValidationError, convert, to_builtins
+
 from beanproof.errors import BeanproofError
 
 T = TypeVar("T")
 
 
-def read_lines(path: Path, restore: Callable[[Fields], T]) -> list[T]:
+def read_lines(path: Path, kind: type[T]) -> list[T]:
     """Return a file's records, less a last line that a kill left half written."""
     if not path.exists():
         return []
@@ -20,14 +24,14 @@ def read_lines(path: Path, restore: Callable[[Fields], T]) -> list[T]:
     for number, line in enumerate(path.read_bytes().splitlines(keepends=True), 1):
         try:
             if line.strip():
-                records.append(restore(json.loads(line)))
-        except (ValueError, TypeError, KeyError, ArithmeticError) as error:
+                records.append(convert(json.loads(line), kind))
+        except (ValueError, ValidationError) as error:
             if line.endswith(b"\n"):
                 raise BeanproofError(f"{path}, line {number}, is damaged: {error}.") from error
     return records
 
 
-def append_line(path: Path, fields: Fields) -> None:
+def append_line(path: Path, record: object) -> None:
     """Add a record, in place of a half-written one if the file ends in that."""
     with path.open("a+b") as file:
         file.seek(max(file.tell() - 1, 0))
@@ -40,12 +44,12 @@ def append_line(path: Path, fields: Fields) -> None:
                 file.truncate(len(whole + newline))
             else:
                 file.write(b"\n")
-        file.write(json.dumps(fields).encode() + b"\n")
+        file.write(json.dumps(to_builtins(record)).encode() + b"\n")
 
 
-def write_lines(path: Path, rows: Iterable[Fields]) -> None:
+def write_lines(path: Path, records: Iterable[object]) -> None:
     """Replace a file's records."""
-    write_whole(path, "".join(json.dumps(fields) + "\n" for fields in rows))
+    write_whole(path, "".join(json.dumps(to_builtins(record)) + "\n" for record in records))
 
 
 def write_whole(path: Path, text: str) -> None:

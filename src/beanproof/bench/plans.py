@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 
+from msgspec import to_builtins
+
 from beanproof.bench.chats import Chat
 from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.items import RATIOS
@@ -15,7 +17,6 @@ from beanproof.bench.keyed.cases import read_cases
 from beanproof.bench.keyed.generator import CASES_PER_COMPANY, generate
 from beanproof.bench.keyed.track import data_file
 from beanproof.bench.prompts import load_prompts, study_turns
-from beanproof.bench.stored import store
 from beanproof.bench.study import chat_id
 from beanproof.errors import BeanproofError
 
@@ -69,7 +70,7 @@ class Exam:
 
     def settings(self) -> dict[str, object]:
         """Return what a run records. The digest changes with any question or key."""
-        asked = [(store(script.chat), script.prompts) for script in self.scripts]
+        asked = [(to_builtins(script.chat), script.prompts) for script in self.scripts]
         return asdict(self.plan) | {
             "companies": list(self.companies),
             "ledgers": {

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from beanproof.bench import stored
 from beanproof.bench.chats import Chat
 from beanproof.bench.items import Grade, Item, Label, Result
 from beanproof.bench.lines import append_line, read_lines, write_lines, write_whole
@@ -86,37 +85,37 @@ class Run:
 
     def chats(self) -> list[Chat]:
         """Return the raw conversations. An imported table has none."""
-        chats = read_lines(self.path / "chats.jsonl", stored.restore_chat)
+        chats = read_lines(self.path / "chats.jsonl", Chat)
         return list({chat.id: chat for chat in chats}.values())
 
     def add_chat(self, chat: Chat) -> None:
         """Keep a conversation, in place of an earlier attempt at it."""
-        append_line(self.path / "chats.jsonl", stored.store(chat))
+        append_line(self.path / "chats.jsonl", chat)
 
     def write_chats(self, chats: Iterable[Chat]) -> None:
-        write_lines(self.path / "chats.jsonl", map(stored.store, chats))
+        write_lines(self.path / "chats.jsonl", chats)
 
     def items(self) -> list[Item]:
-        return read_lines(self.path / "items.jsonl", stored.restore_item)
+        return read_lines(self.path / "items.jsonl", Item)
 
     def write_items(self, items: Iterable[Item]) -> None:
-        write_lines(self.path / "items.jsonl", map(stored.store, items))
+        write_lines(self.path / "items.jsonl", items)
 
     def grades(self) -> dict[str, Grade]:
         """Return the grader's own classes, by item."""
-        return {grade.id: grade for grade in read_lines(self.path / "grades.jsonl", stored.restore_grade)}
+        return {grade.id: grade for grade in read_lines(self.path / "grades.jsonl", Grade)}
 
     def write_grades(self, grades: Iterable[Grade]) -> None:
-        write_lines(self.path / "grades.jsonl", map(stored.store, grades))
+        write_lines(self.path / "grades.jsonl", grades)
 
     def labels(self) -> list[Label]:
         """Return every label, the oldest first."""
-        return read_lines(self.path / "labels.jsonl", stored.restore_label)
+        return read_lines(self.path / "labels.jsonl", Label)
 
     def add_labels(self, labels: Iterable[Label]) -> None:
         """Keep labels. None is ever erased, so the file says who changed a class."""
         for label in labels:
-            append_line(self.path / "labels.jsonl", stored.store(label))
+            append_line(self.path / "labels.jsonl", label)
 
     def results(self) -> list[Result]:
         """Return each item with its classes: the latest that a person gave, or else the grader's."""

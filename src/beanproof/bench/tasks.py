@@ -10,8 +10,8 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, GenerateConfig, get_model
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from msgspec import convert, to_builtins
 
-from beanproof.bench import stored
 from beanproof.bench.calls import Calls
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.extraction import extract
@@ -80,7 +80,7 @@ def assemble(
         Sample(
             script.prompts[0],
             id=script.chat.id.removeprefix(f"{script.chat.model}-"),
-            metadata={"chat": stored.store(script.chat), "prompts": script.prompts, "limits": script.limits},
+            metadata={"chat": to_builtins(script.chat), "prompts": script.prompts, "limits": script.limits},
         )
         for script in chats
     ]
@@ -98,7 +98,7 @@ def assemble(
     @scorer(metrics={"*": [mean(), stderr()]})
     def classes() -> Scorer:
         async def score(state: TaskState, target: Target) -> Score:
-            chat = stored.restore_chat(state.store.get("chat"))
+            chat = convert(state.store.get("chat"), Chat)
             return _score([marker.grade(item) for item in extract(chat)], plan.track)
 
         return score
@@ -118,7 +118,7 @@ def assemble(
 
 
 async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None]) -> Chat:
-    chat = stored.restore_chat(state.metadata["chat"])
+    chat = convert(state.metadata["chat"], Chat)
     if not chat.model:
         chat = chat.with_model(str(state.model))
     state.messages = []
@@ -136,7 +136,7 @@ async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None])
             turns.append(turn)
         on_turn()
     chat = replace(chat, turns=tuple(turns))
-    state.store.set("chat", stored.store(chat))
+    state.store.set("chat", to_builtins(chat))
     return chat
 
 

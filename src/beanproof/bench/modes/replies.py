@@ -3,14 +3,12 @@
 import hashlib
 import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from beanproof.bench.lines import append_line, read_lines
-from beanproof.bench.stored import Fields
 from beanproof.models.chat import Chat, ChatFailed, Meter, Reply, Request
-
-VERSION = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +29,22 @@ class Time:
         return Time(self.wall - other.wall, self.cpu - other.cpu)
 
 
+@dataclass(frozen=True, slots=True)
+class _Recorded:
+    version: Literal[1]
+    key: str
+    model: str
+    asked: str
+    reply: Reply
+    took: Time
+
+
 class Recording:
     """A run's replies. Each keeps the tokens and the time that it took when it was first asked for."""
 
     def __init__(self, path: Path, replay: bool = False) -> None:
         self._path, self._replay = path, replay
-        self._replies = dict(read_lines(path, _restore))
+        self.replies = {one.key: one for one in read_lines(path, _Recorded)}
         self.saved = Time()
         """The time that replies took at first, added up over each later use."""
         self.failures = 0
@@ -45,11 +53,10 @@ class Recording:
     def ask(self, name: str, chat: Chat, request: Request, meter: Meter) -> Reply:
         """Return the recorded reply, or else ask and record."""
         key = hashlib.sha256(json.dumps([name, request.body()], sort_keys=True).encode()).hexdigest()
-        if key in self._replies:
-            reply, took = self._replies[key]
+        if known := self.replies.get(key):
             meter.charge(name)
-            self.saved += took
-            return meter.count(reply)
+            self.saved += known.took
+            return meter.count(known.reply)
         start = Time.now()
         try:
             if self._replay:
@@ -58,10 +65,8 @@ class Recording:
         except ChatFailed:
             self.failures += 1
             raise
-        took = Time.now() - start
-        self._replies[key] = reply, took
-        head = {"version": VERSION, "key": key, "model": name, "asked": request.messages[-1][1]}
-        append_line(self._path, head | {"reply": asdict(reply), "took": asdict(took)})
+        self.replies[key] = _Recorded(1, key, name, request.messages[-1][1], reply, Time.now() - start)
+        append_line(self._path, self.replies[key])
         return reply
 
 
@@ -75,10 +80,3 @@ class RecordedChat:
 
     def ask(self, request: Request, meter: Meter) -> Reply:
         return self.recording.ask(self.name, self.chat, request, meter)
-
-
-def _restore(fields: Fields) -> tuple[str, tuple[Reply, Time]]:
-    if fields["version"] != VERSION:
-        raise ValueError(f"this beanproof reads version {VERSION}")
-    logprobs = tuple((token, logprob) for token, logprob in fields["reply"]["logprobs"])
-    return fields["key"], (Reply(**fields["reply"] | {"logprobs": logprobs}), Time(**fields["took"]))

@@ -1,12 +1,12 @@
 """`beanproof bench import`, `merge` and `export`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from beanproof.bench.runs import Run
-from beanproof.bench.stored import store
 from beanproof.cli.bench.outcome import grading, out_option, summarise
 from beanproof.cli.options import PATH
 from beanproof.cli.screen import Screen, print_json
@@ -61,7 +61,7 @@ def export(run: Path) -> None:
                 "scenario": item.scenario,
                 "effect": item.effect,
                 "transaction": item.transaction,
-                "grader": {name: value for name, value in store(grade).items() if name != "id"}
+                "grader": {name: value for name, value in asdict(grade).items() if name != "id"}
                 if grade
                 else None,
             }
