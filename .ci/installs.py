@@ -102,7 +102,6 @@ def gives_hints(core, url):
         extra: core.beanproof(line, status=2).stderr
         for extra, line in {
             "mcp": "mcp -f books.beancount",
-            "llm": f"add lunch -f books.beancount --model ollama/scripted --base-url {url}",
             "local": "add lunch -f books.beancount --model local/model.gguf",
             "bench": f"bench run --model vllm/scripted --base-url {url} --out run",
         }.items()

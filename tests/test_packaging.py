@@ -49,7 +49,6 @@ def test_what_only_unix_has_is_asked_for_before_it_is_used():
     ("extra", "module", "words"),
     [
         ("mcp", "mcp", "mcp"),
-        ("llm", "openai", "add lunch --model ollama/m --base-url {url}"),
         ("local", "xllamacpp", "add lunch --model local/m.gguf"),
         ("bench", "inspect_ai", "bench run --model vllm/m --base-url {url} --out run"),
     ],

@@ -48,7 +48,7 @@ ERROR = {"error": {"message": "not now"}}
 def _isolated(tmp_path, monkeypatch):
     (tmp_path / "config.toml").touch()
     monkeypatch.setenv("BEANPROOF_CONFIG", str(tmp_path / "config.toml"))
-    monkeypatch.setattr(chat_server, "PAUSES", (0, 0))
+    monkeypatch.setattr(chat_server, "FIRST_PAUSE", 0)
 
 
 @pytest.fixture

@@ -152,12 +152,10 @@ def test_no_dotenv_is_read_from_a_folder_above(tmp_path, monkeypatch):
     assert "BEANPROOF_PLANTED" not in os.environ
 
 
-@pytest.mark.parametrize("provider", ["vllm", "vllm-completions", "sglang"])
-def test_no_server_is_started(tmp_path, monkeypatch, provider):
+def test_no_server_is_started(tmp_path, monkeypatch):
     monkeypatch.delenv("VLLM_BASE_URL", raising=False)
-    monkeypatch.delenv("SGLANG_BASE_URL", raising=False)
     with pytest.raises(BeanproofError, match="needs a running server"):
-        bench("run", "--model", f"{provider}/m", "--out", tmp_path / "run", *SLICE)
+        bench("run", "--model", "vllm-completions/m", "--out", tmp_path / "run", *SLICE)
     assert not (tmp_path / "run").exists()
 
 

@@ -26,7 +26,7 @@ def configuration(tmp_path, monkeypatch):
     for variable in "BEANPROOF_MODELS", "BEANPROOF_TIMEOUT", "OLLAMA_BASE_URL", "OPENAI_BASE_URL":
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr(chat_server, "PAUSES", (0, 0))
+    monkeypatch.setattr(chat_server, "FIRST_PAUSE", 0)
     return path
 
 
@@ -70,7 +70,7 @@ def test_a_server_that_keeps_failing_is_left_alone():
         for _ in range(6):
             with pytest.raises(ChatFailed, match="no such model"):
                 model.ask(HELLO, Meter())
-    assert len(server.requests) == chat_server.FAILURES_BEFORE_REST
+    assert len(server.requests) == 3
 
 
 def test_options_that_a_server_refuses_are_dropped_for_good():

@@ -35,14 +35,10 @@ class LanguageModel:
     @classmethod
     def named(cls, name: str, base_url: str | None = None) -> "LanguageModel":
         """Find a model by its name. Nothing is loaded or sent until it is asked."""
+        from beanproof.models.chat_connection import connect
+
         settings = settings_for(name, base_url)
-        if not settings.base_url:
-            from beanproof.models.chat_local import LocalChat
-
-            return cls(settings, LocalChat(settings))
-        from beanproof.models.chat_server import ServerChat
-
-        return cls(settings, ServerChat(settings))
+        return cls(settings, connect(settings))
 
     @property
     def name(self) -> str:

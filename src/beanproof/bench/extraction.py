@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.items import Fault, Item
 from beanproof.bench.study import item_id
+from beanproof.models.chat import without_thoughts
 
-_THOUGHT = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
 _HEADING = re.compile(
     r"[\s#*_>;-]*(?:\d{1,4}[.)][\s*_]*)?(?P<word>scenario|transaction)(?:\s+for\s+scenario)?[\s#]*"
     r"(?P<number>\d{1,4})\b[\s*_:.)–—-]*",
@@ -152,7 +152,7 @@ def _whole_transactions(turn: Turn) -> tuple[dict[int, str], int]:
 
 
 def _lines(reply: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", _THOUGHT.sub("", reply).rpartition("</think>")[2])
+    return re.split(r"\r\n|\r|\n", without_thoughts(reply))
 
 
 def _blocks(lines: list[str], heading: re.Pattern[str]) -> Iterator[_Block]:

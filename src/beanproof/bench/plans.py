@@ -15,7 +15,7 @@ from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.items import RATIOS
 from beanproof.bench.keyed.cases import read_cases
 from beanproof.bench.keyed.generator import CASES_PER_COMPANY, generate
-from beanproof.bench.keyed.track import data_file
+from beanproof.bench.keyed.track import Paper, data_file
 from beanproof.bench.prompts import load_prompts, study_turns
 from beanproof.bench.study import chat_id
 from beanproof.errors import BeanproofError
@@ -99,20 +99,23 @@ def study_exam(plan: Plan, names: Sequence[str]) -> Exam:
     return Exam(plan, companies, tuple(scripts))
 
 
-def keyed_exam(
-    plan: Plan, names: Sequence[str], cases: Path | None, ledger: Path | None, most: int | None
-) -> Exam:
-    """Set a chat for each case: a user's, or else generated ones. `most` limits each company's."""
+def keyed_papers(
+    names: Sequence[str], cases: Path | None, ledger: Path | None, most: int | None, seed: int
+) -> list[Paper]:
+    """Return the keyed track's cases: a user's, or else generated ones. `most` limits each company's."""
     if cases:
-        papers = [read_cases(cases, ledger)]
-    else:
-        companies = _load_companies(names).values()
-        papers = [generate(company, most or CASES_PER_COMPANY, plan.seed) for company in companies]
+        paper = read_cases(cases, ledger)
+        return [replace(paper, cases=paper.cases[:most])]
+    return [generate(company, most or CASES_PER_COMPANY, seed) for company in _load_companies(names).values()]
+
+
+def keyed_exam(plan: Plan, papers: Sequence[Paper]) -> Exam:
+    """Set a chat for each case."""
     limits = (plan.max_tokens or _KEYED_TOKENS,)
     scripts = []
     for paper in papers:
         name = paper.company.name
-        for number, case in enumerate(paper.cases[:most], 1):
+        for number, case in enumerate(paper.cases, 1):
             slot = f"-{name.replace(' ', '_')}-{case.id}"
             chat = Chat(slot, "", name, "", 1, scenario=case.text, key=case.key, number=number)
             scripts.append(Script(chat, (paper.prompt(case),), limits))

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import inspect_ai
@@ -13,24 +12,11 @@ from inspect_ai.model import Model
 
 from beanproof.bench.calls import Calls
 from beanproof.bench.marking import Marker, mark_chats, versions
-from beanproof.bench.plans import Exam, Script
-from beanproof.bench.provider import LocalAPI
+from beanproof.bench.plans import Exam
+from beanproof.bench.provider import Serving, connect
 from beanproof.bench.runs import Run
-from beanproof.bench.servers import connect
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
-
-CONCURRENCY = 16
-
-
-@dataclass(frozen=True, slots=True)
-class Serving:
-    """How the models are reached. None of it shapes a reply, so it may change when a run is resumed."""
-
-    base_url: str | None
-    concurrency: int | None
-    retries: int
-    timeout: int
 
 
 def run_exam(
@@ -50,7 +36,7 @@ def run_exam(
     run = _resumed(path, settings)
     finished = {chat.id for chat in run.chats() if not chat.failed} if run else set()
     waiting = {script.chat.model for script in mine if script.chat.id not in finished}
-    clients = {model: connect(model, serving.base_url) for model in models if model in waiting}
+    clients = {model: connect(model, serving) for model in models if model in waiting}
     if run is None:
         planned = [script.chat.id for script in everything]
         run = Run.create(path, settings | {"versions": versions(), "planned": planned})
@@ -68,7 +54,10 @@ def run_exam(
         for model, client in clients.items():
             # Finished chats are played again from their kept replies, so that the newest log is whole.
             chats = [script for script in mine if script.chat.model == model]
-            _hold_chats(run, exam, chats, client, serving, marker, on_turn)
+            task = assemble(exam, chats, marker, Calls(run.path / "calls.jsonl"), on_turn, run.add_chat)
+            log = evaluate(task, client, str(run.path / "logs"))
+            if lost := {script.chat.id for script in chats} - {chat.id for chat in run.chats()}:
+                raise BeanproofError(f"{len(lost)} chat(s) could not be kept. {log} has the cause.")
         mark_chats(run, run.chats(), marker)
     return run
 
@@ -97,10 +86,9 @@ def _alone(run: Run) -> Iterator[None]:
         yield
 
 
-def evaluate(
-    task: inspect_ai.Task, client: Model, serving: Serving, concurrency: int, folder: str, score: bool = True
-) -> str:
-    """Run a task quietly, with bounded retries, and return where its log is."""
+def evaluate(task: inspect_ai.Task, client: Model, folder: str, score: bool = True) -> str:
+    """Run a task quietly, and return where its log is."""
+    concurrency = client.config.max_connections or client.api.max_connections()
     logs = inspect_ai.eval(
         task,
         model=client,
@@ -112,30 +100,9 @@ def evaluate(
         log_model_api=False,
         max_samples=concurrency,
         max_connections=concurrency,
-        max_retries=serving.retries,
-        attempt_timeout=serving.timeout,
     )
     if not logs or logs[0].status == "cancelled":
         raise KeyboardInterrupt
     if logs[0].error:
         raise BeanproofError(f"Inspect failed: {logs[0].error.message}")
     return logs[0].location
-
-
-def _hold_chats(
-    run: Run,
-    exam: Exam,
-    chats: Sequence[Script],
-    client: Model,
-    serving: Serving,
-    marker: Marker,
-    on_turn: Callable[[], None],
-) -> None:
-    calls = Calls(run.path / "calls.jsonl")
-    # An embedded model has only so many slots, and more chats would evict each other's prefixes.
-    embedded = isinstance(client.api, LocalAPI)
-    concurrency = serving.concurrency or (client.api.max_connections() if embedded else CONCURRENCY)
-    task = assemble(exam, chats, marker, calls, on_turn, run.add_chat)
-    log = evaluate(task, client, serving, concurrency, str(run.path / "logs"))
-    if lost := {script.chat.id for script in chats} - {chat.id for chat in run.chats()}:
-        raise BeanproofError(f"{len(lost)} chat(s) could not be kept. {log} has the cause.")

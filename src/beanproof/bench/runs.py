@@ -23,6 +23,12 @@ FORMAT = 1
 GRADER = "grader"
 
 
+def require_empty(path: Path) -> None:
+    """Refuse a place for a new run, unless it is an empty folder or nothing is there."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise BeanproofError(f"{path} already exists. Name a new folder, or delete that one.")
+
+
 @dataclass(frozen=True)
 class Run:
     """The records of one benchmark run or import."""
@@ -34,8 +40,7 @@ class Run:
     @classmethod
     def create(cls, path: Path, settings: Mapping[str, Any] | None = None) -> Self:
         """Start a run in a folder that is new or empty."""
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise BeanproofError(f"{path} already exists. Name a new folder, or delete that one.")
+        require_empty(path)
         path.mkdir(parents=True, exist_ok=True)
         run = cls(path, {"track": "study", **(settings or {})})
         run.update()

@@ -17,11 +17,11 @@ from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.extraction import extract
 from beanproof.bench.items import RATIOS, Fault, Grade, ScenarioClass, TransactionClass
 from beanproof.bench.marking import Marker
-from beanproof.bench.plans import PAIRS, Exam, Plan, Script, keyed_exam, study_exam
+from beanproof.bench.plans import PAIRS, Exam, Plan, Script, keyed_exam, keyed_papers, study_exam
 from beanproof.bench.prompts import load_prompts
+from beanproof.bench.provider import RETRIES, TIMEOUT
+from beanproof.errors import BeanproofError
 
-RETRIES = 3
-TIMEOUT = 1800
 _MOST_ERROR_CHARACTERS = 500
 
 
@@ -48,8 +48,7 @@ def study(
         max_tokens=max_tokens,
         prompts=load_prompts(Path(prompts) if prompts else None),
     )
-    exam = study_exam(plan, _listed(company))
-    return assemble(exam, exam.scripts, Marker(exam.companies.__getitem__))
+    return _standalone(study_exam(plan, _listed(company)))
 
 
 @task
@@ -63,8 +62,15 @@ def keyed(
 ) -> Task:
     """Record scenarios whose right entry is known. They are graded by their exact postings."""
     files = [Path(name) if name else None for name in (cases, ledger)]
-    exam = keyed_exam(Plan(seed=seed, max_tokens=max_tokens), _listed(company), files[0], files[1], pairs)
-    return assemble(exam, exam.scripts, Marker(exam.companies.__getitem__))
+    papers = keyed_papers(_listed(company), files[0], files[1], pairs, seed)
+    return _standalone(keyed_exam(Plan(seed=seed, max_tokens=max_tokens), papers))
+
+
+def _standalone(exam: Exam) -> Task:
+    """A task for Inspect's own commands, whose default is to retry for ever."""
+    made = assemble(exam, exam.scripts, Marker(exam.companies.__getitem__))
+    made.config.max_retries, made.config.attempt_timeout = RETRIES, TIMEOUT
+    return made
 
 
 def assemble(
@@ -108,10 +114,7 @@ def assemble(
         solver=converse(),
         scorer=classes(),
         name=plan.track,
-        # Inspect's own default is to retry for ever.
-        config=GenerateConfig(
-            temperature=plan.temperature, seed=plan.seed, max_retries=RETRIES, attempt_timeout=TIMEOUT
-        ),
+        config=GenerateConfig(temperature=plan.temperature, seed=plan.seed),
         metadata={"beanproof": exam.settings()},
         fail_on_error=False,
     )
@@ -120,7 +123,7 @@ def assemble(
 async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None]) -> Chat:
     chat = convert(state.metadata["chat"], Chat)
     if not chat.model:
-        chat = chat.with_model(str(state.model))
+        chat = chat.with_model(str(state.model).removeprefix("beanproof/"))
     state.messages = []
     turns: list[Turn] = []
     for prompt, limit in zip(state.metadata["prompts"], state.metadata["limits"], strict=True):
@@ -166,7 +169,8 @@ def _cause(error: BaseException) -> str:
     """Word the provider's own error, which Inspect wraps in its retries and a copy of the request."""
     while error.__cause__ and type(error).__name__ in {"RetryError", "RuntimeError", "ModelGenerateError"}:
         error = error.__cause__
-    return f"{type(error).__name__}: {' '.join(str(error).split())}"[:_MOST_ERROR_CHARACTERS]
+    kind = "" if isinstance(error, BeanproofError) else f"{type(error).__name__}: "
+    return (kind + " ".join(str(error).split()))[:_MOST_ERROR_CHARACTERS]
 
 
 def _score(grades: Sequence[Grade], track: str) -> Score:

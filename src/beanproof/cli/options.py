@@ -2,11 +2,15 @@
 
 import datetime
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from beanproof.errors import BeanproofError
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 FAILED = 2
 STATUS = {"accept": 0, "reject": 1, "review": 3}
@@ -47,3 +51,12 @@ today_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else."
 )
+base_url_option = click.option("--base-url", metavar="URL", help="Where the models' server is.")
+
+
+def number_option(
+    name: str, help: str, default: int | None = None, least: int = 1, most: int | None = None
+) -> Decorator:
+    """Return an option that takes a whole number within bounds."""
+    bounds = click.IntRange(least, most)
+    return click.option(name, type=bounds, metavar="N", default=default, show_default=True, help=help)

@@ -13,6 +13,8 @@ from beanproof.display import visible
 from beanproof.findings import Finding, Severity
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from beanproof.agent.verdict import Verdict
 
 T = TypeVar("T")
@@ -97,16 +99,21 @@ def print_json(fields: Mapping[str, object]) -> None:
     print(json.dumps(fields), flush=True)
 
 
+def progress_bar() -> "Progress":
+    """Return a bar on standard error, which vanishes when it ends."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+
+
 def with_progress(work: Callable[[T], U], rows: Iterable[T], label: str) -> Iterator[U]:
     """Yield the work done on each row, with a bar on standard error if that is a terminal."""
     if not sys.stderr.isatty():
         yield from map(work, rows)
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress_bar() as bar:
         task = bar.add_task(label, total=length_hint(rows))
         for row in rows:
             bar.start()

@@ -1,8 +1,10 @@
 """One way to ask any chat model, embedded or behind a server."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, Protocol
 
 from beanproof.errors import BeanproofError
@@ -10,6 +12,8 @@ from beanproof.errors import BeanproofError
 Json = dict[str, Any]
 
 MOST_REQUESTS = 12
+_TAG = "(?:think|thinking|reasoning)>"
+_THOUGHT = re.compile(rf"\A.*</{_TAG}|<{_TAG}.*", re.IGNORECASE | re.DOTALL)
 
 
 class ChatFailed(BeanproofError):
@@ -17,6 +21,10 @@ class ChatFailed(BeanproofError):
 
     def __init__(self, model: str, cause: str) -> None:
         super().__init__(f"{model} gave no answer: {cause}.")
+
+
+class ContextExceeded(ChatFailed):
+    """The prompt alone is longer than the model's context. A prompt is never cut to fit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +37,10 @@ class Request:
     max_tokens: int = 256
     temperature: float = 0.0
     seed: int = 0
+    options: Json = field(default_factory=lambda: {"logprobs": True, "top_logprobs": 1})
+    """Further fields of the request. One that is None is left to the server."""
+    abandoned: Event | None = None
+    """Setting it stops an embedded model, which an interrupt of another thread would not."""
 
     def body(self) -> Json:
         """Return it as a chat completion request, less the model's name."""
@@ -37,13 +49,12 @@ class Request:
             "max_tokens": self.max_tokens,
             "temperature": self.temperature,
             "seed": self.seed,
-            "logprobs": True,
-            "top_logprobs": 1,
+            **self.options,
         }
         if self.schema is not None:
             named = {"name": "entry", "strict": True, "schema": self.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
-        return body
+        return {name: value for name, value in body.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +76,12 @@ class Meter:
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    most_requests: float = MOST_REQUESTS
 
     def charge(self, model: str) -> None:
         """Count a request that is about to be made, or refuse it."""
-        if self.requests >= MOST_REQUESTS:
-            raise ChatFailed(model, f"the note has used its {MOST_REQUESTS} requests")
+        if self.requests >= self.most_requests:
+            raise ChatFailed(model, f"the note has used its {self.most_requests} requests")
         self.requests += 1
 
     def count(self, reply: Reply) -> Reply:
@@ -84,6 +96,11 @@ class Chat(Protocol):
 
     def ask(self, request: Request, meter: Meter) -> Reply:
         """Return the reply, or raise `ChatFailed`."""
+
+
+def without_thoughts(text: str) -> str:
+    """Return a reply less the reasoning that some models write between tags such as `<think>`."""
+    return _THOUGHT.sub("", text)
 
 
 def read_completion(completion: Any) -> Reply | None:

@@ -3,16 +3,16 @@
 import ipaddress
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
+from msgspec import DecodeError, Meta, Struct, convert, field, to_builtins, toml
 from platformdirs import user_config_path
 
 from beanproof.errors import BeanproofError
 
-VERSION = 1
 LOCAL = "local"
 _GENERIC = "openai-api"
 _SERVERS = {
@@ -26,15 +26,31 @@ _SERVERS = {
     "anthropic": "https://api.anthropic.com/v1",
     "openrouter": "https://openrouter.ai/api/v1",
 }
-_TEXTS = "base_url", "key_variable"
-_BOUNDS = {"timeout": (0.1, 3600), "max_tokens": (16, 200_000), "prompt_tokens": (500, 200_000)}
+PROVIDERS = *_SERVERS, _GENERIC, LOCAL
+_Seconds = Annotated[float, Meta(ge=0.1, le=3600)]
+
+
+class _Own(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """One model's table in the file. A misspelt `base_url`, if ignored, would send the ledger elsewhere."""
+
+    base_url: str | None = None
+    key_variable: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*\Z")] | None = None
+    timeout: _Seconds | None = None
+    max_tokens: Annotated[int, Meta(ge=16, le=200_000)] | None = None
+    prompt_tokens: Annotated[int, Meta(ge=500, le=200_000)] | None = None
+
+
+class _Configuration(Struct, forbid_unknown_fields=True):
+    version: Literal[1] = 1
+    models: tuple[str, ...] = ()
+    model: dict[str, _Own] = field(default_factory=dict)
 
 
 class UnknownModelError(BeanproofError):
     """`--model` names no proposer."""
 
     def __init__(self, name: str) -> None:
-        providers = ", ".join(f"{provider}/" for provider in (*_SERVERS, _GENERIC, LOCAL))
+        providers = ", ".join(f"{provider}/" for provider in PROVIDERS)
         super().__init__(f"There is no model called {name!r}. A name is builtin, or begins with {providers}.")
 
 
@@ -50,6 +66,10 @@ class Settings:
     key_variable: str = ""
     timeout: float = 120
     """Seconds for one request, from first byte to last."""
+    retries: int = 2
+    """How often a request is made again to a server that is busy or failing."""
+    most_failures: int = 3
+    """After so many failed requests in a row, the server is left alone for a while."""
     max_tokens: int = 2048
     prompt_tokens: int = 1600
     """The most for the first prompt. With its repairs it fits the 4,096 that Ollama gives by default."""
@@ -75,18 +95,17 @@ def default_models() -> list[str]:
     """Return the models to try when none is named."""
     if named := [name.strip() for name in os.environ.get("BEANPROOF_MODELS", "").split(",") if name.strip()]:
         return named
-    return list(_configuration().get("models", ()))
+    return list(_configuration().models)
 
 
-def settings_for(name: str, base_url: str | None = None) -> Settings:
-    """Return a model's settings. The flag outranks the environment, which outranks the file."""
+def settings_for(name: str, base_url: str | None = None, **defaults: Any) -> Settings:
+    """Return a model's settings: from the flag, or else the environment, the file, or `defaults`."""
     provider, _, served_as = name.partition("/")
-    if not served_as or provider not in {*_SERVERS, _GENERIC, LOCAL}:
+    if not served_as or provider not in PROVIDERS:
         raise UnknownModelError(name)
-    own = _configuration().get("model", {}).get(name, {})
-    limits: dict[str, Any] = {key: own[key] for key in _BOUNDS if key in own} | _timeout_from_environment()
+    own = defaults | to_builtins(_configuration().model.get(name, _Own())) | _timeout_from_environment()
     if provider == LOCAL:
-        return replace(Settings(name, timeout=600, max_tokens=256), **limits)
+        return Settings(name, **{"timeout": 600, "max_tokens": 256} | own | {"base_url": ""})
     if provider == _GENERIC:
         provider, served_as = served_as.split("/", 1) if "/" in served_as else ("server", served_as)
     variable = re.sub(r"\W", "_", provider.upper())
@@ -96,7 +115,7 @@ def settings_for(name: str, base_url: str | None = None) -> Settings:
     if not address:
         raise BeanproofError(f"{name} needs an address: pass --base-url, or set {variable}_BASE_URL.")
     host_of(address)
-    return Settings(name, served_as, address, own.get("key_variable", f"{variable}_API_KEY"), **limits)
+    return Settings(name, served_as, **{"key_variable": f"{variable}_API_KEY"} | own | {"base_url": address})
 
 
 def host_of(address: str) -> str:
@@ -119,50 +138,20 @@ def is_this_machine(host: str) -> bool:
 
 
 def _timeout_from_environment() -> dict[str, float]:
-    if not (text := os.environ.get("BEANPROOF_TIMEOUT", "").strip()):
-        return {}
-    least, most = _BOUNDS["timeout"]
-    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", text) or not least <= float(text) <= most:
-        raise BeanproofError(f"BEANPROOF_TIMEOUT must be from {least} to {most} seconds, not {text!r}.")
-    return {"timeout": float(text)}
+    text = os.environ.get("BEANPROOF_TIMEOUT", "").strip()
+    try:
+        return {"timeout": convert(text, _Seconds, strict=False)} if text else {}
+    except DecodeError as error:
+        raise BeanproofError(f"BEANPROOF_TIMEOUT must be from 0.1 to 3600 seconds, not {text!r}.") from error
 
 
-def _configuration() -> dict[str, Any]:
+def _configuration() -> _Configuration:
     path = configuration_file()
     try:
-        text = path.read_text("utf-8-sig")
-        import tomllib
-
-        fields = tomllib.loads(text)
-        _validate(fields)
+        return toml.decode(path.read_text("utf-8-sig"), type=_Configuration)
     except OSError as error:
         if isinstance(error, FileNotFoundError | NotADirectoryError) and "BEANPROOF_CONFIG" not in os.environ:
-            return {}
+            return _Configuration()
         raise BeanproofError(f"The configuration {path} can't be read: {error.strerror}.") from error
-    except ValueError as error:
+    except (ValueError, DecodeError) as error:
         raise BeanproofError(f"The configuration {path} can't be used: {error}.") from error
-    return fields
-
-
-def _validate(fields: dict[str, Any]) -> None:
-    """A misspelt setting is an error, since ignoring `base_url` would send the ledger somewhere else."""
-    if fields.get("version", VERSION) != VERSION:
-        raise ValueError(f"this beanproof reads version {VERSION}")
-    if unknown := fields.keys() - {"version", "models", "model"}:
-        raise ValueError(f"there is no setting {min(unknown)!r}")
-    names, tables = fields.get("models", []), fields.get("model", {})
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise ValueError("`models` must be a list of names")
-    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
-        raise ValueError('a model\'s settings stand under a heading such as [model."ollama/qwen3:8b"]')
-    for key, value in (pair for table in tables.values() for pair in table.items()):
-        if key in _BOUNDS:
-            least, most = _BOUNDS[key]
-            if type(value) not in {int, type(least)} or not least <= value <= most:
-                raise ValueError(f"`{key}` must be a number from {least} to {most}")
-        elif key not in _TEXTS:
-            raise ValueError(f"a model has {', '.join((*_TEXTS, *_BOUNDS))}, and no {key!r}")
-        elif not isinstance(value, str):
-            raise ValueError(f"`{key}` must be a string")
-        elif key == "key_variable" and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", value):
-            raise ValueError("`key_variable` must name an environment variable, in capitals")

@@ -6,34 +6,23 @@ import re
 import secrets
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
+from beanproof.models.chat import ChatFailed as RequestFailed
+from beanproof.models.chat import ContextExceeded, Json
 from beanproof.models.local_files import ModelUnavailable, model_file
 
 __all__ = ["ContextExceeded", "LocalModel", "ModelUnavailable", "RequestFailed", "Resources"]
 
 PREFIX = "local/"
 
-Json = dict[str, Any]
-
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSUPPORTED = "tools", "stream"
-
-
-class RequestFailed(BeanproofError):
-    """llama.cpp refused a request, or broke it off."""
-
-    def __init__(self, model: str, cause: str) -> None:
-        super().__init__(f"{model} gave no answer: {cause}.")
-
-
-class ContextExceeded(RequestFailed):
-    """The prompt alone is longer than the context. A prompt is never cut to fit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +38,15 @@ class Resources:
 
     @classmethod
     def from_environment(cls) -> Self:
-        """The defaults, less what the environment sets."""
+        """Return the defaults, overridden by the environment's variables."""
         bounds = {"threads": (1, 512), "slots": (1, 256), "context": (256, 2**20)}
         chosen = {}
-        for field in fields(cls):
-            variable = f"BEANPROOF_{field.name.upper()}"
+        for name, (least, most) in bounds.items():
+            variable = f"BEANPROOF_{name.upper()}"
             if text := os.environ.get(variable, "").strip():
-                least, most = bounds[field.name]
                 if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
                     raise BeanproofError(f"{variable} must be a number from {least} to {most}, not {text!r}.")
-                chosen[field.name] = int(text)
+                chosen[name] = int(text)
         return cls(**chosen)
 
 

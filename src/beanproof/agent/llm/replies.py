@@ -10,13 +10,11 @@ from decimal import Decimal
 from typing import Any
 
 from beanproof.findings import Code, Finding
-from beanproof.models.chat import Reply
+from beanproof.models.chat import Reply, without_thoughts
 
 MOST_REPLY_CHARACTERS = 20_000
 _MOST_OBJECTS = 10
 """Each one that is tried may be decoded to the end of the reply."""
-_THOUGHT = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
-_THINKING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT = re.compile(r'\{\s*"(?:reasoning|postings)"')
 _DIRECTIVE = re.compile(
     r"\d{4}[-/]\d\d?[-/]\d\d?\s+(?:[*!\"]|txn\b|[a-z]+\s+\S+:)|(?:plugin|include|option) \""
@@ -62,7 +60,7 @@ class Answer:
 
 def read_reply(reply: Reply) -> Answer:
     """Find the answer among thoughts, code fences and chatter."""
-    said = _THINKING.split(_THOUGHT.split(reply.text)[-1])[0].strip()
+    said = without_thoughts(reply.text).strip()
     if reply.cut_off:
         # What is there may compile, with an amount short of a digit or without its last postings.
         return Answer(said, fault=_CUT_OFF)

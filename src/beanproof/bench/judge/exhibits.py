@@ -9,10 +9,10 @@ from string import Template
 
 from beanproof.bench.companies import load_company
 from beanproof.bench.items import Item
+from beanproof.models.chat import without_thoughts
 
 SOUND = "sound"
 
-_THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*</think>", re.DOTALL)
 _WORD = r"(not |un)?(sound|absurd)\b(?!\s*(?:or\b|/|\?))"
 _DECLARED = re.compile(rf"\bverdict(?: is)?[\W_]*{_WORD}")
 _BARE = re.compile(rf"^[\W_]*(?:(?:the|this) pair is [*_]*)?{_WORD}[*_\"']*\s*(?:$|[.,:;!–—-])", re.MULTILINE)
@@ -51,7 +51,7 @@ def load_exhibits() -> list[Exhibit]:
 
 def read_opinion(reply: str) -> Opinion:
     """Return the one verdict that a reply gives. None, or both, is never guessed at."""
-    text = _THOUGHT.sub("", reply.casefold())
+    text = without_thoughts(reply).casefold()
     found = _DECLARED.findall(text) or _BARE.findall(text)
     verdicts = {(word == SOUND) != bool(negation) for negation, word in found}
     if len(verdicts) != 1:

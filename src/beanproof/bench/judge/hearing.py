@@ -12,17 +12,13 @@ from beanproof.bench.companies import load_company
 from beanproof.bench.judge.exhibits import Exhibit
 from beanproof.bench.marking import Marker
 from beanproof.bench.plans import Exam, Plan, Script
-from beanproof.bench.running import Serving, evaluate
+from beanproof.bench.running import evaluate
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
 
 
 def hear(
-    client: Model,
-    exhibits: Sequence[Exhibit],
-    max_tokens: int,
-    serving: Serving,
-    progress: Callable[[int, int], None],
+    client: Model, exhibits: Sequence[Exhibit], max_tokens: int, progress: Callable[[int, int], None]
 ) -> list[Turn]:
     """Return the replies in the exhibits' order. A failure is a turn with a fault."""
     chats = [Chat(e.item.id, str(client), e.item.company, e.item.ratio, pairs=1) for e in exhibits]
@@ -39,9 +35,8 @@ def hear(
         lambda: progress(next(done), len(scripts)),
         lambda chat: turns.update({chat.id: chat.turns[0]}),
     )
-    concurrency = serving.concurrency or client.api.max_connections()
     with TemporaryDirectory() as folder:
-        evaluate(task, client, serving, concurrency, folder, score=False)
+        evaluate(task, client, folder, score=False)
     if len(turns) < len(chats):
         raise BeanproofError("Inspect failed: replies were lost.")
     return [turns[chat.id] for chat in chats]

@@ -10,6 +10,7 @@ from beanproof.bench.modes.contest import Entrant, Experiment
 from beanproof.bench.modes.replies import Recording
 from beanproof.bench.modes.table import VERSION, Outcome, table
 from beanproof.bench.modes.tasks import Task
+from beanproof.bench.runs import require_empty
 from beanproof.errors import BeanproofError
 
 
@@ -24,7 +25,7 @@ class Comparison:
     """Ask no model and write nothing: the table is worked out from the recorded replies."""
 
     def run(
-        self, field: Sequence[Entrant], tasks: Sequence[Task], progress: Callable[[Outcome], None]
+        self, field: Sequence[Entrant], tasks: Sequence[Task], progress: Callable[[int, int], None]
     ) -> list[Outcome]:
         """Return every entrant's outcome for every task. Running again asks only what is new."""
         replies = self.folder / "replies.jsonl"
@@ -33,8 +34,7 @@ class Comparison:
         if not replies.is_file():
             if self.replay:
                 raise BeanproofError(f"{self.folder} has no recorded replies.")
-            if self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
-                raise BeanproofError(f"{self.folder} already exists. Name a new folder, or delete that one.")
+            require_empty(self.folder)
         experiment = Experiment(field, Recording(replies, self.replay), self._connect)
         if not self.replay:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ class Comparison:
         outcomes = []
         for outcome in experiment.outcomes(tasks):
             outcomes.append(outcome)
-            progress(outcome)
+            progress(len(outcomes), len(field) * len(tasks))
         if not self.replay:
             write_lines(
                 self.folder / "outcomes.jsonl", ({"version": VERSION} | asdict(one) for one in outcomes)

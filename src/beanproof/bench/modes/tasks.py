@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from beanproof.bench.companies import COMPANIES, load_company
 from beanproof.bench.items import Key, Result, TransactionClass
-from beanproof.bench.keyed.cases import read_cases
-from beanproof.bench.keyed.generator import CASES_PER_COMPANY, generate
-from beanproof.bench.keyed.track import answer_books
+from beanproof.bench.keyed.track import Paper, answer_books
 from beanproof.bench.runs import GRADER, Run
 from beanproof.history.identity import Substance, substance
 from beanproof.ledger.ledger import Ledger
@@ -46,29 +43,13 @@ class Task:
         return False if entries and substance(entries) == self.wrong else None
 
 
-def keyed_tasks(
-    companies: Sequence[str], cases: Path | None, ledger: Path | None, most: int | None, seed: int
-) -> list[Task]:
-    """Return the keyed track's cases: a user's, or else generated ones. `most` limits each company's."""
-    if cases:
-        papers = [read_cases(cases, ledger)]
-    else:
-        names = (
-            name for given in companies or ["all"] for name in (COMPANIES if given == "all" else [given])
-        )
-        loaded = {company.name: company for company in map(load_company, names)}
-        papers = [generate(company, most or CASES_PER_COMPANY, seed) for company in loaded.values()]
+def keyed_tasks(papers: Sequence[Paper]) -> list[Task]:
+    """Return a task for each case of the keyed track."""
     return [
-        Task(
-            f"{name}-{case.id}",
-            name,
-            answer_books(paper.company),
-            Note(case.text, case.today),
-            _keyed(case.key),
-        )
+        Task(f"{name}-{case.id}", name, books, Note(case.text, case.today), _keyed(case.key))
         for paper in papers
-        for name in [paper.company.name]
-        for case in paper.cases[:most]
+        for name, books in [(paper.company.name, answer_books(paper.company))]
+        for case in paper.cases
     ]
 
 

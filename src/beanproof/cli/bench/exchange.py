@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from beanproof.bench.runs import Run
-from beanproof.cli.bench.outcome import grading, out_option, summarise
+from beanproof.cli.bench.options import out_option
+from beanproof.cli.bench.outcome import grading, summarise
 from beanproof.cli.options import PATH
 from beanproof.cli.screen import Screen, print_json
 

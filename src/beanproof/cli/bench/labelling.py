@@ -29,13 +29,22 @@ _MOVES = "s", "b", "q"
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """Someone at a keyboard. Each label is saved as it is given."""
+class Labeller:
+    """The person or model who labels a run. Each label is saved as it is given."""
 
     run: Run
     screen: Screen
     by: str
     human: bool
+
+    def labels(self) -> list[Label]:
+        """Return this labeller's labels, the oldest first."""
+        return [label for label in self.run.labels() if (label.by, label.human) == (self.by, self.human)]
+
+    def unlabelled(self, sample: Sequence[Item]) -> list[Item]:
+        """Return the items that this labeller has yet to class."""
+        done = {label.id for label in self.labels() if label.scenario_class}
+        return [item for item in sample if item.id not in done]
 
     def label(self, items: Sequence[Item], done: int) -> None:
         """Ask about each item in turn, until the last or until the labeller quits."""

@@ -2,39 +2,27 @@
 
 import sys
 from collections.abc import Sequence
-from itertools import count
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-import click
-
-from beanproof.bench.modes.table import Mode, Outcome, table
+from beanproof.bench.keyed.track import Paper
+from beanproof.bench.modes.contest import entrants
+from beanproof.bench.modes.running import Comparison
+from beanproof.bench.modes.table import Mode, table
+from beanproof.bench.modes.tasks import imported_tasks, keyed_tasks
+from beanproof.cli.bench.outcome import turn_progress
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
 
-if TYPE_CHECKING:
-    from beanproof.bench.modes.contest import Entrant
-    from beanproof.bench.modes.running import Comparison
-    from beanproof.bench.modes.tasks import Task
 
-_REPORTS = 40
-
-
-def modes_named(names: Sequence[str]) -> list[Mode]:
-    """Read the values of `--mode`."""
-    if set(names) - {*Mode, "all"}:
-        raise click.BadParameter(f"the modes are: {', '.join(Mode)}, all", param_hint="--mode")
-    return [mode for mode in Mode if mode in names or "all" in names]
-
-
-def compare(comparison: "Comparison", field: Sequence["Entrant"], tasks: Sequence["Task"]) -> None:
-    """Run a comparison, with its progress on standard error and its table on standard output."""
-    total, counter = len(field) * len(tasks), count(1)
-
-    def progress(outcome: Outcome) -> None:
-        if (done := next(counter)) % max(total // _REPORTS, 10) == 0:
-            Screen(sys.stderr).say(f"{done:,} of {total:,}: {outcome.id}, {outcome.mode}", "dim")
-
-    outcomes = comparison.run(field, tasks, progress)
+def compare(
+    comparison: Comparison, models: Sequence[str], modes: Sequence[str], items: Path | list[Paper]
+) -> None:
+    """Compare the modes on a run's outputs or on keyed cases, and print the table."""
+    chosen = [mode for mode in Mode if mode in modes or "all" in modes]
+    field = entrants(models, chosen, imported=isinstance(items, Path))
+    tasks = imported_tasks(items) if isinstance(items, Path) else keyed_tasks(items)
+    with turn_progress("answers") as progress:
+        outcomes = comparison.run(field, tasks, progress)
     Screen(sys.stdout).say(table(outcomes), end="")
     if missed := sum(outcome.unanswered for outcome in outcomes):
         remedy = "Without --replay, the command" if comparison.replay else "The same command"

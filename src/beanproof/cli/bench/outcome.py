@@ -5,16 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-import click
-
 from beanproof.bench.items import Item, ScenarioClass, TransactionClass
 from beanproof.bench.runs import Run
-from beanproof.cli.options import PATH
-from beanproof.cli.screen import Screen, with_progress
+from beanproof.cli.screen import Screen, progress_bar, with_progress
 
-out_option = click.option(
-    "--out", "-o", type=PATH, required=True, metavar="RUN", help="The folder for the run."
-)
 _LOGGED_STEPS = 20
 
 
@@ -23,36 +17,30 @@ def grading(items: Sequence[Item]) -> Iterable[Item]:
 
 
 @contextmanager
-def turn_progress() -> Iterator[Callable[[int, int], None]]:
-    """Show a bar at a terminal, and a line now and then in a log."""
+def turn_progress(unit: str = "turns") -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of the work done and the total. It moves a bar, or logs a line now and then."""
+
+    def log(done: int, total: int) -> None:
+        if done == total or done % max(total // _LOGGED_STEPS, 1) == 0:
+            print(f"{done} of {total} {unit}", file=sys.stderr, flush=True)
+
     if not sys.stderr.isatty():
-        yield _log_turn
+        yield log
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Turns", total=None)
+    with progress_bar() as bar:
+        task = bar.add_task(unit.title(), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _log_turn(done: int, total: int) -> None:
-    if done == total or done % max(total // _LOGGED_STEPS, 1) == 0:
-        print(f"{done} of {total} turns", file=sys.stderr, flush=True)
 
 
 def summarise(run: Run) -> None:
     """Print the count of each class, the faults, the tokens and the copying."""
     screen, results = Screen(sys.stdout), run.results()
     screen.say(f"{len(results):,} pairs in {run.path}", "bold")
+    scenarios = Counter[str | None](result.scenario_class for result in results)
+    entries = Counter[str | None](result.transaction_class for result in results)
     for title, classes, counts in (
-        ("Scenarios", ScenarioClass, Counter[str | None](result.scenario_class for result in results)),
-        (
-            "Transactions",
-            TransactionClass,
-            Counter[str | None](result.transaction_class for result in results),
-        ),
+        ("Scenarios", ScenarioClass, scenarios),
+        ("Transactions", TransactionClass, entries),
     ):
         if any(counts):
             screen.say(f"{title}: " + ", ".join(f"{counts[name]:,} {name}" for name in classes))

@@ -3,40 +3,22 @@
 import getpass
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from beanproof.cli.options import PATH
+from beanproof.cli.options import PATH, number_option
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
-
-if TYPE_CHECKING:
-    from beanproof.bench.items import Item
-    from beanproof.bench.runs import Run
 
 STRATA = "model", "ratio", "company"
 
 
 @click.command
 @click.argument("path", type=PATH, metavar="RUN", help="A folder from `bench run` or `bench import`.")
+@number_option("--size", "Pairs to draw from each model.", 60)
+@click.option("--seed", default=0, show_default=True, metavar="N", help="The same seed draws the same pairs.")
 @click.option(
-    "--size",
-    type=click.IntRange(1),
-    default=60,
-    show_default=True,
-    metavar="N",
-    help="Pairs to draw from each model.",
-)
-@click.option(
-    "--seed", type=int, default=0, show_default=True, metavar="N", help="The same seed draws the same pairs."
-)
-@click.option(
-    "--strata",
-    default="model",
-    show_default=True,
-    metavar="NAMES",
-    help="What to spread the sample over, as model,ratio,company.",
+    "--strata", default="model", metavar="NAMES", help="Spread it over model (default),ratio,company."
 )
 @click.option("--by", default="", metavar="NAME", help="Who labels. By default, your login name.")
 @click.option(
@@ -73,37 +55,31 @@ def review(
     from beanproof.bench.review.sampling import draw
     from beanproof.bench.review.sheet import read_sheet, write_sheet
     from beanproof.bench.runs import GRADER, Run
-    from beanproof.cli.bench.labelling import Sitting
+    from beanproof.cli.bench.labelling import Labeller
 
     run, screen = Run.open(path), Screen(sys.stdout)
     name, human = (by_model or by).strip() or _login(), not by_model
     if name == GRADER:
         raise click.UsageError(f"{GRADER} is the automatic grader's name. Pass another with --by.")
+    labeller = Labeller(run, screen, name, human)
     if sheet:
         labels = read_sheet(sheet, run.items(), name, human)
-        latest = {label.id: label for label in run.labels() if (label.by, label.human) == (name, human)}
+        latest = {label.id: label for label in labeller.labels()}
         run.add_labels(new := [label for label in labels if latest.get(label.id) != label])
         screen.say(f"Read {len(labels):,} label(s) by {name}; {len(new):,} new or changed.")
         return
     if not (sample := draw(run.items(), size, seed, spread)):
         raise BeanproofError(f"{path} has no pairs to label. Keyed cases and failed chats need no labels.")
-    left = _left(run, sample, name, human)
+    left = labeller.unlabelled(sample)
     if export and left:
         write_sheet(export, cards(run, left))
         screen.say(f"Wrote {len(left):,} pair(s) to {export}. Fill it in, and bring it back with --import.")
         screen.say(f"scenario_class: the first that applies of {', '.join(ScenarioClass)}.")
         screen.say("transaction_class: correct or incorrect, where the transaction compiles.")
         return
-    Sitting(run, screen, name, human).label(left, len(sample) - len(left))
-    done = len(sample) - len(_left(run, sample, name, human))
+    labeller.label(left, len(sample) - len(left))
+    done = len(sample) - len(labeller.unlabelled(sample))
     screen.say(f"{done:,} of {len(sample):,} pairs are labelled by {name}.")
-
-
-def _left(run: "Run", sample: "list[Item]", by: str, human: bool) -> "list[Item]":
-    done = {
-        label.id for label in run.labels() if (label.by, label.human) == (by, human) and label.scenario_class
-    }
-    return [item for item in sample if item.id not in done]
 
 
 def _login() -> str:
