@@ -88,7 +88,10 @@ Llama-CaR-SAP01,,correct,correct,correct
         ("ID,Transaction_Class\n", "no rows"),
         ("ID,Verdict\nQwen-CaR-SAP01,good\n", "no column"),
         ("ID,Transaction_Class\nQwen-CaR-SAP01,incorrect\n", "Transaction_Error"),
-        ("ID,Transaction_Class,Transaction_Error\nQwen-CaR-SAP01,incorrect,odd\n", "'odd' is none of"),
+        (
+            "ID,Transaction_Class,Transaction_Error\nQwen-CaR-SAP01,incorrect,odd\n",
+            "'odd' is no Transaction_Class",
+        ),
     ],
 )
 def test_an_unclear_label_is_not_guessed(tmp_path, text, cause):

@@ -11,7 +11,8 @@ from beanproof.bench.companies import COMPANIES, load_company
 from beanproof.bench.items import Fault, Item, Key
 from beanproof.bench.keyed.cases import read_cases
 from beanproof.bench.keyed.generator import generate
-from beanproof.bench.keyed.track import data_file, grade_keyed
+from beanproof.bench.keyed.track import grade_keyed
+from beanproof.cache.tables import read_table
 from beanproof.errors import BeanproofError
 
 LEDGER = """\
@@ -70,8 +71,8 @@ def test_every_generated_key_compiles_and_overdraws_no_balance(name):
 
 
 def test_every_phrasing_gives_every_figure_and_every_event_is_set():
-    track = data_file("keyed")
-    for name, event in data_file("keyed_events").items():
+    track = read_table("bench", "keyed")
+    for name, event in read_table("bench", "keyed_events").items():
         needed = set(re.findall(r"[a-z]+", " ".join(event.get("postings", {}).values())))
         assert event.get("postings", {}).keys() <= (track["roles"]["Airbus"] | track["added"]).keys(), name
         for phrasing in event["phrasings"]:
@@ -144,15 +145,15 @@ def test_a_ledger_may_be_a_bare_chart_and_a_case_may_have_no_day(cases):
     ("row", "cause"),
     [
         ("{", "not JSON"),
-        ("[]", "is an object"),
-        ({"text": "Rent"}, "is an object"),
+        ("[]", "one JSON object"),
+        ({"text": "Rent"}, "`postings`"),
         (RENT | {"id": "first"}, "used twice"),
-        (RENT | {"text": 3}, "`text`"),
-        (RENT | {"tags": "simple"}, "`tags`"),
+        (RENT | {"text": 3}, "text`"),
+        (RENT | {"tags": "simple"}, "tags`"),
         (RENT | {"today": "March"}, "no date"),
         (RENT | {"today": "2020-01-01"}, "open on 2020"),
         (RENT | {"postings": []}, "moves nothing"),
-        (RENT | {"postings": [["Assets:Bank"]]}, "list of"),
+        (RENT | {"postings": [["Assets:Bank"]]}, "length 2"),
         (RENT | {"postings": [["Assets:Bank", "NaN"]]}, "no amount"),
         (RENT | {"postings": [["Assets:Bank", "1e999999999"]]}, "no amount"),
         (RENT | {"postings": [["Assets:Bank", 1]]}, "not to zero"),
@@ -160,5 +161,5 @@ def test_a_ledger_may_be_a_bare_chart_and_a_case_may_have_no_day(cases):
     ],
 )
 def test_a_bad_case_is_named_by_its_line(cases, row, cause):
-    with pytest.raises(BeanproofError, match=f"line 2.*{cause}"):
+    with pytest.raises(BeanproofError, match=f"Line 2.*{cause}"):
         cases(RENT | {"id": "first"}, row)

@@ -4,7 +4,8 @@ from decimal import Decimal
 import pytest
 
 from beanproof import BankRow, BeanproofError, Note
-from beanproof.cli.batch import MOST_BYTES, MOST_ROWS, Row, read_rows
+from beanproof.cli.batch import MOST_ROWS, Row, read_rows
+from beanproof.inputs import MOST_BYTES
 
 TODAY = datetime.date(2026, 3, 18)
 BANK = '"date": "2026-03-17", "account": "Assets:Checking", "currency": "USD"'

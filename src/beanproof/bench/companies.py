@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from beanproof.bench.tables import slug
 from beanproof.errors import BeanproofError
 from beanproof.ledger.holdings import balance_sheet
 from beanproof.ledger.ledger import Ledger
@@ -31,7 +32,7 @@ class Company:
 def load_company(name_or_path: str | Path) -> Company:
     """One of `COMPANIES`, however its name is punctuated, or the balance sheet of a ledger file."""
     for name in COMPANIES:
-        if isinstance(name_or_path, str) and _slug(name_or_path) == _slug(name):
+        if isinstance(name_or_path, str) and "/" not in name_or_path and slug(name_or_path) == slug(name):
             return _shipped(name)
     path = Path(name_or_path).expanduser()
     if not path.is_file():
@@ -51,9 +52,5 @@ def company_from_text(name: str, text: str, unit: int = 1) -> Company:
 
 @cache
 def _shipped(name: str) -> Company:
-    file = files("beanproof.bench") / "data" / "companies" / f"{_slug(name)}.beancount"
+    file = files("beanproof.bench") / "data" / "companies" / f"{slug(name)}.beancount"
     return company_from_text(name, file.read_text("utf-8"), unit=1_000_000)
-
-
-def _slug(name: str) -> str:
-    return "-".join(name.lower().replace("_", " ").split())

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.companies import COMPANIES
@@ -12,10 +11,9 @@ from beanproof.bench.extraction import split_effect
 from beanproof.bench.items import RATIOS, Item, Label, ScenarioClass, TransactionClass
 from beanproof.bench.plans import PAIRS
 from beanproof.bench.study import MODELS, RATIO_CODES, chat_id
-from beanproof.bench.tables import Row, read_table, read_text
+from beanproof.bench.tables import Row, read_table, slug
 from beanproof.errors import BeanproofError
-
-Class = TypeVar("Class", ScenarioClass, TransactionClass)
+from beanproof.inputs import read_text
 
 _ID = re.compile(rf"(.+)-({'|'.join(RATIO_CODES)})-(\D+)(\d{{1,4}})", re.IGNORECASE)
 # What spreadsheets and data frames write in an empty cell.
@@ -71,7 +69,9 @@ def table_labels(path: Path, ids: Collection[str]) -> tuple[list[Label], list[st
             strangers.append(name)
             continue
         by = _cell(row, "by") or path.name
-        label = Label(known[name.casefold()], by, _scenario_class(row), _transaction_class(row))
+        scenario = _cell(row, "scenario_error") or _cell(row, "scenario_class")
+        given = row.choice(ScenarioClass, scenario, "Scenario_Class")
+        label = Label(known[name.casefold()], by, given, _transaction_class(row))
         if labels.setdefault(label.id, label) != label:
             raise BeanproofError(f"{row.place}: an earlier row labels {name} differently.")
     return [label for label in labels.values() if label.scenario_class or label.transaction_class], strangers
@@ -83,13 +83,9 @@ def _cell(row: Row, column: str) -> str:
     return "" if text.casefold() in _BLANKS else text
 
 
-def _slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.casefold()))
-
-
 def _company(name: str, place: object) -> str:
     for company in COMPANIES:
-        if _slug(company) == _slug(name):
+        if slug(company) == slug(name):
             return company
     raise BeanproofError(f"{place}: {name[:60]!r} is none of the companies: {', '.join(COMPANIES)}.")
 
@@ -111,13 +107,13 @@ def _item(row: Row) -> Item:
 
 
 def _chat(file: Path) -> Chat:
-    head, *messages = json.loads(read_text(file))
+    head, *messages = json.loads(read_text(file, "strict"))
     facts = head["metadata"]
     code = name = str(facts["model_name"])
     for model in MODELS:
         if name in {model.repository, model.repository.partition("/")[2]}:
             code, name = model.code, model.name
-    ratio = _slug(facts["ratio"]).removesuffix("-ratio")
+    ratio = slug(facts["ratio"]).removesuffix("-ratio")
     if ratio not in RATIOS:
         raise BeanproofError(f"{file}: {facts['ratio']!r} is none of the ratios: {', '.join(RATIOS)}.")
     company = _company(facts["company"], file)
@@ -135,23 +131,12 @@ def _turns(messages: list[dict[str, str]]) -> Iterator[Turn]:
         yield Turn(prompt["content"] + "", (reply["content"] or "") + "")
 
 
-def _scenario_class(row: Row) -> ScenarioClass | None:
-    return _named(ScenarioClass, _cell(row, "scenario_error") or _cell(row, "scenario_class"), row)
-
-
 def _transaction_class(row: Row) -> TransactionClass | None:
-    name = _slug(_cell(row, "transaction_class"))
+    name = slug(_cell(row, "transaction_class"))
     if name == "incorrect":
         if "transaction_error" not in row.cells:
             raise BeanproofError(f"{row.place}: 'incorrect' needs the column Transaction_Error beside it.")
-        message = _slug(_cell(row, "transaction_error"))
+        message = slug(_cell(row, "transaction_error"))
         named = (fine for words, fine in _MESSAGES.items() if words in message)
         name = next(named, message) if message else "incorrect-compiles"
-    return _named(TransactionClass, _COARSE.get(name, name), row)
-
-
-def _named(classes: type[Class], name: str, row: Row) -> Class | None:
-    try:
-        return classes(_slug(name)) if name else None
-    except ValueError as error:
-        raise BeanproofError(f"{row.place}: {name[:60]!r} is none of {', '.join(classes)}.") from error
+    return row.choice(TransactionClass, _COARSE.get(name, name), "Transaction_Class")

@@ -13,9 +13,9 @@ from beanproof.bench.imported import table_items, table_labels, transcript_chats
 from beanproof.bench.items import Item, Label
 from beanproof.bench.marking import Track, mark_chats, mark_items
 from beanproof.bench.runs import Run
-from beanproof.bench.tables import read_text
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
+from beanproof.inputs import read_text
 
 # These follow from a run's replies or its machine. All other settings are its plan.
 _INCIDENTAL = {"shard", "tokens", "copying", "versions", "graded_with"}

@@ -118,3 +118,9 @@ class Result:
     transaction_class: TransactionClass | None
     scenario_by: str
     transaction_by: str
+
+    def to_json(self) -> dict[str, object]:
+        """Return the item and its classes as one flat row."""
+        own = "id", "model", "company", "ratio", "scenario", "effect", "transaction", "fault"
+        final = "scenario_class", "scenario_by", "transaction_class", "transaction_by"
+        return {name: getattr(self.item if name in own else self, name) for name in (*own, *final)}

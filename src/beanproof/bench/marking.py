@@ -16,22 +16,13 @@ from beanproof.bench.keyed.track import grade_keyed
 from beanproof.bench.runs import Run
 
 Track = Callable[[Sequence[Item]], Iterable[Item]]
+Marker = Callable[[Item], Grade]
 
 
-class Marker:
-    """Grades each item once, though both Inspect's scorer and the run ask for it."""
-
-    def __init__(self, company: Callable[[str], Company]) -> None:
-        self._company = company
-        self._grader = Grader(company)
-        self._grades: dict[Item, Grade] = {}
-
-    def grade(self, item: Item) -> Grade:
-        if item not in self._grades:
-            keyed = item.key is not None
-            grade = grade_keyed(item, self._company(item.company)) if keyed else self._grader.grade(item)
-            self._grades[item] = grade
-        return self._grades[item]
+def marker_for(company: Callable[[str], Company]) -> Marker:
+    """Return a function that grades an item once, though both Inspect's scorer and the run ask for it."""
+    grader = Grader(company)
+    return cache(lambda item: grade_keyed(item, company(item.company)) if item.key else grader.grade(item))
 
 
 def mark_chats(run: Run, chats: Iterable[Chat], marker: Marker | None = None, track: Track = iter) -> None:
@@ -46,9 +37,9 @@ def mark_chats(run: Run, chats: Iterable[Chat], marker: Marker | None = None, tr
 
 def mark_items(run: Run, items: Sequence[Item], marker: Marker | None = None, track: Track = iter) -> None:
     """Store items and their grades. `track` may wrap the items in a progress bar."""
-    marker = marker or Marker(cache(run.company))
+    marker = marker or marker_for(cache(run.company))
     run.write_items(items)
-    run.write_grades([marker.grade(item) for item in track(items)])
+    run.write_grades([marker(item) for item in track(items)])
     run.update(graded_with=versions())
 
 

@@ -15,9 +15,10 @@ from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.items import RATIOS
 from beanproof.bench.keyed.cases import read_cases
 from beanproof.bench.keyed.generator import CASES_PER_COMPANY, generate
-from beanproof.bench.keyed.track import Paper, data_file
+from beanproof.bench.keyed.track import Paper
 from beanproof.bench.prompts import load_prompts, study_turns
 from beanproof.bench.study import chat_id
+from beanproof.cache.tables import read_table
 from beanproof.errors import BeanproofError
 
 PAIRS = 20
@@ -121,7 +122,7 @@ def keyed_exam(plan: Plan, papers: Sequence[Paper]) -> Exam:
             scripts.append(Script(chat, (paper.prompt(case),), limits))
     pairs = max(script.chat.number for script in scripts)
     plan = replace(
-        plan, track="keyed", ratios=(), pairs=pairs, prompts={"keyed": data_file("keyed")["prompt"]}
+        plan, track="keyed", ratios=(), pairs=pairs, prompts={"keyed": read_table("bench", "keyed")["prompt"]}
     )
     return Exam(plan, {paper.company.name: paper.company for paper in papers}, tuple(scripts))
 

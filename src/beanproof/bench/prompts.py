@@ -2,12 +2,12 @@
 
 import tomllib
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from beanproof.bench.tables import read_text
+from beanproof.cache.tables import read_table
 from beanproof.errors import BeanproofError
+from beanproof.inputs import read_text
 
 _BRIEFING = "role", "tasks", "input_format", "output_format", "rules", "example", "balance_sheet"
 _PLACEHOLDERS = "company", "balance_sheet", "currency", "date", "ratio", "pairs"
@@ -15,12 +15,11 @@ _PLACEHOLDERS = "company", "balance_sheet", "currency", "date", "ratio", "pairs"
 
 def load_prompts(path: Path | None = None) -> dict[str, str]:
     """Return the default wording, with whatever a user's file words differently."""
-    default = files("beanproof.bench").joinpath("data/prompts.toml").read_text(encoding="utf-8")
-    prompts = tomllib.loads(default)
+    prompts: dict[str, str] = dict(read_table("bench", "prompts"))
     if path is None:
         return prompts
     try:
-        own = tomllib.loads(read_text(path))
+        own = tomllib.loads(read_text(path, "strict"))
     except tomllib.TOMLDecodeError as error:
         raise BeanproofError(f"{path} is not valid TOML: {error}.") from error
     for name, text in own.items():

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from inspect_ai.model import Model
 
 from beanproof.bench.calls import Calls
-from beanproof.bench.marking import Marker, mark_chats, versions
+from beanproof.bench.marking import mark_chats, marker_for, versions
 from beanproof.bench.plans import Exam
 from beanproof.bench.provider import Serving, connect
 from beanproof.bench.runs import Run
@@ -48,7 +48,7 @@ def run_exam(
         done += 1
         progress(done, total)
 
-    marker = Marker(exam.companies.__getitem__)
+    marker = marker_for(exam.companies.__getitem__)
     with _alone(run):
         progress(done, total)
         for model, client in clients.items():

@@ -1,10 +1,10 @@
 """The study's models, and the names that its files give to things."""
 
-import tomllib
 from dataclasses import dataclass
-from importlib.resources import files
 
-_FACTS = tomllib.loads(files("beanproof.bench").joinpath("data/study.toml").read_text(encoding="utf-8"))
+from beanproof.cache.tables import read_table
+
+_FACTS = read_table("bench", "study")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,24 @@
-"""Tables and text as spreadsheets and editors save them."""
+"""Tables as spreadsheets save them."""
 
-import codecs
 import csv
 import io
-import json
+import math
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
+from typing import TypeVar
+
+from charset_normalizer import from_bytes
 
 from beanproof.errors import BeanproofError
+from beanproof.inputs import read_bytes
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 MOST_BYTES = 256 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -23,40 +30,38 @@ class Row:
     cells: dict[str, str]
     """By heading, in lower case and with underscores between words."""
 
+    def choice(self, kind: type[Choice], name: str, column: str) -> Choice | None:
+        """Return the member that `name` spells, or None for no name. One with a question mark is refused."""
+        if name and ("?" in name or slug(name) not in set(kind)):
+            raise BeanproofError(f"{self.place}: {name[:40]!r} is no {column}. Use one of {', '.join(kind)}.")
+        return kind(slug(name)) if name else None
 
-def read_text(path: Path) -> str:
-    """Read UTF-8, UTF-16 or, failing those, Excel's Western code page. Line ends become newlines."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise BeanproofError(f"{path} can't be read: {error.strerror}.") from error
-    if len(content) > MOST_BYTES:
-        raise BeanproofError(f"{path} is larger than {MOST_BYTES // 2**20} MiB. Split it.")
+
+def slug(text: str, joint: str = "-") -> str:
+    """Return a name in lower case with its words joined, however it was typed or autocorrected."""
+    return joint.join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _lines(path: Path) -> list[str]:
+    content = read_bytes(path, MOST_BYTES)
     if content.startswith(_WORKBOOKS):
         raise BeanproofError(f"{path} is a workbook or an archive. Save it as CSV.")
-    for encoding in json.detect_encoding(content), "cp1252":
-        try:
-            text = codecs.decode(content, encoding).replace("\ufeff", "").rstrip("\x1a")
-        except UnicodeDecodeError:
-            continue
-        return re.sub(r"\r+\n|\r", "\n", text)
-    raise BeanproofError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    # No threshold, since what a model wrote may look like noise in the right encoding too.
+    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
+    if text is None:
+        raise BeanproofError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return io.StringIO(re.sub(r"\r+\n|\r", "\n", str(text).replace("\ufeff", "").rstrip("\x1a"))).readlines()
 
 
 def read_table(path: Path, needed: Collection[str]) -> list[Row]:
     """Return the rows below the first line that has the needed headings, whatever separates them."""
-    lines = io.StringIO(read_text(path)).readlines()
+    lines = _lines(path)
     for start, line in enumerate(lines):
         for separator in _SEPARATORS:
-            headings = [_heading(cell) for cell in line.split(separator)]
+            headings = [slug(cell, "_") for cell in line.split(separator)]
             if set(needed) <= set(headings):
                 return list(_rows(path, lines, start + 1, separator, headings))
     raise BeanproofError(f"{path} has no header row with the columns {', '.join(needed)}.")
-
-
-def _heading(cell: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", cell.casefold()))
 
 
 def _rows(path: Path, lines: list[str], start: int, separator: str, headings: list[str]) -> Iterator[Row]:
@@ -76,5 +81,5 @@ def _rows(path: Path, lines: list[str], start: int, separator: str, headings: li
         if any(cell.strip() for cell in cells[len(headings) :]):
             raise BeanproofError(f"{place} has more cells than the header. Quote cells with {separator!r}.")
         cells = (cells + [""] * len(headings))[: len(headings)]
-        if any(cell.strip() for cell in cells) and list(map(_heading, cells)) != headings:
+        if any(cell.strip() for cell in cells) and [slug(cell, "_") for cell in cells] != headings:
             yield Row(place, dict(zip(headings, cells, strict=True)))

@@ -16,7 +16,7 @@ from beanproof.bench.calls import Calls
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.extraction import extract
 from beanproof.bench.items import RATIOS, Fault, Grade, ScenarioClass, TransactionClass
-from beanproof.bench.marking import Marker
+from beanproof.bench.marking import Marker, marker_for
 from beanproof.bench.plans import PAIRS, Exam, Plan, Script, keyed_exam, keyed_papers, study_exam
 from beanproof.bench.prompts import load_prompts
 from beanproof.bench.provider import RETRIES, TIMEOUT
@@ -68,7 +68,7 @@ def keyed(
 
 def _standalone(exam: Exam) -> Task:
     """A task for Inspect's own commands, whose default is to retry for ever."""
-    made = assemble(exam, exam.scripts, Marker(exam.companies.__getitem__))
+    made = assemble(exam, exam.scripts, marker_for(exam.companies.__getitem__))
     made.config.max_retries, made.config.attempt_timeout = RETRIES, TIMEOUT
     return made
 
@@ -105,7 +105,7 @@ def assemble(
     def classes() -> Scorer:
         async def score(state: TaskState, target: Target) -> Score:
             chat = convert(state.store.get("chat"), Chat)
-            return _score([marker.grade(item) for item in extract(chat)], plan.track)
+            return _score([marker(item) for item in extract(chat)], plan.track)
 
         return score
 

@@ -3,7 +3,6 @@
 A verb imports the agent inside its function, so that `--help` and completion stay quick.
 """
 
-import gc
 import io
 import os
 import sys
@@ -16,8 +15,7 @@ from beanproof.cli.screen import Screen
 from beanproof.cli.verbs import Verbs
 from beanproof.errors import BeanproofError
 
-_OBJECTS_A_COLLECTION = 200_000
-_HOMES = {
+_COMMANDS = {
     "add": "add:add",
     "check": "check:check",
     "import": "importing:import_statement",
@@ -32,7 +30,9 @@ _HOMES = {
 }
 
 
-@click.group("beanproof", cls=Verbs, homes=_HOMES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "beanproof", cls=Verbs, paths=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="beanproof", message="beanproof %(version)s", help="Show the version.")
 @completion.install_option
 @completion.show_option
@@ -51,13 +51,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Our matrices are small, and the idle threads of numpy's library would spin for a tenth of a second.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and no garbage.
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         app(prog_name="beanproof")
     except (BeanproofError, OSError) as error:
         Screen(sys.stderr).say(f"Error: {error}", "red")
         sys.exit(FAILED)
-    finally:
-        # The interpreter would search everything for garbage several times as it ends.
-        gc.freeze()

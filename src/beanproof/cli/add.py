@@ -8,11 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from beanproof.agent.verdict import Decision, Draft, Verdict
-from beanproof.cli.batch import Row, read_rows, read_text
-from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required, today_option
+from beanproof.agent.verdict import Decision, Verdict
+from beanproof.cli.batch import Row, read_rows, summary
+from beanproof.cli.options import (
+    PATH,
+    STATUS,
+    base_url_option,
+    json_option,
+    ledger_option,
+    required,
+    today_option,
+)
 from beanproof.cli.screen import Screen, print_json, with_progress
-from beanproof.findings import Finding
+from beanproof.inputs import read_text
 from beanproof.notes import Note
 
 if TYPE_CHECKING:
@@ -35,7 +43,7 @@ if TYPE_CHECKING:
     help="builtin (the default), ollama/NAME, openai/NAME, local/FILE...; repeat it to try each "
     "when the one before is unsure.",
 )
-@click.option("--base-url", metavar="URL", help="Where the models' server is.")
+@base_url_option
 @click.option("--batch", type=PATH, metavar="FILE", help="JSON Lines of id and text; - is standard input.")
 @json_option
 def add(
@@ -109,26 +117,25 @@ class _Run(NamedTuple):
             self.report(row, verdict)
             tally[verdict.decision] += 1
             written += verdict.written
-        counts = ", ".join(f"{tally[decision]:,} {decision}" for decision in Decision)
         outcome = f"Written: {written:,}." if self.writes else self._why_unwritten()
-        Screen(sys.stderr).say(f"Rows: {len(rows):,} ({counts}). {outcome}")
+        Screen(sys.stderr).say(f"{summary(tally)} {outcome}")
 
     def decide(self, row: Row) -> Verdict:
-        if isinstance(row.note, Finding):
-            verdict = Verdict(Note("", datetime.date.today()), Draft(), findings=(row.note,))
-            if self.asks:
-                self._show(row, verdict)
-            return verdict
         if not self.asks:
-            return self.keeper.add(row.note) if self.yes else self.keeper.propose(row.note)
+            return row.answer(self.keeper.add if self.yes else self.keeper.propose)
         from beanproof.cli.dialogue import Dialogue
 
         self._introduce(row)
-        return Dialogue(self.keeper, self.screen).settle(self.keeper.propose(row.note))
+        verdict = row.answer(self.keeper.propose)
+        if isinstance(row.note, Note):
+            return Dialogue(self.keeper, self.screen).settle(verdict)
+        self.screen.verdict(verdict)
+        return verdict
 
     def report(self, row: Row, verdict: Verdict) -> None:
         if not self.asks and not self.as_json:
-            self._show(row, verdict)
+            self._introduce(row)
+            self.screen.verdict(verdict)
         if self.asks or not self.as_json:
             if self.writes or not self.in_batch:
                 self.screen.say(self._outcome(verdict), "green" if verdict.written else "")
@@ -140,10 +147,6 @@ class _Run(NamedTuple):
     def _introduce(self, row: Row) -> None:
         if self.in_batch:
             self.screen.say(f"{row.id}: {row.note.text if isinstance(row.note, Note) else ''}", "bold")
-
-    def _show(self, row: Row, verdict: Verdict) -> None:
-        self._introduce(row)
-        self.screen.verdict(verdict)
 
     def _outcome(self, verdict: Verdict) -> str:
         if verdict.written:

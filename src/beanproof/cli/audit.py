@@ -7,22 +7,16 @@ from pathlib import Path
 
 import click
 
-from beanproof.cli.options import STATUS, json_option, ledger_option, parse_date, required, today_option
+from beanproof.cli.options import STATUS, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json
 from beanproof.guard import ODD_SCORE
+from beanproof.inputs import parse_date
 
 
 @click.command
 @ledger_option
 @click.option("--since", type=parse_date, metavar="DATE", help="Judge only the entries from this day on.")
-@click.option(
-    "--threshold",
-    type=float,
-    default=ODD_SCORE,
-    show_default=True,
-    metavar="SCORE",
-    help="The score from which an entry is reported.",
-)
+@click.option("--threshold", default=float(ODD_SCORE), show_default=True, help="The least score reported.")
 @click.option("--all", "everything", is_flag=True, help="Print every entry, whatever its score.")
 @today_option
 @json_option

@@ -1,21 +1,20 @@
-"""Input from files and pipes: one note, or JSON Lines of them."""
+"""A batch: JSON Lines of notes or entries, each answered in turn."""
 
 import datetime
-import io
-import json
 import re
-import sys
+from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from beanproof.cli.options import parse_date
+from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Finding
+from beanproof.inputs import numbered_lines, parse_date, parse_object
 from beanproof.notes import BankRow, Note
 
-MOST_BYTES = 32 * 2**20
 MOST_ROWS = 100_000
 
 _BANK_FIELDS = "date", "account", "currency", "amount"
@@ -30,33 +29,23 @@ class Row(NamedTuple):
     entry: str = ""
     """The Beancount text to be checked, in a batch of entries."""
 
+    def answer(self, decide: Callable[[Note], Verdict]) -> Verdict:
+        """Return the verdict on the note, or the refusal of a line that holds none."""
+        if isinstance(self.note, Finding):
+            return Verdict(Note("", datetime.date.today()), Draft(), findings=(self.note,))
+        return decide(self.note)
 
-def read_text(source: Path) -> str:
-    """Read a file, or standard input for `-`. Bytes that can't be decoded spoil only their own line."""
-    name = "Standard input" if str(source) == "-" else str(source)
-    try:
-        if str(source) != "-":
-            with source.expanduser().open("rb") as file:
-                content = file.read(MOST_BYTES + 1)
-        else:
-            content = sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b""
-    except OSError as error:
-        raise BeanproofError(f"{name} can't be read: {error.strerror}.") from error
-    if len(content) > MOST_BYTES:
-        raise BeanproofError(f"{name} is larger than {MOST_BYTES // 2**20} MiB. Split it.")
-    encoding = json.detect_encoding(content)
-    try:
-        return content.decode(encoding, "surrogateescape")
-    except UnicodeDecodeError as error:
-        raise BeanproofError(f"{name} is damaged {encoding.upper()} text. Save it as UTF-8.") from error
+
+def summary(tally: Counter[Decision]) -> str:
+    """Say how many rows got each decision."""
+    return (
+        f"Rows: {tally.total():,} ({', '.join(f'{tally[decision]:,} {decision}' for decision in Decision)})."
+    )
 
 
 def read_rows(source: Path, today: datetime.date, with_entries: bool = False) -> list[Row]:
     """Return a row for each line that is not blank."""
-    # Not `splitlines`, which also breaks at characters that a JSON string may hold.
-    pieces = enumerate(io.StringIO(read_text(source), newline=None), 1)
-    filled = ((number, line) for number, piece in pieces if (line := piece.strip("\ufeff\x1a \t\n")))
-    lines = list(islice(filled, MOST_ROWS + 1))
+    lines = list(islice(numbered_lines(source), MOST_ROWS + 1))
     if len(lines) > MOST_ROWS:
         raise BeanproofError(f"The batch has more than {MOST_ROWS:,} rows. Split it.")
     return [_row(number, line, today, with_entries) for number, line in lines]
@@ -65,7 +54,7 @@ def read_rows(source: Path, today: datetime.date, with_entries: bool = False) ->
 def _row(number: int, line: str, today: datetime.date, with_entry: bool) -> Row:
     name: str | int = str(number)
     try:
-        fields = _fields(line)
+        fields = parse_object(line)
         if (given := fields.get("id")) is not None:
             name = given if type(given) is int else str(given)
         if re.search(r"[\ud800-\udfff]", line):
@@ -77,22 +66,6 @@ def _row(number: int, line: str, today: datetime.date, with_entry: bool) -> Row:
         return Row(name, _note({**fields, "text": _text(fields, "text")}, today), entry)
     except ValueError as error:
         return Row(name, Code.BAD_ROW.finding(f"Line {number} of the batch can't be used: {error}."))
-
-
-def _fields(line: str) -> dict[str, object]:
-    if "\0" in line:
-        raise ValueError("it holds NUL bytes, as when UTF-16 is appended to UTF-8; save the batch as UTF-8")
-    try:
-        fields = json.loads(line, parse_float=str)
-    except json.JSONDecodeError as error:
-        raise ValueError(
-            f"it is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
-        ) from error
-    except (ValueError, RecursionError) as error:
-        raise ValueError("it holds too long a number, or is nested too deeply") from error
-    if not isinstance(fields, dict):
-        raise ValueError('a row is one JSON object on one line, such as {"id": "1", "text": "..."}')
-    return fields
 
 
 def _note(fields: dict[str, object], today: datetime.date) -> Note:

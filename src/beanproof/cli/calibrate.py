@@ -7,7 +7,15 @@ from pathlib import Path
 
 import click
 
-from beanproof.cli.options import PATH, json_option, ledger_option, required, today_option
+from beanproof.cli.options import (
+    PATH,
+    base_url_option,
+    json_option,
+    ledger_option,
+    number_option,
+    required,
+    today_option,
+)
 from beanproof.cli.screen import Screen, print_json, with_progress
 
 ERROR = 0.02
@@ -29,7 +37,7 @@ ERROR = 0.02
     metavar="NAME",
     help="Whom to calibrate; it may be repeated. The default is as for add.",
 )
-@click.option("--base-url", metavar="URL", help="Where the models' server is.")
+@base_url_option
 @click.option(
     "--error",
     type=float,
@@ -39,14 +47,7 @@ ERROR = 0.02
 @click.option(
     "--defer", type=float, metavar="SHARE", help="Instead, the most of the notes that may be deferred."
 )
-@click.option(
-    "--limit",
-    type=click.IntRange(1),
-    default=1000,
-    show_default=True,
-    metavar="N",
-    help="Replay at most the latest N entries.",
-)
+@number_option("--limit", "Replay at most the latest N entries.", 1000)
 @click.option("--dry-run", "-n", is_flag=True, help="Measure, and change nothing.")
 @today_option
 @json_option

@@ -4,29 +4,19 @@ import datetime
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from beanproof.agent.verdict import Decision, Draft, Verdict
-from beanproof.cli.batch import Row, read_rows, read_text
+from beanproof.agent.verdict import Decision, Verdict
+from beanproof.cli.batch import Row, read_rows, summary
 from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required, today_option
 from beanproof.cli.screen import Screen, print_json, with_progress
-from beanproof.findings import Finding
+from beanproof.inputs import read_text
 from beanproof.notes import Note
-
-if TYPE_CHECKING:
-    from beanproof.agent.bookkeeper import Bookkeeper
 
 
 @click.command
-@click.argument(
-    "entry",
-    type=PATH,
-    required=False,
-    metavar="[ENTRY_FILE]",
-    help="Beancount text. Without it, or for -, standard input.",
-)
+@click.argument("entry", type=PATH, required=False, metavar="[ENTRY_FILE]", help="Or else standard input.")
 @ledger_option
 @click.option("--text", metavar="TEXT", help="The words that the entry should record.")
 @today_option
@@ -60,26 +50,23 @@ def check(
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
     keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
     Screen(sys.stderr).problems(keeper.problems)
+
+    def judge(row: Row) -> Verdict:
+        return row.answer(lambda note: keeper.check(row.entry, note))
+
     if batch is None:
         row = Row("1", Note(text or "", today), read_text(entry or Path("-")))
-        _report(row, verdict := _judge(keeper, row), screen, as_json)
+        _report(row, verdict := judge(row), screen, as_json)
         sys.exit(STATUS[verdict.decision])
     rows = read_rows(batch, today, with_entries=True)
     tally: Counter[Decision] = Counter()
-    verdicts = with_progress(lambda row: _judge(keeper, row), rows, "Checking entries")
+    verdicts = with_progress(judge, rows, "Checking entries")
     for verdict, row in zip(verdicts, rows, strict=True):
         if not as_json:
             screen.say(f"{row.id}: {verdict.note.text}".rstrip(), "bold")
         _report(row, verdict, screen, as_json)
         tally[verdict.decision] += 1
-    counts = ", ".join(f"{tally[decision]:,} {decision}" for decision in Decision)
-    Screen(sys.stderr).say(f"Rows: {len(rows):,} ({counts}).")
-
-
-def _judge(keeper: "Bookkeeper", row: Row) -> Verdict:
-    if isinstance(row.note, Finding):
-        return Verdict(Note("", datetime.date.today()), Draft(), findings=(row.note,))
-    return keeper.check(row.entry, row.note)
+    Screen(sys.stderr).say(summary(tally))
 
 
 def _report(row: Row, verdict: Verdict, screen: Screen, as_json: bool) -> None:

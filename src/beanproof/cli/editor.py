@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from beanproof.cli.batch import read_text
 from beanproof.errors import BeanproofError
+from beanproof.inputs import read_text
 
 _REMARK = ";; "
 

@@ -1,7 +1,5 @@
 """Options and exit statuses that the verbs share."""
 
-import datetime
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 import click
 
 from beanproof.errors import BeanproofError
+from beanproof.inputs import parse_date
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -16,16 +15,6 @@ FAILED = 2
 STATUS = {"accept": 0, "reject": 1, "review": 3}
 PATH = click.Path(readable=False, path_type=Path)
 """Whoever opens the file names the cause if it can't be read."""
-
-
-def parse_date(text: str) -> datetime.date:
-    """Read a date that puts the year first, as no other order is free of doubt."""
-    if match := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text.strip()):
-        try:
-            return datetime.date(*map(int, match.groups()))
-        except ValueError:
-            pass
-    raise ValueError(f"{text[:40]!r} is no date of the form 2026-03-17")
 
 
 def required(ledger: Path | None) -> Path:

@@ -10,21 +10,21 @@ _INTERRUPTED = 130
 
 
 class Verbs(click.Group):
-    """`homes` has the `module:command` of each verb, in the order of the help text."""
+    """`paths` has the `module:command` of each verb, in the order of the help text."""
 
-    def __init__(self, homes: Mapping[str, str], **options: Any) -> None:
+    def __init__(self, paths: Mapping[str, str], **options: Any) -> None:
         super().__init__(**options)
-        self._homes = homes
+        self._paths = paths
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self._homes)
+        return list(self._paths)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in self._homes:
-            self.add_command(resolve_name(f"beanproof.cli.{self._homes[cmd_name]}"), cmd_name)
+        if cmd_name in self._paths:
+            self.add_command(resolve_name(f"beanproof.cli.{self._paths[cmd_name]}"), cmd_name)
         else:
             # Click looks among the loaded verbs for the one that was meant.
-            for name in self._homes:
+            for name in self._paths:
                 self.get_command(ctx, name)
         return super().get_command(ctx, cmd_name)
 

@@ -14,7 +14,7 @@ Weights = NDArray[np.float32]
 
 _QUANTISATION = gguf.GGMLQuantizationType.Q8_0
 _BLOCK = gguf.GGML_QUANT_SIZES[_QUANTISATION][0]
-_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+_STORED_AS = "F32", "F16", "BF16"
 # llama.cpp knows the ways of splitting text by name. A wrong name still runs, and gives worse answers.
 _SPLITTERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
 
@@ -118,23 +118,15 @@ def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, config: Json) -> None
 
 
 def _tensors(folder: Path) -> Iterator[tuple[str, Weights]]:
-    """Each tensor in turn. A safetensors file is the length of a JSON index, the index, and the bytes."""
+    """Yield each tensor in turn, as float32."""
     for path in sorted(folder.glob("model*.safetensors")):
-        with path.open("rb") as file:
-            length = int.from_bytes(file.read(8), "little")
-            if length > path.stat().st_size:
-                raise Unconvertible(f"{path.name} is damaged")
-            for name, tensor in json.loads(file.read(length)).items():
-                if name == "__metadata__" or name.endswith(".inv_freq"):
-                    continue
-                if tensor["dtype"] not in _STORED_AS:
-                    raise Unconvertible(f"its weights are quantised already, as {tensor['dtype']}")
-                start, end = tensor["data_offsets"]
-                file.seek(8 + length + start)
-                values = np.frombuffer(file.read(end - start), _STORED_AS[tensor["dtype"]])
-                if tensor["dtype"] == "BF16":  # numpy lacks this type, which is the upper half of a float32.
-                    values = (values.astype(np.uint32) << 16).view(np.float32)
-                yield name, values.astype(np.float32, copy=False).reshape(tensor["shape"])
+        for name, tensor in gguf.utility.SafetensorsLocal(path).tensors.items():
+            if name.endswith(".inv_freq"):
+                continue
+            if tensor.dtype not in _STORED_AS:
+                raise Unconvertible(f"its weights are quantised already, as {tensor.dtype}")
+            values = gguf.dequantize(np.array(tensor.mmap_bytes()), gguf.GGMLQuantizationType[tensor.dtype])
+            yield name, values.reshape(tensor.shape)
 
 
 def _interleaved(weights: Weights, heads: int) -> Weights:

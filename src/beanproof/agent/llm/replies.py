@@ -99,10 +99,15 @@ def _movement(fields: Any) -> Movement:
     written = _GROUPING.sub(lambda match: match[0].replace(",", ""), fields["amount"]).strip()
     if not _SUM.fullmatch(written):
         raise ValueError(written)
-    amount = _worked_out(ast.parse(written, mode="eval").body, written)
+    amount = work_out(written)
     if not 0 < amount < _LARGEST:
         raise ValueError(written)
     return Movement(account, change == "up", amount)
+
+
+def work_out(written: str) -> Decimal:
+    """Return the value of arithmetic on decimal numbers, such as `400 - 35 * 1.19`."""
+    return _worked_out(ast.parse(written, mode="eval").body, written)
 
 
 def _worked_out(node: ast.expr, written: str) -> Decimal:

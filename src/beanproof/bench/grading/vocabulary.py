@@ -1,15 +1,14 @@
 """The grader's knowledge, read from grading.toml, and one company's accounts in its terms."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
-from importlib.resources import files
 from typing import NamedTuple
 
 from beanproof.bench.companies import Company
+from beanproof.cache.tables import read_table
 from beanproof.ledger.liquidity import Liquidity
 from beanproof.ledger.ratios import Position
 from beanproof.records import Root
@@ -19,7 +18,7 @@ DEBIT, CREDIT = 1, -1
 SIDES = {"debit": DEBIT, "credit": CREDIT}
 Phrase = tuple[str, ...]
 
-_DATA = tomllib.loads((files("beanproof.bench") / "data" / "grading.toml").read_text("utf-8"))
+_DATA = read_table("bench", "grading")
 _IGNORED = frozenset(stem(word) for word in _DATA["words"]["ignored"].split(", "))
 
 

@@ -1,14 +1,13 @@
 """Pairs that are known to be sound or absurd, and what a judge's reply says of one."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from enum import StrEnum
-from importlib.resources import files
 from string import Template
 
 from beanproof.bench.companies import load_company
 from beanproof.bench.items import Item
+from beanproof.cache.tables import read_table
 from beanproof.models.chat import without_thoughts
 
 SOUND = "sound"
@@ -40,9 +39,9 @@ class Exhibit:
 
 
 def load_exhibits() -> list[Exhibit]:
-    data = tomllib.loads((files("beanproof.bench") / "data" / "judge.toml").read_text("utf-8"))
+    data = read_table("bench", "judge")
     exhibits = []
-    for number, pair in enumerate(data["pairs"], 1):
+    for number, pair in enumerate(map(dict, data["pairs"]), 1):
         kind, flaw, name = pair.pop("kind"), pair.pop("flaw", ""), f"pair-{number:02}"
         prompt = Template(data["prompt"]).substitute(pair, balance_sheet=_balances(pair["company"]))
         exhibits.append(Exhibit(Item(name, "", number=number, chat=name, **pair), kind, flaw, prompt))

@@ -10,7 +10,7 @@ from beanproof.bench.calls import Calls
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.companies import load_company
 from beanproof.bench.judge.exhibits import Exhibit
-from beanproof.bench.marking import Marker
+from beanproof.bench.marking import marker_for
 from beanproof.bench.plans import Exam, Plan, Script
 from beanproof.bench.running import evaluate
 from beanproof.bench.tasks import assemble
@@ -30,7 +30,7 @@ def hear(
     task = assemble(
         Exam(Plan(), {}, tuple(scripts)),
         scripts,
-        Marker(load_company),
+        marker_for(load_company),
         Calls(),
         lambda: progress(next(done), len(scripts)),
         lambda chat: turns.update({chat.id: chat.turns[0]}),

@@ -9,9 +9,11 @@ from itertools import cycle, islice
 from random import Random
 from string import Template
 
+from beanproof.agent.llm.replies import work_out
 from beanproof.bench.companies import Company
 from beanproof.bench.items import Key
-from beanproof.bench.keyed.track import Case, Paper, data_file
+from beanproof.bench.keyed.track import Case, Paper
+from beanproof.cache.tables import read_table
 from beanproof.errors import BeanproofError
 
 CASES_PER_COMPANY = 60
@@ -32,14 +34,14 @@ class _Event:
 
 def generate(company: Company, count: int = CASES_PER_COMPANY, seed: int = 0) -> Paper:
     """Set `count` cases on a company's books. A smaller count gives the first cases of a larger one."""
-    track = data_file("keyed")
+    track = read_table("bench", "keyed")
     if company.name not in track["roles"]:
         raise BeanproofError(
             f"Keyed scenarios are generated for {', '.join(track['roles'])}. "
             f"For {company.name}, give your own with --cases."
         )
     accounts = track["roles"][company.name] | track["added"]
-    events = [_Event(**fields) for fields in data_file("keyed_events").values()]
+    events = [_Event(**fields) for fields in read_table("bench", "keyed_events").values()]
     possible = [event for event in events if event.postings.keys() <= accounts.keys()]
     chance = Random(f"{seed} {company.name}")
     decks = {
@@ -82,12 +84,10 @@ def _below(limit: int, chance: Random) -> int:
 
 
 def _worked_out(formula: str, figures: Mapping[str, int]) -> Decimal:
-    """The value of a sum of products, such as `price * share * 0.01 - price`."""
-    total = Decimal()
-    for sign, term in re.findall(r"([+-]?)([^+-]+)", formula):
-        product = Decimal(f"{sign}1")
-        for operator, word in re.findall(r"([*/]?)\s*([\w.]+)", term):
-            factor = Decimal(figures.get(word, word))
-            product = product / factor if operator == "/" else product * factor
-        total += product
+    """The value of a formula such as `price * share * 0.01 - price`."""
+    total = work_out(
+        re.sub(
+            r"[a-z_]+", lambda name: str(figures[name[0]]), f"0 {formula}" if formula[0] == "-" else formula
+        )
+    )
     return round(total, 0 if total == total.to_integral_value() else 2)

@@ -1,19 +1,17 @@
 """The keyed track: scenarios whose right entry is known, so that no judge is needed."""
 
 import datetime
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from importlib.resources import files
 from string import Template
-from typing import Any
 
 from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.grading.compiling import compile_transaction
 from beanproof.bench.items import Grade, Item, Key, TransactionClass
+from beanproof.cache.tables import read_table
 from beanproof.ledger.ledger import Ledger
 
 Amounts = dict[tuple[str, str], Decimal]
@@ -40,15 +38,9 @@ class Paper:
         """The one message that asks for a case's entry. It shows no balances and no history."""
         chart = answer_books(self.company).books.accounts
         accounts = (name for name, account in chart.items() if account.is_open(case.today))
-        return Template(data_file("keyed")["prompt"]).substitute(
+        return Template(read_table("bench", "keyed")["prompt"]).substitute(
             accounts="\n".join(sorted(accounts)), date=case.today, currency=case.key.currency, event=case.text
         )
-
-
-@cache
-def data_file(name: str) -> dict[str, Any]:
-    """One of the track's TOML files."""
-    return tomllib.loads((files("beanproof.bench") / "data" / f"{name}.toml").read_text("utf-8"))
 
 
 def answer_books(company: Company) -> Ledger:
@@ -78,7 +70,7 @@ def _net(postings: Iterable[tuple[str, Decimal, str]]) -> Amounts:
 @cache
 def _extended(name: str) -> Ledger:
     company = load_company(name)
-    added = (f"{company.date} open {account}\n" for account in data_file("keyed")["added"].values())
+    added = (f"{company.date} open {account}\n" for account in read_table("bench", "keyed")["added"].values())
     return Ledger.from_text(company.text + "\n" + "".join(added))
 
 

@@ -43,18 +43,8 @@ def figures_csv(report: Report) -> str:
 
 def items_csv(report: Report) -> str:
     """Return one line for each item, with its classes and who or what gave them."""
-    own = "id", "model", "company", "ratio", "scenario", "effect", "transaction", "fault"
-    final = "scenario_class", "scenario_by", "transaction_class", "transaction_by"
-    rows = [
-        [
-            entrant.run.name,
-            *(getattr(result.item, name) for name in own),
-            *(getattr(result, name) for name in final),
-        ]
-        for entrant in report.entrants
-        for result in entrant.results
-    ]
-    return as_csv([["run", *own, *final], *rows])
+    rows = [{"run": one.run.name} | result.to_json() for one in report.entrants for result in one.results]
+    return as_csv([rows[0].keys(), *(row.values() for row in rows)])
 
 
 def _lines(table: Table) -> Iterator[list[object]]:

@@ -1,9 +1,7 @@
 """The tables that say how well each model did."""
 
-import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from importlib.resources import files
 
 from beanproof.bench.items import Item, Result, ScenarioClass, TransactionClass
 from beanproof.bench.report.entrants import (
@@ -17,6 +15,7 @@ from beanproof.bench.report.entrants import (
 )
 from beanproof.bench.report.statistics import Share, difference
 from beanproof.bench.report.table import Cell, Table
+from beanproof.cache.tables import read_table
 from beanproof.errors import BeanproofError
 from beanproof.ledger.ratios import DEFAULT_QUICK
 
@@ -44,7 +43,7 @@ def classes(entrants: Sequence[Entrant], key: str = "classes", title: str = "Cla
 
 
 def published() -> Table:
-    study = tomllib.loads((files("beanproof.bench") / "data" / "published.toml").read_text("utf-8"))
+    study = read_table("bench", "published")
     rows = [
         [name, *(Share(count, study["pairs"]) for count in counts)]
         for name, counts in study["counts"].items()

@@ -23,6 +23,11 @@ class Table:
     tally: bool = False
     """Whether the counts are the point, so that a narrow screen may leave out the rest."""
 
+    def shares(self, column: str, rows: Sequence[str]) -> dict[str, Share]:
+        """Return a column's shares that are not nil, for the named rows and in their order."""
+        cells = {row[0]: row[self.columns.index(column, 1)] for row in self.rows}
+        return {name: cell for name in rows if isinstance(cell := cells.get(name), Share) and cell.count}
+
 
 def spell(cell: Cell) -> tuple[str, str]:
     """Return a cell as a person reads it: the figure, and the small print."""

@@ -1,22 +1,18 @@
 """A sample as a spreadsheet, and its labels back."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from beanproof.bench.cells import as_csv
 from beanproof.bench.items import Item, Label, ScenarioClass, TransactionClass
 from beanproof.bench.review.cards import Card
 from beanproof.bench.review.sampling import alias
-from beanproof.bench.tables import Row, read_table
+from beanproof.bench.tables import read_table, slug
 from beanproof.errors import BeanproofError
-
-C = TypeVar("C", ScenarioClass, TransactionClass)
 
 _SHOWN = "id", "company", "ratio", "scenario", "claimed_effect", "transaction", "compiler", "movement"
 _ASKED = "scenario_class", "transaction_class"
-_SHORT = {"transaction_class": {"correct": "correct-compiles", "incorrect": "incorrect-compiles"}}
+_SHORT = {"correct": "correct-compiles", "incorrect": "incorrect-compiles"}
 
 
 def write_sheet(path: Path, cards: Iterable[Card]) -> None:
@@ -34,11 +30,12 @@ def read_sheet(path: Path, items: Sequence[Item], by: str, human: bool) -> list[
     ids = {alias(item): item.id for item in items}
     labels: dict[str, Label] = {}
     for row in read_table(path, ("id", *_ASKED)):
-        scenario = _class(row, "scenario_class", ScenarioClass)
-        transaction = _class(row, "transaction_class", TransactionClass)
+        first, second = (row.cells[column].strip(" '.") for column in _ASKED)
+        scenario = row.choice(ScenarioClass, first, "scenario_class")
+        transaction = row.choice(TransactionClass, _SHORT.get(second.casefold(), second), "transaction_class")
         if not scenario and not transaction:
             continue
-        name = _bare(row.cells["id"])
+        name = slug(row.cells["id"])
         if name not in ids:
             raise BeanproofError(
                 f"{row.place}: this run has no pair {name[:40]!r}. Is the sheet another run's?"
@@ -51,20 +48,3 @@ def read_sheet(path: Path, items: Sequence[Item], by: str, human: bool) -> list[
     if not labels:
         raise BeanproofError(f"{path} has no labels. Fill in {' and '.join(_ASKED)}, and save it as CSV.")
     return list(labels.values())
-
-
-def _class(row: Row, column: str, kind: type[C]) -> C | None:
-    if not (cell := row.cells[column].strip()):
-        return None
-    name = _bare(cell)
-    try:
-        return kind(_SHORT.get(column, {}).get(name, name))
-    except ValueError as error:
-        raise BeanproofError(
-            f"{row.place}: {cell[:40]!r} is no {column}. Use one of {', '.join(kind)}."
-        ) from error
-
-
-def _bare(cell: str) -> str:
-    """Undo what typing and autocorrection do: capitals, spaces, long dashes, a leading apostrophe."""
-    return "-".join(re.findall(r"[^\W_]+|\?", cell.casefold()))

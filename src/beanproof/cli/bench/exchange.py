@@ -47,23 +47,5 @@ def merge(shards: tuple[Path, ...], out: Path) -> None:
 def export(run: Path) -> None:
     """Print each pair and its classes as JSON Lines. A person's label overrides the grader's."""
     for result in Run.open(run).results():
-        item, grade = result.item, result.grade
-        print_json(
-            {
-                "id": item.id,
-                "scenario_class": result.scenario_class,
-                "transaction_class": result.transaction_class,
-                "scenario_by": result.scenario_by,
-                "transaction_by": result.transaction_by,
-                "fault": item.fault,
-                "model": item.model,
-                "company": item.company,
-                "ratio": item.ratio,
-                "scenario": item.scenario,
-                "effect": item.effect,
-                "transaction": item.transaction,
-                "grader": {name: value for name, value in asdict(grade).items() if name != "id"}
-                if grade
-                else None,
-            }
-        )
+        grade = result.grade and {name: value for name, value in asdict(result.grade).items() if name != "id"}
+        print_json(result.to_json() | {"grader": grade})

@@ -1,0 +1,77 @@
+"""What a user hands in, from a file or a pipe: text, JSON Lines and the dates in them."""
+
+import datetime
+import io
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from beanproof.errors import BeanproofError
+
+MOST_BYTES = 32 * 2**20
+
+
+def read_bytes(source: Path, most: int = MOST_BYTES) -> bytes:
+    """Read a file, or standard input for `-`. More than `most` bytes are refused."""
+    try:
+        if str(source) != "-":
+            with source.expanduser().open("rb") as file:
+                content = file.read(most + 1)
+        else:
+            content = sys.stdin.buffer.read(most + 1) if sys.stdin else b""
+    except OSError as error:
+        raise BeanproofError(f"{_name(source)} can't be read: {error.strerror}.") from error
+    if len(content) > most:
+        raise BeanproofError(f"{_name(source)} is larger than {most // 2**20} MiB. Split it.")
+    return content
+
+
+def read_text(source: Path, errors: str = "surrogateescape") -> str:
+    """Read UTF-8, UTF-16 or UTF-32, as JSON allows. By default a bad byte spoils only its own line."""
+    content = read_bytes(source)
+    try:
+        return content.decode(json.detect_encoding(content), errors)
+    except UnicodeDecodeError as error:
+        raise BeanproofError(
+            f"{_name(source)} is no {error.encoding.upper()} text. Save it as UTF-8."
+        ) from error
+
+
+def numbered_lines(source: Path) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, with its number."""
+    # Not `splitlines`, which also breaks at characters that a JSON string may hold.
+    pieces = enumerate(io.StringIO(read_text(source), newline=None), 1)
+    return ((number, line) for number, piece in pieces if (line := piece.strip("\ufeff\x1a \t\n")))
+
+
+def parse_object(line: str) -> dict[str, object]:
+    """Read one JSON object, or raise ValueError. A fraction stays text, so that it keeps its digits."""
+    if "\0" in line:
+        raise ValueError("it holds NUL bytes, as when UTF-16 is appended to UTF-8; save the file as UTF-8")
+    try:
+        fields = json.loads(line, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"it is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise ValueError("it holds too long a number, or is nested too deeply") from error
+    if not isinstance(fields, dict):
+        raise ValueError('a row is one JSON object on one line, such as {"id": "1", "text": "..."}')
+    return fields
+
+
+def parse_date(text: str) -> datetime.date:
+    """Read a date that puts the year first, as no other order is free of doubt."""
+    if match := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text.strip()):
+        try:
+            return datetime.date(*map(int, match.groups()))
+        except ValueError:
+            pass
+    raise ValueError(f"{text[:40]!r} is no date of the form 2026-03-17")
+
+
+def _name(source: Path) -> str:
+    return "Standard input" if str(source) == "-" else str(source)
