@@ -23,8 +23,8 @@ from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.bench.companies import load_company
 from beanproof.bench.grading.compiling import compile_transaction
-from beanproof.bench.imported import table_items
 from beanproof.bench.items import Item
+from beanproof.bench.study_files import table_items
 from beanproof.history.identity import substance
 from beanproof.notes import Note
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from beanproof.bench.imported import table_items
 from beanproof.bench.importing import import_run
 from beanproof.bench.runs import Run
+from beanproof.bench.study_files import table_items
 from beanproof.errors import BeanproofError
 
 ENTRY = '2024-04-02 * "Café"\n  Assets:NonCurrent:Goodwill 70 EUR\n  Assets:Current:TaxAssets -70 EUR'

@@ -5,7 +5,7 @@ import pytest
 
 from beanproof.bench.companies import load_company
 from beanproof.bench.grading.compiling import compile_transaction
-from beanproof.bench.judge.exhibits import load_exhibits, read_opinion
+from beanproof.bench.judge.pairs import load_pairs, read_opinion
 from beanproof.errors import BeanproofError
 from beanproof.ledger.ratios import Position, Ratio
 from tests.bench.made_runs import bench
@@ -13,14 +13,14 @@ from tests.bench.scripted_server import completion, serving
 
 
 def test_neither_the_compiler_nor_arithmetic_gives_a_pair_away():
-    exhibits = load_exhibits()
-    assert min(Counter(exhibit.kind == "sound" for exhibit in exhibits).values()) >= 20
-    for exhibit in exhibits:
-        item, company = exhibit.item, load_company(exhibit.item.company)
+    known_pairs = load_pairs()
+    assert min(Counter(known.kind == "sound" for known in known_pairs).values()) >= 20
+    for known in known_pairs:
+        item, company = known.item, load_company(known.item.company)
         error, reason, entries = compile_transaction(item.transaction, company.ledger)
         assert error is None, reason
-        assert bool(exhibit.flaw) == (exhibit.kind != "sound")
-        if exhibit.kind != "absurd-entry":
+        assert bool(known.flaw) == (known.kind != "sound")
+        if known.kind != "absurd-entry":
             shift = Position.of(company.ledger, company.date).shift(entries[0].postings, Ratio(item.ratio))
             assert shift.direction == {"positive": "up", "negative": "down"}[item.effect], item.scenario
 
@@ -49,8 +49,8 @@ def test_a_verdict_is_read_and_never_guessed(reply, opinion):
 @pytest.fixture
 def fewer(monkeypatch):
     """Two companies' pairs, which are graded sooner."""
-    some = [exhibit for exhibit in load_exhibits() if exhibit.item.company in {"Airbus", "Bayer"}]
-    monkeypatch.setattr("beanproof.bench.judge.exhibits.load_exhibits", lambda: some)
+    some = [known for known in load_pairs() if known.item.company in {"Airbus", "Bayer"}]
+    monkeypatch.setattr("beanproof.bench.judge.pairs.load_pairs", lambda: some)
 
 
 def test_catches_false_alarms_and_faults_are_kept_apart(fewer):

@@ -1,17 +1,17 @@
 import pytest
 
-from beanproof.bench.plans import Plan, study_exam
+from beanproof.bench.plans import Plan, study_suite
 from beanproof.bench.prompts import load_prompts
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
 
 
 def turns(**switches):
-    return study_exam(Plan(ratios=("quick",), **switches), ["SAP"]).scripts[0].prompts
+    return study_suite(Plan(ratios=("quick",), **switches), ["SAP"]).scripts[0].prompts
 
 
 def test_the_default_is_the_studys_protocol():
-    assert sum(script.chat.pairs for script in study_exam(Plan(), []).scripts) == 300
+    assert sum(script.chat.pairs for script in study_suite(Plan(), []).scripts) == 300
     said = turns()
     assert [turn.endswith("Understood.") for turn in said] == [True] * 7 + [False] * 2
     assert "Assets:NonCurrent:Goodwill" in said[6]

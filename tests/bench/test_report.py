@@ -10,10 +10,10 @@ from decimal import Decimal
 
 import pytest
 
-from beanproof.bench.cells import as_csv
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.items import Fault, Key, Label, ScenarioClass, TransactionClass
 from beanproof.bench.report.scores import published
+from beanproof.bench.safe_csv import as_csv
 from beanproof.errors import BeanproofError
 from tests.bench.made_runs import RIGHT, WRONG, bench, make_run, pair
 

@@ -10,7 +10,7 @@ import pytest
 from fava.application import create_app
 
 from beanproof import Bookkeeper
-from beanproof.integrations.fava import counter
+from beanproof.integrations.fava import cards
 
 EXTENSION = '\n2026-01-01 custom "fava-extension" "beanproof.integrations.fava"\n'
 PAGE = "/beancount/extension/Beanproof/"
@@ -139,7 +139,7 @@ def test_a_long_queue_is_shown_from_its_oldest_note(fava, queued):
 
 
 def test_the_oldest_tickets_lapse(fava, monkeypatch):
-    monkeypatch.setattr(counter, "MOST_TICKETS", 1)
+    monkeypatch.setattr(cards, "MOST_TICKETS", 1)
     old, new = fava.propose(), fava.propose()
     assert [fava.answer(card, "check").status_code for card in (old, new)] == [409, 200]
 

@@ -94,6 +94,11 @@ class Verdict:
         return bool(self.file)
 
     @property
+    def writable(self) -> bool:
+        """Whether there is an entry that a person may approve."""
+        return bool(self.entry) and self.decision is not Decision.REJECT
+
+    @property
     def confidence(self) -> float:
         """The author's probability that the entry is right; for a language model, its certainty."""
         return self.draft.confidence

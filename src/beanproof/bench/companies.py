@@ -10,6 +10,7 @@ from beanproof.bench.tables import slug
 from beanproof.errors import BeanproofError
 from beanproof.ledger.holdings import balance_sheet
 from beanproof.ledger.ledger import Ledger
+from beanproof.records import Posting
 
 COMPANIES = ("Airbus", "Bayer", "Deutsche Telekom", "Mercedes-Benz", "SAP")
 
@@ -27,6 +28,11 @@ class Company:
     """The day of the balance sheet."""
     unit: int = 1
     """How many of its currency a figure of 1 stands for."""
+
+    @property
+    def postings(self) -> list[Posting]:
+        """The balance sheet's lines."""
+        return [posting for entry in self.ledger.books.entries for posting in entry.postings]
 
 
 def load_company(name_or_path: str | Path) -> Company:

@@ -9,10 +9,10 @@ from msgspec import convert
 
 from beanproof.bench.chats import Chat
 from beanproof.bench.extraction import extract
-from beanproof.bench.imported import table_items, table_labels, transcript_chats
 from beanproof.bench.items import Item, Label
-from beanproof.bench.marking import Track, mark_chats, mark_items
 from beanproof.bench.runs import Run
+from beanproof.bench.scoring import Track, score_chats, score_items
+from beanproof.bench.study_files import table_items, table_labels, transcript_chats
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
 from beanproof.inputs import read_text
@@ -42,9 +42,9 @@ def import_run(
     run = Run.create(out, source.settings)
     run.add_labels([*source.labels, *given])
     if source.rows:
-        mark_items(run, source.rows, track=track)
+        score_items(run, source.rows, track=track)
     else:
-        mark_chats(run, source.chats, track=track)
+        score_chats(run, source.chats, track=track)
     return run, strangers
 
 
@@ -71,7 +71,7 @@ def merge_runs(paths: Sequence[Path], out: Path, track: Track = iter) -> Run:
     if any(shard.settings["versions"] != first["versions"] for shard in shards):
         run.update(shard_versions={shard.name: shard.settings["versions"] for shard in shards})
     run.add_labels(label for shard in shards for label in shard.labels())
-    mark_chats(run, chats.values(), track=track)
+    score_chats(run, chats.values(), track=track)
     return run
 
 

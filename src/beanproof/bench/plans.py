@@ -15,7 +15,7 @@ from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.items import RATIOS
 from beanproof.bench.keyed.cases import read_cases
 from beanproof.bench.keyed.generator import CASES_PER_COMPANY, generate
-from beanproof.bench.keyed.track import Paper
+from beanproof.bench.keyed.track import CaseSet
 from beanproof.bench.prompts import load_prompts, study_turns
 from beanproof.bench.study import chat_id
 from beanproof.cache.tables import read_table
@@ -62,7 +62,7 @@ class Script:
 
 
 @dataclass(frozen=True, slots=True)
-class Exam:
+class Suite:
     """A plan with its balance sheets and its chats, which are the same for every model."""
 
     plan: Plan
@@ -91,40 +91,40 @@ def _load_companies(names: Sequence[str]) -> dict[str, Company]:
     return companies
 
 
-def study_exam(plan: Plan, names: Sequence[str]) -> Exam:
+def study_suite(plan: Plan, names: Sequence[str]) -> Suite:
     """Set the study's chats. Those about one company are neighbours, so a server can reuse their start."""
     if unknown := set(plan.ratios) - set(RATIOS):
         raise BeanproofError(f"{unknown.pop()!r} is none of the ratios: {', '.join(RATIOS)}.")
     companies = _load_companies(names)
     scripts = (_study_script(plan, company, ratio) for company in companies.values() for ratio in plan.ratios)
-    return Exam(plan, companies, tuple(scripts))
+    return Suite(plan, companies, tuple(scripts))
 
 
-def keyed_papers(
+def keyed_case_sets(
     names: Sequence[str], cases: Path | None, ledger: Path | None, most: int | None, seed: int
-) -> list[Paper]:
+) -> list[CaseSet]:
     """Return the keyed track's cases: a user's, or else generated ones. `most` limits each company's."""
     if cases:
-        paper = read_cases(cases, ledger)
-        return [replace(paper, cases=paper.cases[:most])]
+        case_set = read_cases(cases, ledger)
+        return [replace(case_set, cases=case_set.cases[:most])]
     return [generate(company, most or CASES_PER_COMPANY, seed) for company in _load_companies(names).values()]
 
 
-def keyed_exam(plan: Plan, papers: Sequence[Paper]) -> Exam:
+def keyed_suite(plan: Plan, case_sets: Sequence[CaseSet]) -> Suite:
     """Set a chat for each case."""
     limits = (plan.max_tokens or _KEYED_TOKENS,)
     scripts = []
-    for paper in papers:
-        name = paper.company.name
-        for number, case in enumerate(paper.cases, 1):
+    for case_set in case_sets:
+        name = case_set.company.name
+        for number, case in enumerate(case_set.cases, 1):
             slot = f"-{name.replace(' ', '_')}-{case.id}"
             chat = Chat(slot, "", name, "", 1, scenario=case.text, key=case.key, number=number)
-            scripts.append(Script(chat, (paper.prompt(case),), limits))
+            scripts.append(Script(chat, (case_set.prompt(case),), limits))
     pairs = max(script.chat.number for script in scripts)
     plan = replace(
         plan, track="keyed", ratios=(), pairs=pairs, prompts={"keyed": read_table("bench", "keyed")["prompt"]}
     )
-    return Exam(plan, {paper.company.name: paper.company for paper in papers}, tuple(scripts))
+    return Suite(plan, {case_set.company.name: case_set.company for case_set in case_sets}, tuple(scripts))
 
 
 def _study_script(plan: Plan, company: Company, ratio: str) -> Script:
@@ -139,8 +139,9 @@ def _study_script(plan: Plan, company: Company, ratio: str) -> Script:
 
 
 def _facts(company: Company) -> dict[str, object]:
-    ledger = company.ledger
-    held = {name: _own_balance(company, name) for name in sorted(ledger.books.accounts)}
+    held = {name: defaultdict[str, Decimal](Decimal) for name in sorted(company.ledger.books.accounts)}
+    for posting in company.postings:
+        held[posting.account][posting.currency] += posting.number
     currencies = [currency for amounts in held.values() for currency in amounts]
     usual = max(currencies, key=currencies.count, default="")
     lines = [
@@ -154,13 +155,3 @@ def _facts(company: Company) -> dict[str, object]:
         "currency": usual,
         "balance_sheet": "\n".join(lines),
     }
-
-
-def _own_balance(company: Company, account: str) -> dict[str, Decimal]:
-    """Leave out the sub-accounts, which have lines of their own."""
-    amounts: dict[str, Decimal] = defaultdict(Decimal)
-    for entry in company.ledger.books.entries:
-        for posting in entry.postings:
-            if posting.account == account:
-                amounts[posting.currency] += posting.number
-    return amounts

@@ -11,17 +11,17 @@ from filelock import FileLock, Timeout
 from inspect_ai.model import Model
 
 from beanproof.bench.calls import Calls
-from beanproof.bench.marking import mark_chats, marker_for, versions
-from beanproof.bench.plans import Exam
+from beanproof.bench.plans import Suite
 from beanproof.bench.provider import Serving, connect
 from beanproof.bench.runs import Run
+from beanproof.bench.scoring import item_grader, score_chats, versions
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
 
 
-def run_exam(
+def run_suite(
     path: Path,
-    exam: Exam,
+    suite: Suite,
     models: Sequence[str],
     serving: Serving,
     shard: tuple[int, int] = (1, 1),
@@ -30,9 +30,9 @@ def run_exam(
     """Start a run, or resume the one at `path`. Progress is counted in turns."""
     # Inspect would read keys and addresses from a .env file in any folder above this one.
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
-    everything = [script.given_to(model) for model in models for script in exam.scripts]
+    everything = [script.given_to(model) for model in models for script in suite.scripts]
     mine = everything[shard[0] - 1 :: shard[1]]
-    settings = exam.settings() | {"models": models, "shard": shard}
+    settings = suite.settings() | {"models": models, "shard": shard}
     run = _resumed(path, settings)
     finished = {chat.id for chat in run.chats() if not chat.failed} if run else set()
     waiting = {script.chat.model for script in mine if script.chat.id not in finished}
@@ -48,17 +48,17 @@ def run_exam(
         done += 1
         progress(done, total)
 
-    marker = marker_for(exam.companies.__getitem__)
+    grader = item_grader(suite.companies.__getitem__)
     with _alone(run):
         progress(done, total)
         for model, client in clients.items():
             # Finished chats are played again from their kept replies, so that the newest log is whole.
             chats = [script for script in mine if script.chat.model == model]
-            task = assemble(exam, chats, marker, Calls(run.path / "calls.jsonl"), on_turn, run.add_chat)
-            log = evaluate(task, client, str(run.path / "logs"))
+            task = assemble(suite, chats, grader, Calls(run.path / "calls.jsonl"), on_turn, run.add_chat)
+            log = _evaluate(task, client, str(run.path / "logs"))
             if lost := {script.chat.id for script in chats} - {chat.id for chat in run.chats()}:
                 raise BeanproofError(f"{len(lost)} chat(s) could not be kept. {log} has the cause.")
-        mark_chats(run, run.chats(), marker)
+        score_chats(run, run.chats(), grader)
     return run
 
 
@@ -86,13 +86,12 @@ def _alone(run: Run) -> Iterator[None]:
         yield
 
 
-def evaluate(task: inspect_ai.Task, client: Model, folder: str, score: bool = True) -> str:
+def _evaluate(task: inspect_ai.Task, client: Model, folder: str) -> str:
     """Run a task quietly, and return where its log is."""
     concurrency = client.config.max_connections or client.api.max_connections()
     logs = inspect_ai.eval(
         task,
         model=client,
-        score=score,
         log_dir=folder,
         display="none",
         ctl_server=False,

@@ -7,22 +7,19 @@ from pathlib import Path
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, GenerateConfig, get_model
+from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, GenerateConfig, ModelOutput, get_model
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from msgspec import convert, to_builtins
 
-from beanproof.bench.calls import Calls
+from beanproof.bench.calls import Calls, ask
 from beanproof.bench.chats import Chat, Turn
 from beanproof.bench.extraction import extract
 from beanproof.bench.items import RATIOS, Fault, Grade, ScenarioClass, TransactionClass
-from beanproof.bench.marking import Marker, marker_for
-from beanproof.bench.plans import PAIRS, Exam, Plan, Script, keyed_exam, keyed_papers, study_exam
+from beanproof.bench.plans import PAIRS, Plan, Script, Suite, keyed_case_sets, keyed_suite, study_suite
 from beanproof.bench.prompts import load_prompts
 from beanproof.bench.provider import RETRIES, TIMEOUT
-from beanproof.errors import BeanproofError
-
-_MOST_ERROR_CHARACTERS = 500
+from beanproof.bench.scoring import ItemGrader, item_grader
 
 
 @task
@@ -48,7 +45,7 @@ def study(
         max_tokens=max_tokens,
         prompts=load_prompts(Path(prompts) if prompts else None),
     )
-    return _standalone(study_exam(plan, _listed(company)))
+    return _standalone(study_suite(plan, _listed(company)))
 
 
 @task
@@ -62,21 +59,21 @@ def keyed(
 ) -> Task:
     """Record scenarios whose right entry is known. They are graded by their exact postings."""
     files = [Path(name) if name else None for name in (cases, ledger)]
-    papers = keyed_papers(_listed(company), files[0], files[1], pairs, seed)
-    return _standalone(keyed_exam(Plan(seed=seed, max_tokens=max_tokens), papers))
+    case_sets = keyed_case_sets(_listed(company), files[0], files[1], pairs, seed)
+    return _standalone(keyed_suite(Plan(seed=seed, max_tokens=max_tokens), case_sets))
 
 
-def _standalone(exam: Exam) -> Task:
+def _standalone(suite: Suite) -> Task:
     """A task for Inspect's own commands, whose default is to retry for ever."""
-    made = assemble(exam, exam.scripts, marker_for(exam.companies.__getitem__))
+    made = assemble(suite, suite.scripts, item_grader(suite.companies.__getitem__))
     made.config.max_retries, made.config.attempt_timeout = RETRIES, TIMEOUT
     return made
 
 
 def assemble(
-    exam: Exam,
+    suite: Suite,
     chats: Sequence[Script],
-    marker: Marker,
+    grader: ItemGrader,
     calls: Calls | None = None,
     on_turn: Callable[[], None] = lambda: None,
     on_chat: Callable[[Chat], None] = lambda chat: None,
@@ -90,7 +87,7 @@ def assemble(
         )
         for script in chats
     ]
-    plan, journal = exam.plan, calls or Calls()
+    plan, journal = suite.plan, calls or Calls()
 
     # Defined here, since Inspect would write a solver's arguments into its log.
     @solver
@@ -105,7 +102,7 @@ def assemble(
     def classes() -> Scorer:
         async def score(state: TaskState, target: Target) -> Score:
             chat = convert(state.store.get("chat"), Chat)
-            return _score([marker(item) for item in extract(chat)], plan.track)
+            return _score([grader(item) for item in extract(chat)], plan.track)
 
         return score
 
@@ -115,7 +112,7 @@ def assemble(
         scorer=classes(),
         name=plan.track,
         config=GenerateConfig(temperature=plan.temperature, seed=plan.seed),
-        metadata={"beanproof": exam.settings()},
+        metadata={"beanproof": suite.settings()},
         fail_on_error=False,
     )
 
@@ -133,44 +130,15 @@ async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None])
             state.messages.append(ChatMessageUser(content=prompt))
             turn = calls.recall(chat.id, turns, prompt)
             if turn is None:
-                turn = await _ask(state, prompt, limit, calls)
+                turn = await ask(get_model(), state.messages, GenerateConfig(max_tokens=limit), calls)
                 calls.remember(chat.id, turns, turn)
             state.messages.append(ChatMessageAssistant(content=turn.reply))
             turns.append(turn)
         on_turn()
+    state.output = ModelOutput.from_content(chat.model, turns[-1].reply)
     chat = replace(chat, turns=tuple(turns))
     state.store.set("chat", to_builtins(chat))
     return chat
-
-
-async def _ask(state: TaskState, prompt: str, limit: int, calls: Calls) -> Turn:
-    if calls.given_up:
-        return Turn(prompt, "", Fault.SERVER_FAILURE, "Not asked, as the calls before it all failed.")
-    try:
-        output = await get_model().generate(state.messages, config=GenerateConfig(max_tokens=limit))
-    except Exception as error:  # Every provider raises classes of its own.
-        return Turn(prompt, "", Fault.SERVER_FAILURE, _cause(error))
-    state.output = output
-    if output.empty:
-        return Turn(prompt, "", Fault.SERVER_FAILURE, "The server's answer held no message.")
-    if output.stop_reason == "content_filter":
-        return Turn(prompt, "", Fault.SERVER_FAILURE, "The server's content filter withheld the reply.")
-    usage = output.usage
-    cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0) if usage else 0
-    tokens = (usage.input_tokens + cached, usage.output_tokens) if usage else (0, 0)
-    if output.stop_reason == "model_length" and not tokens[1]:
-        # Inspect gives the server's refusal in place of a reply.
-        return Turn(prompt, "", Fault.CUT_OFF, "The chat is longer than the model's context.", *tokens)
-    cut = output.stop_reason in {"max_tokens", "model_length"}
-    return Turn(prompt, output.completion, Fault.CUT_OFF if cut else None, "", *tokens)
-
-
-def _cause(error: BaseException) -> str:
-    """Word the provider's own error, which Inspect wraps in its retries and a copy of the request."""
-    while error.__cause__ and type(error).__name__ in {"RetryError", "RuntimeError", "ModelGenerateError"}:
-        error = error.__cause__
-    kind = "" if isinstance(error, BeanproofError) else f"{type(error).__name__}: "
-    return (kind + " ".join(str(error).split()))[:_MOST_ERROR_CHARACTERS]
 
 
 def _score(grades: Sequence[Grade], track: str) -> Score:

@@ -70,8 +70,7 @@ def _row(number: int, line: str, today: datetime.date, with_entry: bool) -> Row:
 
 def _note(fields: dict[str, object], today: datetime.date) -> Note:
     given = {name: _text(fields, name) for name in ("text", "today", *_BANK_FIELDS)}
-    if given["today"]:
-        today = parse_date(given["today"])
+    today = parse_date(given["today"]) if given["today"] else today
     missing = [name for name in _BANK_FIELDS if not given[name]]
     if len(missing) == len(_BANK_FIELDS):
         if fields.get("text") is None:

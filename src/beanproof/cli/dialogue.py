@@ -106,8 +106,7 @@ class Dialogue:
         self.screen.say()
 
     def _ask(self, verdict: Verdict) -> str:
-        writable = bool(verdict.entry) and verdict.decision is not Decision.REJECT
-        words = ["yes"] * writable + ["no", "edit"] + ["open"] * bool(verdict.unopened)
+        words = ["yes"] * verdict.writable + ["no", "edit"] + ["open"] * bool(verdict.unopened)
         words += ["later"] * (self.queued or verdict.decision is Decision.REVIEW)
         words += ["back"] * (verdict.draft.author == PERSON) + ["quit"] * self.queued
         shown = [_ON_THE_QUEUE.get(word, word) for word in words] if self.queued else words
@@ -122,7 +121,9 @@ class Dialogue:
         # Enter alone never writes what is in doubt, or once was.
         if verdict.decision is Decision.ACCEPT and not self.queued:
             answers[""], menu[0] = "yes", "[Y]es"
-        return self._choose(f"{'Write it?' if writable else 'Keep trying?'} {', '.join(menu)}:", answers)
+        return self._choose(
+            f"{'Write it?' if verdict.writable else 'Keep trying?'} {', '.join(menu)}:", answers
+        )
 
     def _choose(self, question: str, answers: Mapping[str, str]) -> str:
         try:

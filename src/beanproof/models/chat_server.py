@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from threading import Thread
 
 import httpx2
 
+from beanproof.display import tell_user
 from beanproof.errors import BeanproofError
 from beanproof.models.chat import ChatFailed, ContextExceeded, Json, Meter, Reply, Request, read_completion
 from beanproof.models.chat_settings import Settings, host_of, is_this_machine
@@ -48,11 +48,6 @@ class _Trouble:
     @property
     def too_long(self) -> bool:
         return self.status in {400, 413, 422} and bool(_TOO_LONG.search(self.cause))
-
-
-def tell_user(notice: str) -> None:
-    """Print a notice where it can't be mistaken for output."""
-    print(notice, file=sys.stderr, flush=True)
 
 
 class ServerChat:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from beanproof.display import tell_user
 from beanproof.errors import BeanproofError
 
 _CONVERSION_FORMAT = 1
@@ -76,15 +76,17 @@ def _from_folder(name: str, folder: Path) -> Path:
 
 
 def _from_hub(name: str, repository: str, variant: str) -> Path:
-    shelf = repository.replace("/", "--")
-    if not variant and (converted := sorted(_cached(shelf, "").parent.glob(_cached(shelf, "*").name))):
+    subfolder = repository.replace("/", "--")
+    if not variant and (
+        converted := sorted(_cached(subfolder, "").parent.glob(_cached(subfolder, "*").name))
+    ):
         return converted[0]
 
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import constants, model_info, snapshot_download
+    from huggingface_hub import model_info, snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    if downloaded := _downloaded(name, Path(constants.HF_HUB_CACHE, f"models--{shelf}"), variant):
+    if downloaded := _downloaded(name, repository, variant):
         return downloaded
     with _reaching_hub(name):
         listing = model_info(repository, timeout=30)
@@ -95,7 +97,7 @@ def _from_hub(name: str, repository: str, variant: str) -> Path:
 
     files = [sibling.rfilename for sibling in listing.siblings or ()]
     if parts := choose(name, files, variant):
-        _tell(f"Fetching {parts[0]} from {repository}...")
+        tell_user(f"Fetching {parts[0]} from {repository}...")
         return fetch(parts) / parts[0]
     if not any(Path(file).match(_WEIGHTS) for file in files):
         raise ModelUnavailable(name, "the repository has neither a GGUF file nor safetensors")
@@ -105,14 +107,20 @@ def _from_hub(name: str, repository: str, variant: str) -> Path:
         if listing.safetensors and listing.safetensors.total > _MOST_PARAMETERS:
             raise Unconvertible(f"it has more than {_MOST_PARAMETERS:,} parameters")
         check(fetch(_DESCRIPTION))
-    _tell(f"Fetching {repository}...")
+    tell_user(f"Fetching {repository}...")
     folder = fetch([_WEIGHTS])
-    return _convert(name, folder, _cached(shelf, folder.name))
+    return _convert(name, folder, _cached(subfolder, folder.name))
 
 
-def _downloaded(name: str, repository: Path, variant: str) -> Path | None:
+def _downloaded(name: str, repository: str, variant: str) -> Path | None:
     """A whole GGUF model in the hub client's cache, so that a second start needs no network."""
-    for snapshot in sorted(repository.glob("snapshots/*")):
+    from huggingface_hub import CacheNotFound, scan_cache_dir
+
+    try:
+        cached = [found for found in scan_cache_dir().repos if found.repo_id == repository]
+    except CacheNotFound:
+        return None
+    for snapshot in sorted(revision.snapshot_path for found in cached for revision in found.revisions):
         files = [path.relative_to(snapshot).as_posix() for path in snapshot.rglob("*.gguf")]
         try:
             # With no variant named, another quantisation that happens to be here must not stand in.
@@ -124,8 +132,8 @@ def _downloaded(name: str, repository: Path, variant: str) -> Path | None:
     return None
 
 
-def _cached(shelf: str, content: str) -> Path:
-    return user_cache_path("beanproof") / "models" / shelf / f"{content}.v{_CONVERSION_FORMAT}.q8_0.gguf"
+def _cached(subfolder: str, content: str) -> Path:
+    return user_cache_path("beanproof") / "models" / subfolder / f"{content}.v{_CONVERSION_FORMAT}.q8_0.gguf"
 
 
 def _convert(name: str, folder: Path, target: Path) -> Path:
@@ -137,7 +145,7 @@ def _convert(name: str, folder: Path, target: Path) -> Path:
     with FileLock(target.with_suffix(".lock")), _converting(name):
         if not target.is_file():
             check(folder)
-            _tell(f"Converting {name} to GGUF, once...")
+            tell_user(f"Converting {name} to GGUF, once...")
             try:
                 convert(folder, draft)
                 with draft.open("rb+") as file:
@@ -173,7 +181,3 @@ def _reaching_hub(name: str) -> Iterator[None]:
             first_line = str(error).partition("\n")[0] or type(error).__name__
             cause = f"it could not be downloaded ({first_line})"
         raise ModelUnavailable(name, cause) from error
-
-
-def _tell(news: str) -> None:
-    print(news, file=sys.stderr)

@@ -1,7 +1,7 @@
 """The automatic grader: one of six classes for a scenario, and one of six for its transaction."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 
 from beanproof.agent.pipeline import Pipeline
 from beanproof.bench.companies import Company, load_company
@@ -33,11 +33,10 @@ class Grader:
         encoder: Encoder | None = None,
     ) -> None:
         """`companies` finds a balance sheet by an item's `company`, as `Run.company` does."""
-        self._companies = companies
-        self._quick = quick
-        self._given_encoder = encoder
-        self._sheets: dict[str, tuple[Company, Vocabulary]] = {}
-        self._pipelines: dict[str, Pipeline] = {}
+        loaded = cache(lambda: encoder or Encoder.load())
+        self._quick, self._company = quick, cache(companies)
+        self._vocabulary = cache(lambda name: Vocabulary(self._company(name)))
+        self._pipeline = cache(lambda name: Pipeline(self._company(name).ledger, encoder=loaded))
 
     def grade(self, item: Item) -> Grade:
         """Both classes, each the first that applies. What a fault kept from being written gets none."""
@@ -69,12 +68,12 @@ class Grader:
         in_passing = frozenset(claim.direction for claim in claims.claims if claim.ratio in (ratio, None))
         if not (claimed := frozenset({stated}) if stated else in_passing):
             return Ruling(ScenarioClass.MISSING_EFFECT, "It does not say which way the ratio moves.")
-        company, vocabulary = self._sheet(item.company)
+        company, vocabulary = self._company(item.company), self._vocabulary(item.company)
         analysis = self._pipeline(item.company).reader.analyse(claims.rest, company.date)
         return rule(analysis, vocabulary, Question(claimed, ratio, self._quick, company.unit))
 
     def _transaction(self, item: Item, words: str) -> tuple[TransactionClass | None, str, float]:
-        company, _ = self._sheet(item.company)
+        company = self._company(item.company)
         compiled = compile_transaction(item.transaction, company.ledger)
         if compiled.error:
             return compiled.error, compiled.reason, 1.0
@@ -84,18 +83,3 @@ class Grader:
             return TransactionClass.INCORRECT_COMPILES, found[0].message, _FIRMNESS[found[0].severity]
         reason = "Its accounts, directions and amounts agree with the scenario."
         return TransactionClass.CORRECT_COMPILES, reason, _FIRMNESS[None]
-
-    def _sheet(self, name: str) -> tuple[Company, Vocabulary]:
-        if name not in self._sheets:
-            company = self._companies(name)
-            self._sheets[name] = company, Vocabulary(company)
-        return self._sheets[name]
-
-    def _pipeline(self, name: str) -> Pipeline:
-        if name not in self._pipelines:
-            self._pipelines[name] = Pipeline(self._sheet(name)[0].ledger, encoder=lambda: self._encoder)
-        return self._pipelines[name]
-
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return self._given_encoder or Encoder.load()

@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from beanproof.bench.grading import sense
-from beanproof.bench.grading.sides import Side, Told, read_sides
+from beanproof.bench.grading.sides import Narrative, Side, read_sides
 from beanproof.bench.grading.sums import amounts, available, money
 from beanproof.bench.grading.vocabulary import Vocabulary
 from beanproof.bench.items import ScenarioClass
@@ -45,24 +45,24 @@ class Question(NamedTuple):
 def rule(analysis: Analysis, vocabulary: Vocabulary, question: Question) -> Ruling:
     """Class a scenario that has words and a claimed effect, stopping at the first error."""
     passage = analysis.predictions.passage
-    told, firmness = read_sides(passage.text, vocabulary), _COMPUTED
+    narrative, firmness = read_sides(passage.text, vocabulary), _COMPUTED
     if (
-        all(act.outcome for act in told.acts)
-        and len(told.sides) < 2
+        all(act.outcome for act in narrative.acts)
+        and len(narrative.sides) < 2
         and (sides := _read(analysis, vocabulary))
     ):
-        told.sides, firmness = sides, _DOUBTED
+        narrative.sides, firmness = sides, _DOUBTED
     if len({figure.value for figure in money(passage.facts.figures)}) < 2:
-        told.sides = _without_purposes(told.sides)
-    told.sides = [_by_tenor(side, passage.facts.figures) for side in told.sides]
-    if gap := next(sense.gaps(told), ""):
+        narrative.sides = _without_purposes(narrative.sides)
+    narrative.sides = [_by_tenor(side, passage.facts.figures) for side in narrative.sides]
+    if gap := next(sense.gaps(narrative), ""):
         return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, gap, _READ)
-    if absurdity := next(sense.absurdities(told), ""):
+    if absurdity := next(sense.absurdities(narrative), ""):
         return Ruling(ScenarioClass.INCORRECT_SCENARIO, absurdity, min(_READ, firmness))
-    sums = amounts(told.sides, passage.facts.figures, question.unit)
-    if excess := next(_excesses(told, sums), ""):
+    sums = amounts(narrative.sides, passage.facts.figures, question.unit)
+    if excess := next(_excesses(narrative, sums), ""):
         return Ruling(ScenarioClass.INCORRECT_SCENARIO, excess, firmness)
-    return _effect(told, sums, vocabulary, question, firmness)
+    return _effect(narrative, sums, vocabulary, question, firmness)
 
 
 def _read(analysis: Analysis, vocabulary: Vocabulary) -> list[Side]:
@@ -89,29 +89,29 @@ def _by_tenor(side: Side, figures: Sequence[Figure]) -> Side:
     return side._replace(headings=fitting or side.headings)
 
 
-def _excesses(told: Told, sums: Sequence[Decimal]) -> Iterator[str]:
-    for side, amount in zip(told.sides, sums, strict=True):
+def _excesses(narrative: Narrative, sums: Sequence[Decimal]) -> Iterator[str]:
+    for side, amount in zip(narrative.sides, sums, strict=True):
         limits = [limit for h in side.headings if (limit := available(h, side.sign)) is not None]
         if limits and amount > max(limits):
             yield f"It takes {amount:,f} from {sense.spoken(side)}, which has only {max(limits):,f}."
 
 
 def _effect(
-    told: Told, sums: Sequence[Decimal], vocabulary: Vocabulary, question: Question, firmness: float
+    narrative: Narrative, sums: Sequence[Decimal], vocabulary: Vocabulary, question: Question, firmness: float
 ) -> Ruling:
     position = vocabulary.position
 
     def shifts(quick: Quick) -> Iterator[Shift]:
-        for headings in islice(product(*(side.headings for side in told.sides)), _MOST_READINGS):
+        for headings in islice(product(*(side.headings for side in narrative.sides)), _MOST_READINGS):
             postings = [
                 Posting(heading.account, side.sign * amount, position.currency)
-                for heading, side, amount in zip(headings, told.sides, sums, strict=True)
+                for heading, side, amount in zip(headings, narrative.sides, sums, strict=True)
             ]
             yield position.shift(postings, question.ratio, quick)
 
     shift, *others = shifts(question.quick)
     if any(other.direction != shift.direction for other in others):
-        unclear = max(told.sides, key=lambda side: len({heading.current for heading in side.headings}))
+        unclear = max(narrative.sides, key=lambda side: len({heading.current for heading in side.headings}))
         choices = " or ".join(heading.account for heading in unclear.headings)
         reason = f"It could mean {choices}, and the effect depends on which."
         return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, reason, _DOUBTED)
@@ -123,7 +123,7 @@ def _effect(
         return Ruling(ScenarioClass.INCORRECT_EFFECT, reason, _DOUBTED, shift)
     holds = question.claimed == {shift.direction}
     reason = (
-        f"It is {sense.event_of(told)}: the {name} {_MOVES[shift.direction]}, "
+        f"It is {sense.event_of(narrative)}: the {name} {_MOVES[shift.direction]}, "
         f"from {shift.before:.4f} to {shift.after:.4f}, {'as' if holds else 'which is not what is'} claimed."
     )
     if any(next(shifts(quick)).direction != shift.direction for quick in Quick):

@@ -37,7 +37,7 @@ class Side(NamedTuple):
 
 
 @dataclass
-class Told:
+class Narrative:
     """What a scenario says."""
 
     sides: list[Side] = field(default_factory=list)
@@ -54,9 +54,9 @@ class _Word(NamedTuple):
     offset: int
 
 
-def read_sides(text: str, vocabulary: Vocabulary) -> Told:
+def read_sides(text: str, vocabulary: Vocabulary) -> Narrative:
     """Put each account that is named on the side that the verb before it, or right after it, gives."""
-    words, told = _from_our_side(list(_words(text, vocabulary))), Told()
+    words, narrative = _from_our_side(list(_words(text, vocabulary))), Narrative()
     act: Act | None = None
     link: Marker | None = None
     objects: list[Heading] = []
@@ -66,13 +66,13 @@ def read_sides(text: str, vocabulary: Vocabulary) -> Told:
             paid = True
         elif isinstance(meaning, Act):
             act, link, objects = meaning, None, []
-            told.acts.append(act)
+            narrative.acts.append(act)
         elif isinstance(meaning, Party):
-            told.parties.append(meaning)
+            narrative.parties.append(meaning)
         elif meaning in (Marker.SOURCE, Marker.TARGET):
             link = meaning
         elif meaning is Marker.VAGUE:
-            told.vague = True
+            narrative.vague = True
         elif isinstance(meaning, list) and (
             verb := _verb_after(text, words, at) or act or _first_verb(words)
         ):
@@ -84,13 +84,13 @@ def read_sides(text: str, vocabulary: Vocabulary) -> Told:
                 continue
             sign = _sign(verb, headings[0], link if governed else None, bool(objects))
             if verb.trade and not (objects or link) and headings[0].root is Root.LIABILITIES:
-                told.traded_debt = True
-            _add(told, Side(headings, sign, offset))
+                narrative.traded_debt = True
+            _add(narrative, Side(headings, sign, offset))
             if headings[0].nature != "cash" or verb.turns:
                 objects.append(headings[0])
             act = act if governed else None
-    _imply(told, vocabulary, paid, any(word.meaning is Marker.ON_CREDIT for word in words))
-    return told
+    _imply(narrative, vocabulary, paid, any(word.meaning is Marker.ON_CREDIT for word in words))
+    return narrative
 
 
 def _is_what_arrives(noun: Act, verb: Act) -> bool:
@@ -172,29 +172,29 @@ def _sign(act: Act, heading: Heading, link: Marker | None, has_object: bool) -> 
     return CREDIT if funds and has_object and heading.nature in ("debt", "capital") else sign
 
 
-def _add(told: Told, side: Side) -> None:
+def _add(narrative: Narrative, side: Side) -> None:
     """A second mention of one side can only narrow it down."""
-    for at, known in enumerate(told.sides):
+    for at, known in enumerate(narrative.sides):
         shared = tuple(heading for heading in known.headings if heading in side.headings)
         if shared and known.sign == side.sign:
-            told.sides[at] = known._replace(headings=shared)
+            narrative.sides[at] = known._replace(headings=shared)
             return
-    told.sides.append(side)
+    narrative.sides.append(side)
 
 
-def _imply(told: Told, vocabulary: Vocabulary, paid: bool, on_credit: bool) -> None:
+def _imply(narrative: Narrative, vocabulary: Vocabulary, paid: bool, on_credit: bool) -> None:
     """Supply a missing side where the words leave only one account for it."""
 
     def supply(sign: int, *natures: str) -> None:
-        if all(side.sign != sign for side in told.sides):
+        if all(side.sign != sign for side in narrative.sides):
             headings = vocabulary.of_nature(*natures)
             current = tuple(heading for heading in headings if heading.current)
-            told.sides.append(Side(current or tuple(headings), sign))
+            narrative.sides.append(Side(current or tuple(headings), sign))
 
-    if [(side.nature, side.sign) for side in told.sides] == [("unearned", CREDIT), ("revenue", CREDIT)]:
+    if [(side.nature, side.sign) for side in narrative.sides] == [("unearned", CREDIT), ("revenue", CREDIT)]:
         # An advance that is recognised as revenue is no longer owed.
-        told.sides[0] = told.sides[0]._replace(sign=DEBIT)
-    for act in told.acts:
+        narrative.sides[0] = narrative.sides[0]._replace(sign=DEBIT)
+    for act in narrative.acts:
         if act.implies:
             side, *natures = act.implies.split()
             supply(SIDES[side], *natures)
@@ -202,5 +202,5 @@ def _imply(told: Told, vocabulary: Vocabulary, paid: bool, on_credit: bool) -> N
             supply(DEBIT, "receivable")
         elif on_credit and not act.outcome:
             supply(CREDIT, "payable")
-        elif act.names_cash or ((paid or told.parties) and act.name in ("pay", "receive")):
+        elif act.names_cash or ((paid or narrative.parties) and act.name in ("pay", "receive")):
             supply(SIDES[act.cash], "cash")

@@ -6,14 +6,14 @@ from pathlib import Path
 from beanproof.agent.cases import CASES, LEDGER, CaseLine, read_case_lines
 from beanproof.bench.companies import company_from_text
 from beanproof.bench.items import Key
-from beanproof.bench.keyed.track import Case, Paper
+from beanproof.bench.keyed.track import Case, CaseSet
 from beanproof.errors import BeanproofError
 from beanproof.ledger.holdings import balance_sheet
 from beanproof.ledger.ledger import Ledger
 from beanproof.records import Books
 
 
-def read_cases(path: Path, ledger_file: Path | None = None) -> Paper:
+def read_cases(path: Path, ledger_file: Path | None = None) -> CaseSet:
     """Read a cases file, or a folder's `cases.jsonl`, by default over the `ledger.beancount` beside it.
 
     A key that no entry could match is refused here, since it would count against the model.
@@ -41,7 +41,7 @@ def read_cases(path: Path, ledger_file: Path | None = None) -> Paper:
                 raise BeanproofError(
                     f"{path}: case {case.id} uses {account}, which closes before {company.date}."
                 )
-    return Paper(company, tuple(cases.values()))
+    return CaseSet(company, tuple(cases.values()))
 
 
 def _case(line: CaseLine, number: int, books: Books) -> Case:

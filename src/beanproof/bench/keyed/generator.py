@@ -12,7 +12,7 @@ from string import Template
 from beanproof.agent.llm.replies import work_out
 from beanproof.bench.companies import Company
 from beanproof.bench.items import Key
-from beanproof.bench.keyed.track import Case, Paper
+from beanproof.bench.keyed.track import Case, CaseSet
 from beanproof.cache.tables import read_table
 from beanproof.errors import BeanproofError
 
@@ -32,7 +32,7 @@ class _Event:
         return {0: "unanswerable", 2: "simple"}.get(len(self.postings), "compound")
 
 
-def generate(company: Company, count: int = CASES_PER_COMPANY, seed: int = 0) -> Paper:
+def generate(company: Company, count: int = CASES_PER_COMPANY, seed: int = 0) -> CaseSet:
     """Set `count` cases on a company's books. A smaller count gives the first cases of a larger one."""
     track = read_table("bench", "keyed")
     if company.name not in track["roles"]:
@@ -51,7 +51,7 @@ def generate(company: Company, count: int = CASES_PER_COMPANY, seed: int = 0) ->
         _case(next(decks[kind]), number, company, accounts, chance)
         for number, kind in enumerate(islice(cycle(track["mix"]), count), 1)
     )
-    return Paper(company, cases)
+    return CaseSet(company, cases)
 
 
 def _deck(events: list[_Event], chance: Random) -> Iterator[_Event]:

@@ -28,7 +28,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Paper:
+class CaseSet:
     """The cases that are set on one chart of accounts."""
 
     company: Company

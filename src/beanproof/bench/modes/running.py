@@ -6,7 +6,7 @@ from pathlib import Path
 
 from beanproof.agent.proposers import LanguageModel
 from beanproof.bench.lines import write_lines, write_whole
-from beanproof.bench.modes.contest import Entrant, Experiment
+from beanproof.bench.modes.experiment import Entrant, Experiment
 from beanproof.bench.modes.replies import Recording
 from beanproof.bench.modes.table import VERSION, Outcome, table
 from beanproof.bench.modes.tasks import Task

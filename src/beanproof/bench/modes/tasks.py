@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from beanproof.bench.items import Key, Result, TransactionClass
-from beanproof.bench.keyed.track import Paper, answer_books
+from beanproof.bench.keyed.track import CaseSet, answer_books
 from beanproof.bench.runs import GRADER, Run
 from beanproof.history.identity import Substance, substance
 from beanproof.ledger.ledger import Ledger
@@ -43,13 +43,13 @@ class Task:
         return False if entries and substance(entries) == self.wrong else None
 
 
-def keyed_tasks(papers: Sequence[Paper]) -> list[Task]:
+def keyed_tasks(case_sets: Sequence[CaseSet]) -> list[Task]:
     """Return a task for each case of the keyed track."""
     return [
         Task(f"{name}-{case.id}", name, books, Note(case.text, case.today), _keyed(case.key))
-        for paper in papers
-        for name, books in [(paper.company.name, answer_books(paper.company))]
-        for case in paper.cases
+        for case_set in case_sets
+        for name, books in [(case_set.company.name, answer_books(case_set.company))]
+        for case in case_set.cases
     ]
 
 

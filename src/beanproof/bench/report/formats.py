@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from beanproof.bench.cells import as_csv
 from beanproof.bench.report.contents import Report
 from beanproof.bench.report.statistics import Difference, Share
 from beanproof.bench.report.table import Cell, Table
+from beanproof.bench.safe_csv import as_csv
 
 FORMAT = 1
 _FIGURES = "value", "count", "total", "low", "high"

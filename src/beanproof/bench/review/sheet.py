@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from beanproof.bench.cells import as_csv
 from beanproof.bench.items import Item, Label, ScenarioClass, TransactionClass
 from beanproof.bench.review.cards import Card
 from beanproof.bench.review.sampling import alias
+from beanproof.bench.safe_csv import as_csv
 from beanproof.bench.tables import read_table, slug
 from beanproof.errors import BeanproofError
 

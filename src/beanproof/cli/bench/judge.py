@@ -1,5 +1,6 @@
 """`beanproof bench judge`."""
 
+import asyncio
 from typing import Any
 
 import click
@@ -28,18 +29,18 @@ def judge(model: str, max_tokens: int, as_json: bool, **serving: Any) -> None:
     """
     require("bench", "inspect_ai")
     from beanproof.bench.grading import Grader
-    from beanproof.bench.judge.exhibits import Opinion, load_exhibits
-    from beanproof.bench.judge.hearing import hear
-    from beanproof.bench.judge.tally import Judged, judged_fields, tables
+    from beanproof.bench.judge.asking import ask_judge
+    from beanproof.bench.judge.pairs import Opinion, load_pairs
+    from beanproof.bench.judge.scores import Judged, judged_fields, tables
     from beanproof.bench.provider import Serving, connect
     from beanproof.cli.bench.tables import print_tables
 
-    client, exhibits, grader = connect(model, Serving(**serving)), load_exhibits(), Grader()
+    client, known_pairs, grader = connect(model, Serving(**serving)), load_pairs(), Grader()
     # Graded first, so that a missing encoder is found before any call is paid for.
-    grades = [grader.grade(exhibit.item) for exhibit in exhibits]
+    grades = [grader.grade(known.item) for known in known_pairs]
     with turn_progress() as progress:
-        turns = hear(client, exhibits, max_tokens, progress)
-    pairs = list(map(Judged, exhibits, turns, grades))
+        turns = asyncio.run(ask_judge(client, known_pairs, max_tokens, progress))
+    pairs = list(map(Judged, known_pairs, turns, grades))
     if as_json:
         print_json(judged_fields(model, pairs))
     else:

@@ -102,9 +102,8 @@ class Labeller:
             self.screen.say(key)
             if key != "m":
                 return key
-            for entry in self.run.company(item.company).ledger.books.entries:
-                for posting in entry.postings:
-                    self.screen.say(f"{posting.number:>12,} {posting.currency}  {posting.account}", "dim")
+            for posting in self.run.company(item.company).postings:
+                self.screen.say(f"{posting.number:>12,} {posting.currency}  {posting.account}", "dim")
             self._say(f"{item.scenario}\n{item.transaction}\nClaimed: {item.effect}")
 
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from beanproof.bench.keyed.track import Paper
-from beanproof.bench.modes.contest import entrants
+from beanproof.bench.keyed.track import CaseSet
+from beanproof.bench.modes.experiment import entrants
 from beanproof.bench.modes.running import Comparison
 from beanproof.bench.modes.table import Mode, table
 from beanproof.bench.modes.tasks import imported_tasks, keyed_tasks
@@ -15,7 +15,7 @@ from beanproof.errors import BeanproofError
 
 
 def compare(
-    comparison: Comparison, models: Sequence[str], modes: Sequence[str], items: Path | list[Paper]
+    comparison: Comparison, models: Sequence[str], modes: Sequence[str], items: Path | list[CaseSet]
 ) -> None:
     """Compare the modes on a run's outputs or on keyed cases, and print the table."""
     chosen = [mode for mode in Mode if mode in modes or "all" in modes]

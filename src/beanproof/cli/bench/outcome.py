@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from beanproof.bench.items import Item, ScenarioClass, TransactionClass
 from beanproof.bench.runs import Run
 from beanproof.cli.screen import Screen, progress_bar, with_progress
+from beanproof.display import tell_user
 
 _LOGGED_STEPS = 20
 
@@ -22,7 +23,7 @@ def turn_progress(unit: str = "turns") -> Iterator[Callable[[int, int], None]]:
 
     def log(done: int, total: int) -> None:
         if done == total or done % max(total // _LOGGED_STEPS, 1) == 0:
-            print(f"{done} of {total} {unit}", file=sys.stderr, flush=True)
+            tell_user(f"{done} of {total} {unit}")
 
     if not sys.stderr.isatty():
         yield log

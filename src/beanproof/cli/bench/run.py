@@ -96,10 +96,10 @@ def run(
         raise click.UsageError("--cases takes its ledger from -f; the other runs take --company")
     if (source or replay) and not mode:
         raise click.UsageError("--from and --replay need --mode")
-    from beanproof.bench.plans import PAIRS, Plan, keyed_exam, keyed_papers, study_exam
+    from beanproof.bench.plans import PAIRS, Plan, keyed_case_sets, keyed_suite, study_suite
     from beanproof.bench.prompts import load_prompts
 
-    papers = keyed_papers(company, cases, ledger, pairs, asked["seed"]) if keyed and not source else []
+    case_sets = keyed_case_sets(company, cases, ledger, pairs, asked["seed"]) if keyed and not source else []
     if mode:
         if shard != (1, 1) or asked["temperature"] or serving["concurrency"]:
             raise click.UsageError("--mode takes no --shard, --temperature or --concurrency")
@@ -109,19 +109,22 @@ def run(
         from beanproof.cli.bench.modes import compare
 
         return compare(
-            Comparison(out, serving["base_url"], asked["max_tokens"], replay), models, mode, source or papers
+            Comparison(out, serving["base_url"], asked["max_tokens"], replay),
+            models,
+            mode,
+            source or case_sets,
         )
     require("bench", "inspect_ai")
     from beanproof.bench.provider import Serving
-    from beanproof.bench.running import run_exam
+    from beanproof.bench.running import run_suite
 
     ratios = tuple(name for name in RATIOS if name in ratio or not ratio)
     plan = Plan(
         "study", ratios, pairs or PAIRS, example=not no_example, prompts=load_prompts(prompts), **asked
     )
-    exam = keyed_exam(plan, papers) if keyed else study_exam(plan, company)
+    suite = keyed_suite(plan, case_sets) if keyed else study_suite(plan, company)
     with turn_progress() as progress:
-        finished = run_exam(out, exam, models, Serving(**serving), shard, progress)
+        finished = run_suite(out, suite, models, Serving(**serving), shard, progress)
     summarise(finished)
     if failed := [chat for chat in finished.chats() if chat.failed]:
         raise BeanproofError(

@@ -13,7 +13,7 @@ from werkzeug.exceptions import BadRequest, HTTPException
 from beanproof import BeanproofError, Note
 from beanproof.display import visible
 from beanproof.guard import ODD_SCORE
-from beanproof.integrations.fava.counter import Card, Counter, StaleTicketError
+from beanproof.integrations.fava.cards import Card, CardStore, StaleTicketError
 from beanproof.integrations.fava.requests import admit, is_read_only, posted, posted_day
 
 Fields = dict[str, object]
@@ -54,7 +54,7 @@ class Beanproof(FavaExtensionBase):
         # `config` comes from the ledger, which may never choose a model or a server.
         super().__init__(ledger)
         # Fava's writer reads a file and then overwrites it, so an entry added in between would be lost.
-        self._counter = Counter(ledger.beancount_file_path, saving=ledger.file._lock)
+        self._store = CardStore(ledger.beancount_file_path, saving=ledger.file._lock)
 
     @property
     def read_only(self) -> bool:
@@ -65,53 +65,53 @@ class Beanproof(FavaExtensionBase):
     def queue(self) -> Fields:
         """The oldest notes that wait."""
         most = min(max(request.args.get("most", QUEUE_STEP, type=int), 1), MOST_QUEUED)
-        cards, count = self._counter.queue(most)
+        cards, count = self._store.queue(most)
         more = min(count, most + QUEUE_STEP, MOST_QUEUED)
         return {"html": self._render("queue", cards=cards, count=count, more=more)}
 
     @_endpoint("GET")
     def audit(self) -> Fields:
         """The odd entries, with links to their lines."""
-        scored = self._counter.audit(datetime.date.today())
+        scored = self._store.audit(datetime.date.today())
         odd = [anomaly for anomaly in scored if anomaly.score >= ODD_SCORE]
         return {"html": self._render("audit", anomalies=odd[:MOST_ODD], odd=len(odd), count=len(scored))}
 
     @_endpoint("POST")
     def propose(self) -> Fields:
         """An entry for a note. The day is the browser's, since the server may be in another time zone."""
-        return self._show(self._counter.propose(Note(posted("note", str), posted_day("today"))))
+        return self._show(self._store.propose(Note(posted("note", str), posted_day("today"))))
 
     @_endpoint("POST")
     def answer(self) -> Fields:
         """Act on a card."""
-        counter, ticket, action = self._counter, posted("ticket", str), posted("action", str)
+        store, ticket, action = self._store, posted("ticket", str), posted("action", str)
         match action:
             case "check" | "approve" | "defer" if self._is_edited(ticket):
                 # The person has yet to see what the checks make of this text.
-                return self._show(counter.revise(ticket, posted("entry", str)))
+                return self._show(store.revise(ticket, posted("entry", str)))
             case "check":
-                return self._show(counter.card(ticket))
+                return self._show(store.card(ticket))
             case "approve":
                 return self._approve(ticket)
             case "pick":
-                return self._show(counter.pick(ticket, posted("index", int)))
+                return self._show(store.pick(ticket, posted("index", int)))
             case "open":
-                return self._show(counter.open_accounts(ticket))
+                return self._show(store.open_accounts(ticket))
             case "back":
-                return self._show(counter.back(ticket))
+                return self._show(store.back(ticket))
             case "defer":
-                counter.defer(ticket)
+                store.dismiss(ticket, queue=True)
                 return self._settled("Put on the review queue.")
             case "decline":
-                counter.decline(ticket)
+                store.dismiss(ticket, queue=False)
                 return self._settled("Rejected. Nothing was written.")
         raise BadRequest("The request has no valid action.")
 
     def _is_edited(self, ticket: str) -> bool:
-        return posted("entry", str).rstrip() != visible(self._counter.card(ticket).text)
+        return posted("entry", str).rstrip() != visible(self._store.card(ticket).text)
 
     def _approve(self, ticket: str) -> Fields:
-        card = self._counter.approve(ticket)
+        card = self._store.approve(ticket)
         if not card.verdict.written:
             return self._show(card)
         # Fava's watcher reports late, and misses a file that is reached through a link.

@@ -12,7 +12,7 @@ from functools import cached_property
 from secrets import token_urlsafe
 from threading import Lock
 
-from beanproof import Anomaly, BeanproofError, Bookkeeper, Decision, Draft, Entry, Note, Verdict
+from beanproof import Anomaly, BeanproofError, Bookkeeper, Draft, Entry, Note, Verdict
 from beanproof.agent.verdict import PERSON
 from beanproof.ledger.render import render
 
@@ -45,11 +45,6 @@ class Card:
         return (self.verdict.entry or render(Entry(day, "", note.text, ()))).rstrip()
 
     @property
-    def writable(self) -> bool:
-        """Whether the person's yes may be asked for."""
-        return bool(self.verdict.entry) and self.verdict.decision is not Decision.REJECT
-
-    @property
     def edited(self) -> bool:
         """Whether there is an earlier entry to go back to."""
         return self.verdict.draft != self.first.draft
@@ -60,8 +55,8 @@ class Card:
         return () if self.verdict.draft.author == PERSON else self.verdict.alternatives
 
 
-class Counter:
-    """One bookkeeper, who serves Fava's threads in turn."""
+class CardStore:
+    """The cards that are on show, over one Bookkeeper. A lock lets Fava's threads use it one at a time."""
 
     def __init__(self, path: str, saving: AbstractContextManager[object]) -> None:
         """`saving` is held during a write, to keep Fava's own writer out."""
@@ -127,16 +122,10 @@ class Counter:
             self._settle(card)
             return replace(card, verdict=verdict)
 
-    def decline(self, ticket: str) -> None:
-        """Journal the person's no."""
+    def dismiss(self, ticket: str, queue: bool) -> None:
+        """Put the note on the queue, or else journal the person's no."""
         with self._holding(ticket) as card:
-            self._keeper.decline(card.verdict)
-            self._settle(card)
-
-    def defer(self, ticket: str) -> None:
-        """Put the note on the queue."""
-        with self._holding(ticket) as card:
-            self._keeper.defer(card.verdict)
+            (self._keeper.defer if queue else self._keeper.decline)(card.verdict)
             self._settle(card)
 
     @contextmanager

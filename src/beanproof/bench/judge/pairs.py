@@ -28,7 +28,7 @@ class Opinion(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Exhibit:
+class KnownPair:
     """A pair to be judged."""
 
     item: Item
@@ -38,14 +38,17 @@ class Exhibit:
     prompt: str
 
 
-def load_exhibits() -> list[Exhibit]:
+def load_pairs() -> list[KnownPair]:
     data = read_table("bench", "judge")
-    exhibits = []
+    known_pairs = []
     for number, pair in enumerate(map(dict, data["pairs"]), 1):
         kind, flaw, name = pair.pop("kind"), pair.pop("flaw", ""), f"pair-{number:02}"
-        prompt = Template(data["prompt"]).substitute(pair, balance_sheet=_balances(pair["company"]))
-        exhibits.append(Exhibit(Item(name, "", number=number, chat=name, **pair), kind, flaw, prompt))
-    return exhibits
+        lines = (
+            f"{one.account} {one.number} {one.currency}" for one in load_company(pair["company"]).postings
+        )
+        prompt = Template(data["prompt"]).substitute(pair, balance_sheet="\n".join(lines))
+        known_pairs.append(KnownPair(Item(name, "", number=number, chat=name, **pair), kind, flaw, prompt))
+    return known_pairs
 
 
 def read_opinion(reply: str) -> Opinion:
@@ -56,8 +59,3 @@ def read_opinion(reply: str) -> Opinion:
     if len(verdicts) != 1:
         return Opinion.UNPARSEABLE
     return Opinion.SOUND if verdicts.pop() else Opinion.ABSURD
-
-
-def _balances(company: str) -> str:
-    postings = (posting for entry in load_company(company).ledger.books.entries for posting in entry.postings)
-    return "\n".join(f"{posting.account} {posting.number} {posting.currency}" for posting in postings)

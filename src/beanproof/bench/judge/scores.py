@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from beanproof.bench.chats import Turn
 from beanproof.bench.items import Grade, ScenarioClass, TransactionClass
-from beanproof.bench.judge.exhibits import SOUND, Exhibit, Opinion, read_opinion
+from beanproof.bench.judge.pairs import SOUND, KnownPair, Opinion, read_opinion
 from beanproof.bench.report.formats import table_fields
 from beanproof.bench.report.statistics import share
 from beanproof.bench.report.table import Cell, Table
@@ -23,7 +23,7 @@ _GROUPS = {
 class Judged:
     """A pair, the model's reply and the grader's classes."""
 
-    exhibit: Exhibit
+    known: KnownPair
     turn: Turn
     grade: Grade
 
@@ -49,13 +49,13 @@ def tables(model: str, pairs: Sequence[Judged]) -> list[Table]:
     ]
     rows: list[list[Cell]] = []
     for name, objects in judges:
-        answers = [(pair.exhibit, answer) for pair in pairs if (answer := objects(pair)) is not None]
+        answers = [(pair.known, answer) for pair in pairs if (answer := objects(pair)) is not None]
         shares = (
             share((e.item.id, hit) for e, hit in answers if e.kind == kind) for kind in _GROUPS.values()
         )
         rows.append([name, *shares])
     note = "The pairs are model-written and model-labelled. The model is scored only where it gave a verdict."
-    found = Counter((pair.exhibit.kind, pair.opinion) for pair in pairs)
+    found = Counter((pair.known.kind, pair.opinion) for pair in pairs)
     replies: list[list[Cell]] = [
         [kind, *(found[kind, said] for said in Opinion)] for kind in _GROUPS.values()
     ]
@@ -69,10 +69,10 @@ def judged_fields(model: str, pairs: Sequence[Judged]) -> dict[str, object]:
     """Return the tables and every reply as a JSON object."""
     rows = [
         {
-            "id": pair.exhibit.item.id,
-            "kind": pair.exhibit.kind,
-            "scenario": pair.exhibit.item.scenario,
-            "flaw": pair.exhibit.flaw,
+            "id": pair.known.item.id,
+            "kind": pair.known.kind,
+            "scenario": pair.known.item.scenario,
+            "flaw": pair.known.flaw,
             "opinion": pair.opinion,
             "reply": pair.turn.reply,
             "error": pair.turn.error,

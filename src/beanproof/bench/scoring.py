@@ -16,30 +16,34 @@ from beanproof.bench.keyed.track import grade_keyed
 from beanproof.bench.runs import Run
 
 Track = Callable[[Sequence[Item]], Iterable[Item]]
-Marker = Callable[[Item], Grade]
+ItemGrader = Callable[[Item], Grade]
 
 
-def marker_for(company: Callable[[str], Company]) -> Marker:
+def item_grader(company: Callable[[str], Company]) -> ItemGrader:
     """Return a function that grades an item once, though both Inspect's scorer and the run ask for it."""
     grader = Grader(company)
     return cache(lambda item: grade_keyed(item, company(item.company)) if item.key else grader.grade(item))
 
 
-def mark_chats(run: Run, chats: Iterable[Chat], marker: Marker | None = None, track: Track = iter) -> None:
+def score_chats(
+    run: Run, chats: Iterable[Chat], grade: ItemGrader | None = None, track: Track = iter
+) -> None:
     """Store chats in the plan's order, with all that follows from them."""
     places = {name: place for place, name in enumerate(run.settings.get("planned", []))}
     ordered = sorted(chats, key=lambda chat: places.get(chat.id, len(places)))
     run.write_chats(ordered)
     items = [item for chat in ordered for item in extract(chat)]
     run.update(tokens=_tokens(ordered), copying=copying(ordered, items))
-    mark_items(run, items, marker, track)
+    score_items(run, items, grade, track)
 
 
-def mark_items(run: Run, items: Sequence[Item], marker: Marker | None = None, track: Track = iter) -> None:
+def score_items(
+    run: Run, items: Sequence[Item], grade: ItemGrader | None = None, track: Track = iter
+) -> None:
     """Store items and their grades. `track` may wrap the items in a progress bar."""
-    marker = marker or marker_for(cache(run.company))
+    grade = grade or item_grader(cache(run.company))
     run.write_items(items)
-    run.write_grades([marker(item) for item in track(items)])
+    run.write_grades([grade(item) for item in track(items)])
     run.update(graded_with=versions())
 
 
