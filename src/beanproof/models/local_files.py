@@ -114,10 +114,12 @@ def _from_hub(name: str, repository: str, variant: str) -> Path:
 
 def _downloaded(name: str, repository: str, variant: str) -> Path | None:
     """A whole GGUF model in the hub client's cache, so that a second start needs no network."""
-    from huggingface_hub import CacheNotFound, scan_cache_dir
+    from huggingface_hub import CacheNotFound, constants, scan_cache_dir
 
     try:
-        cached = [found for found in scan_cache_dir().repos if found.repo_id == repository]
+        cached = [
+            found for found in scan_cache_dir(constants.HF_HUB_CACHE).repos if found.repo_id == repository
+        ]
     except CacheNotFound:
         return None
     for snapshot in sorted(revision.snapshot_path for found in cached for revision in found.revisions):
