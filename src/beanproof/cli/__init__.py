@@ -16,6 +16,7 @@ from beanproof.cli.verbs import Verbs
 from beanproof.errors import BeanproofError
 
 _COMMANDS = {
+    "init": "init:init",
     "add": "add:add",
     "check": "check:check",
     "import": "importing:import_statement",

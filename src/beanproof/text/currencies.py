@@ -23,6 +23,12 @@ def currency_group(name: str) -> frozenset[str]:
     return frozenset(vocabulary("amounts")["currencies"][name].split())
 
 
+def usual_places(code: str, books: Books) -> int:
+    """Return a currency's number of decimal places: the ledger's habit, or else the world's."""
+    usual = 0 if code in currency_group("no_places") else 3 if code in currency_group("three_places") else 2
+    return books.places.get(code, usual)
+
+
 def _own(codes: list[str], books: Books) -> str:
     if books.currency in codes:
         return books.currency

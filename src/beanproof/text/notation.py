@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from beanproof.records import Books
-from beanproof.text.currencies import currency_group
+from beanproof.text.currencies import currency_group, usual_places
 from beanproof.text.numerals import Number, read_digits, readings
 from beanproof.text.tokens import Tokens, cues, vocabulary
 
@@ -48,11 +48,7 @@ class Notation:
 
     def places(self, currency: str) -> int:
         """Return the usual number of decimal places of a currency, or of the ledger's own."""
-        code = currency or self._books.currency
-        usual = (
-            0 if code in currency_group("no_places") else 3 if code in currency_group("three_places") else 2
-        )
-        return self._books.places.get(code, usual)
+        return usual_places(currency or self._books.currency, self._books)
 
     def end_of_digits(self, first: int) -> int:
         """Return where a number stops that may be grouped with spaces."""
