@@ -119,6 +119,7 @@ class Code(StrEnum):
     EXISTING_ERROR = "existing-error", _NOTICE
     BYTE_ORDER_MARK = "byte-order-mark", _NOTICE
     FAVA_OPTION = "fava-option", _NOTICE
+    BAD_RULE = "bad-rule", _NOTICE
 
     # About a note and its proposal
     EMPTY_NOTE = "empty-note", _REJECT

@@ -127,6 +127,24 @@ class Lot:
     label: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A booked entry as it stands in its file. It is found again by its text, whatever its spacing."""
+
+    text: str
+    file: str = ""
+    """With `line`, this only chooses among equal copies."""
+    line: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A person's standing order, from the ledger: what has these words is booked to this account."""
+
+    words: str
+    account: str
+
+
 @dataclass(frozen=True)
 class Books:
     """The chart of accounts and the history. It needs no file, so examples can be made in memory."""
@@ -138,3 +156,5 @@ class Books:
     """The currency of an amount that names none: the first operating currency, or else the most used."""
     places: Mapping[str, int] = field(default_factory=dict)
     """Each currency or commodity that the ledger knows, with its usual number of decimal places."""
+    rules: Sequence[Rule] = ()
+    """In date order."""

@@ -114,7 +114,7 @@ def test_the_journal_is_as_private_as_the_ledger(household):
     assert journal.path.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize(("old", "new"), [('"format": 1', '"format": 2'), ('"drafts"', '"lost"')])
+@pytest.mark.parametrize(("old", "new"), [('"format": 1', '"format": 9'), ('"drafts"', '"lost"')])
 def test_a_damaged_record_is_named(household, keep, note, old, new):
     key, path = keep().add(note("1.00 milk")).key, Journal(Ledger.open(household)).path
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")

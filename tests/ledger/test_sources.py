@@ -11,11 +11,10 @@ TEXTS = st.lists(st.sampled_from([b"\n", b"p", b"ush", b"op", b"push", b"x"]), m
 
 @settings(deadline=None)
 @given(TEXTS, st.lists(st.tuples(st.integers(0, 30), st.integers(0, 4), TEXTS), max_size=4))
-def test_counts_and_bounds_outlast_any_edit(content, edits):
+def test_counts_outlast_any_edit(content, edits):
     source = Source(content)
     for start, cut, inserted in [(0, 0, b""), *edits]:
         start = min(start, len(source.content))
         source = source.spliced(start, start + cut, inserted)
         for word in WORDS:
             assert source.count(word) == source.content.count(word)
-            assert source.content.find(word, source.none_before(word)) == source.content.find(word)

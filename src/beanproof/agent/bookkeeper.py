@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from beanproof.agent import submissions
 from beanproof.agent.admission import objections, plain
+from beanproof.agent.committing import Committer
 from beanproof.agent.journal.approvals import is_drawn, is_intact
 from beanproof.agent.journal.file import Journal
 from beanproof.agent.journal.stored import Event, store
@@ -19,7 +20,7 @@ from beanproof.agent.opening import with_opens
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
-from beanproof.findings import Code, Finding, Severity
+from beanproof.findings import Code, Finding
 from beanproof.history.precedents import Precedent
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.encoder import Encoder
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from beanproof.guard.audit import Anomaly
 
 _DECLINED = Code.DECLINED.finding("You chose not to write this entry.")
-_SETTLED = Code.SETTLED.finding("This note has been booked in the meantime.")
 _FOUND_WRONG = Code.FOUND_WRONG.finding("You found this entry wrong in a spot check.")
 
 
@@ -50,6 +50,7 @@ class Bookkeeper:
         self._pipeline = Pipeline(
             ledger, proposers, None, encoder, lambda: (written.verdict for written in self._writes.approved())
         )
+        self._committer = Committer(self._pipeline, self._writes)
 
     @classmethod
     def open(
@@ -119,7 +120,7 @@ class Bookkeeper:
         refusals = tuple(objections(note, self._ledger.books))
         # An empty draft means that nobody found an entry; a blank one is compiled, and refused.
         draft = Draft("" if refusals else entry or "\n", author=submissions.ASSISTANT, doubts=refusals)
-        verdict = self._judge(Verdict(note, draft))
+        verdict = self._committer.judge(Verdict(note, draft))
         if verdict.decision is not Decision.ACCEPT:
             return verdict
         return submissions.backed(verdict, self._pipeline.ask(Builtin(), note))
@@ -161,9 +162,9 @@ class Bookkeeper:
     def commit(self, verdict: Verdict) -> Verdict:
         """Judge again as the ledger now is. Write an accept, queue a review, and journal a reject."""
         with self._writes.turn():
-            verdict = self._judge(verdict)
+            verdict = self._committer.judge(verdict)
             if verdict.decision is Decision.ACCEPT:
-                return self._write(verdict, approved=False)
+                return self._committer.write(verdict, approved=False)
             event = Event.QUEUED if verdict.decision is Decision.REVIEW else Event.REJECTED
             return self._writes.record(event, verdict)
 
@@ -173,15 +174,8 @@ class Bookkeeper:
         It comes back unwritten if it is refused, or if there is now a doubt that they have not seen.
         """
         with self._writes.turn():
-            if self._writes.stands(verdict.key):
-                return replace(verdict, findings=(_SETTLED,), file="", line=0)
-            fresh = self._judge(verdict)
-            unseen = set(fresh.findings) - set(verdict.findings)
-            if any(finding.severity is Severity.REVIEW for finding in unseen):
-                return fresh
-            if fresh.decision is Decision.REJECT or fresh.entry is None:
-                return fresh
-            return self._write(fresh, approved=True)
+            fresh, is_covered = self._committer.second_look(verdict)
+            return self._committer.write(fresh, approved=True) if is_covered else fresh
 
     def decline(self, verdict: Verdict) -> Verdict:
         """Journal a person's no, which also takes the note off the queue."""
@@ -197,13 +191,14 @@ class Bookkeeper:
 
     def pick(self, verdict: Verdict, index: int) -> Verdict:
         """Check the alternative that a person chose."""
-        return self.revise(verdict, verdict.alternatives[index].text)
+        chosen = verdict.alternatives[index]
+        return self.revise(replace(verdict, draft=chosen), chosen.text)
 
     def revise(self, verdict: Verdict, text: str) -> Verdict:
         """Check a person's own entry for the note. It may hold `open` lines."""
         self._ledger.refresh()
-        draft = Draft(text, 1.0, PERSON)
-        return self._judge(replace(verdict, draft=draft)) if text.strip() else verdict
+        draft = Draft(text, 1.0, PERSON, replaces=verdict.draft.replaces)
+        return self._committer.judge(replace(verdict, draft=draft)) if text.strip() else verdict
 
     def open_accounts(self, verdict: Verdict) -> Verdict:
         """Check the entry again with an `open` line for each account in `verdict.unopened`."""
@@ -219,9 +214,10 @@ class Bookkeeper:
     def reconsider(self, verdict: Verdict) -> Verdict:
         """Judge a queued note as the ledger now is, with any correction made since. Nothing is written."""
         self._ledger.refresh()
-        if verdict.draft.author != PERSON and (recalled := self._pipeline.recall(verdict.note)):
+        is_new = verdict.draft.author != PERSON and not verdict.draft.replaces
+        if is_new and (recalled := self._pipeline.recall(verdict.note)):
             verdict = replace(recalled, key=verdict.key) if _FOUND_WRONG not in verdict.findings else verdict
-        return self._judge(verdict)
+        return self._committer.judge(verdict)
 
     def approved(self) -> list[Verdict]:
         """Return the entries that a person approved or confirmed and the ledger still has, oldest first."""
@@ -243,7 +239,9 @@ class Bookkeeper:
         draft = replace(written.draft, doubts=(*written.draft.doubts, _FOUND_WRONG))
         with self._writes.turn():
             if not (refusal := self._writes.undo(written.key)):
-                self._writes.record(Event.QUEUED, self._judge(replace(written, draft=draft, file="", line=0)))
+                self._writes.record(
+                    Event.QUEUED, self._committer.judge(replace(written, draft=draft, file="", line=0))
+                )
             return refusal
 
     def last_write(self) -> Verdict | None:
@@ -262,18 +260,3 @@ class Bookkeeper:
         self._ledger.refresh()
         verdicts = (written.verdict for written in self._writes.written() if written.approved == approved)
         return [verdict for verdict in verdicts if is_intact(verdict, self._ledger.books)]
-
-    def _judge(self, verdict: Verdict) -> Verdict:
-        verdict = self._pipeline.judge(verdict)
-        if verdict.note.row is None:
-            return verdict
-        from beanproof.agent.importing import excuse_twins
-
-        return excuse_twins(verdict, self._ledger.books)
-
-    def _write(self, verdict: Verdict, approved: bool) -> Verdict:
-        before = self._ledger.books
-        verdict = self._writes.write(verdict, approved)
-        if verdict.written:
-            self._pipeline.memory.learn(verdict.transactions, before, verdict if approved else None)
-        return verdict

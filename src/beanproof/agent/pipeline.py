@@ -130,9 +130,10 @@ class Pipeline:
         self, verdict: Verdict, words: Note | None, binding: bool
     ) -> tuple[Verdict, Trial, list[Case]]:
         text, books = verdict.draft.text, self.ledger.books
-        trial = self.ledger.attempt(text)
+        trial = self.ledger.attempt(text, verdict.draft.replaces)
         entries = trial.entries if trial.passes else ()
         cases = self.cases(entries, words, verdict.note.today, binding)
+        cases = [replace(case, replaced=trial.replaced) for case in cases] if trial.replaced else cases
         guarded = dict.fromkeys(finding for case in cases for finding in examine(case))
         compiled = replace(
             verdict,

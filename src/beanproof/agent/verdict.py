@@ -6,7 +6,7 @@ from secrets import token_hex
 
 from beanproof.findings import Code, Finding, Severity
 from beanproof.notes import Note
-from beanproof.records import Entry
+from beanproof.records import Entry, Excerpt
 
 PERSON = "person"
 """The author of a draft that someone edited or picked."""
@@ -56,6 +56,8 @@ class Draft:
     """The name of a proposer, or `person`."""
     doubts: tuple[Finding, ...] = ()
     """What the author had to say about the note."""
+    replaces: Excerpt | None = None
+    """The booked entry whose place it takes, if it is no new one."""
 
     @property
     def by_model(self) -> bool:
@@ -129,6 +131,7 @@ class Verdict:
             "way": [asdict(step) for step in self.way],
             "rounds": sum(step.rounds for step in self.way),
             "tokens": sum(step.input_tokens + step.output_tokens for step in self.way),
+            "replaces": self.draft.replaces.text if self.draft.replaces else None,
             "file": self.file or None,
             "line": self.line or None,
         }

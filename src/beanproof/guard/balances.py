@@ -41,8 +41,9 @@ def held_before(case: Case, account: str, currency: str) -> Decimal:
     """Return what an account holds at the end of the entry's day, with all but the entry itself."""
     ledger, day = case.ledger, case.entry.date
     beside = (
-        posting.number
-        for other in case.others
+        sign * posting.number
+        for sign, others in ((1, case.others), (-1, case.replaced))
+        for other in others
         for posting in other.postings
         if other.date <= case.entry.date and (posting.account, posting.currency) == (account, currency)
     )

@@ -32,6 +32,8 @@ class Case:
     note, since the mistake may be in the note."""
     others: tuple[Entry, ...] = ()
     """The other transactions that were written for the same words."""
+    replaced: tuple[Entry, ...] = ()
+    """The booked entry whose place this takes, which the ledger still has."""
 
     @property
     def contradiction(self) -> Severity:

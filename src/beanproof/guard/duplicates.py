@@ -16,6 +16,8 @@ def duplicate(case: Case) -> Iterator[Finding]:
     """Doubt an entry that moves the same money as one a few days from it, unless that is a habit."""
     books, row = case.ledger.books, case.note.row if case.note else None
     found = twins(case.habits, case.profile, books, row.account if row else "")
+    leaving = [(old.date, old.words, old.postings) for old in case.replaced]
+    found = (one for one in found if (one.entry.date, one.entry.words, one.entry.postings) not in leaving)
     if twin := min(found, key=lambda other: abs(other.entry.date - case.entry.date), default=None):
         same = "amounts and accounts" if twin.totals == case.profile.totals else "amount"
         yield Code.DUPLICATE.finding(

@@ -15,16 +15,17 @@ from beanproof.ledger.compiler import compile_sources
 from beanproof.ledger.failures import Edited, LedgerError, Refused
 from beanproof.ledger.register import UNUSED, balance
 from beanproof.ledger.snapshot import Snapshot
-from beanproof.ledger.sources import Source, Sources, read_source, relative
+from beanproof.ledger.sources import Source, Sources
 from beanproof.ledger.trial.candidate import Trial
-from beanproof.ledger.writing.batches import extend, suspects
-from beanproof.ledger.writing.growth import Growth
+from beanproof.ledger.writing.batches import suspects
+from beanproof.ledger.writing.editing import Edit, edited
+from beanproof.ledger.writing.locating import Locator, Lost, Span
 from beanproof.ledger.writing.receipt import Receipt
-from beanproof.ledger.writing.removal import without
-from beanproof.ledger.writing.storage import Replacement, locked
-from beanproof.records import Books, Entry, Lot
+from beanproof.ledger.writing.steps import Change, Directive, Item, prepare
+from beanproof.ledger.writing.storage import Replacement, locked, sweep
+from beanproof.records import Books, Entry, Excerpt, Lot
 
-__all__ = ["Ledger", "LedgerError", "Lot", "Receipt", "Refused", "Trial"]
+__all__ = ["Change", "Directive", "Ledger", "LedgerError", "Lot", "Receipt", "Refused", "Trial"]
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -70,6 +71,11 @@ class Ledger:
         """The `.beanproof` folder, beside the real file so that every link to it shares one lock."""
         return self.path.resolve().parent / ".beanproof"
 
+    @property
+    def files(self) -> list[Path]:
+        """The main file and those that it includes."""
+        return [Path(file) for file in self._snapshot.sources.files]
+
     def is_stale(self) -> bool:
         """Whether an included file, or what a glob matches, has changed since the load."""
         return str(self.path) != _IN_MEMORY and self._snapshot.sources.differ_from_disk()
@@ -90,8 +96,16 @@ class Ledger:
         """The lots that the account itself holds at the end of `day`."""
         return self._snapshot.outline.registers.get(account, UNUSED).lots(day)
 
-    def attempt(self, text: str) -> Trial:
-        """Try untrusted text in the place where it would be written. No file is touched."""
+    def excerpts(self, entries: Iterable[Entry]) -> list[Excerpt]:
+        """Return entries of the present `books` as they stand in their files."""
+        locator = Locator(self._snapshot.sources)
+        spans = (locator.directive(entry.file, entry.line) for entry in entries)
+        return [Excerpt(locator.text(span), span.file, span.line) for span in spans]
+
+    def attempt(self, text: str, replaces: Excerpt | None = None) -> Trial:
+        """Try untrusted text where it would be written, or in a booked entry's place. No file is touched."""
+        if replaces:
+            return self._snapshot.try_instead(text, replaces)
         if (presumed := _PRESUMED.get()) is not None and (trial := self._snapshot.presume(text)):
             presumed.append(text)
             return trial
@@ -133,65 +147,72 @@ class Ledger:
             raise LedgerError("A ledger that was made from text has no file to write to.")
         return locked(self.state_folder, patience)
 
-    def write(self, text: str, before: Announce | None = None) -> Receipt:
-        """Try `text` against the ledger as it is now, and add it; raises `Refused` if it does not pass."""
-        return self.write_all([text], before)[0]
+    def write(self, item: Item, before: Announce | None = None) -> Receipt:
+        """Try an item against the ledger as it is now, and write it; raises `Refused` if it does not pass."""
+        return self.write_all([item], before)[0]
 
     def write_all(
-        self, texts: Iterable[str], before: Announce | None = None, ready: Callable[[], None] | None = None
+        self, items: Iterable[Item], before: Announce | None = None, ready: Callable[[], None] | None = None
     ) -> list[Receipt]:
-        """Add several texts, each tried after those before it, in one atomic step for each file.
+        """Write several items in one atomic step for each file: first the changes, with one load for all.
 
-        If one is refused, none is written. `before` gets each receipt just ahead of its file's step,
-        and `ready` is called once it has had all of that file's.
+        Each text is tried after those before it. If an item is refused, none is written. `before` gets each
+        receipt just ahead of its file's step, and `ready` is called once it has had all of that file's.
         """
-        texts = list(texts)
+        items = list(items)
         with self.lock():
             for _ in range(_TRIES):
                 old = self._current()
-                new, receipts = self._prepare(old, texts)
+                new, receipts = prepare(old, items)
                 if self._store(old, new, receipts, before, ready):
                     return receipts
         raise Edited(self.path)
 
+    def locate(self, receipts: Sequence[Receipt]) -> list[Span | Lost]:
+        """Return where each receipt's text now stands, or why it doesn't. Give the latest first."""
+        return self._spans(self._current(), receipts)
+
     def holds(self, receipt: Receipt) -> bool:
-        """Whether the entry stands in its file on disk, as it was written."""
-        file = self._file_of(receipt)
-        return Path(file).is_file() and receipt.find(read_source(file)) is not None
+        """Whether a write stands in the ledger on disk, as it was made but for white space."""
+        return isinstance(self.locate([receipt])[0], Span)
 
     def remove(self, *receipts: Receipt) -> None:
         """Take writes back, unless one was edited or the rest of the ledger now needs it. Then none is."""
         with self.lock():
-            old = self._current()
-            new = without(old, [(self._file_of(receipt), receipt) for receipt in receipts])
-            if not self._store(old, new, receipts, None):
+            old, edits = self._current(), []
+            for receipt, span in zip(receipts, self._spans(old, receipts), strict=True):
+                if isinstance(span, Lost):
+                    where = f"{receipt.file}:{receipt.line}"
+                    raise LedgerError(
+                        f"Nothing was undone: the entry at {where} was edited or removed since."
+                    )
+                edits.append(Edit(span, receipt.replaced, receipt.lead, receipt.trail))
+            try:
+                new = edited(old, edits)
+            except Refused as refusal:
+                raise LedgerError(f"Nothing was undone, because {refusal.findings[0].message}") from None
+            if not self._store(old, new, [], None):
                 raise Edited(self.path)
+
+    def sweep(self) -> None:
+        """Delete the drafts that killed writers left beside the files. The caller holds the lock."""
+        sweep(self.files, self.state_folder)
 
     def _current(self) -> Snapshot:
         if self.is_stale():
             self._snapshot = load(str(self.path))
         return self._snapshot
 
+    def _spans(self, snapshot: Snapshot, receipts: Sequence[Receipt]) -> list[Span | Lost]:
+        locator, found, taken = Locator(snapshot.sources, (one.sought for one in receipts)), [], set[Span]()
+        for receipt in receipts:
+            found.append(span := locator.find(receipt, taken))
+            if isinstance(span, Span):
+                taken.add(span)
+        return found
+
     def _file_of(self, receipt: Receipt) -> str:
         return os.path.normpath(self.path.parent / receipt.file)
-
-    def _prepare(self, old: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Receipt]]:
-        """The ledger with all of `texts` in it, still in memory."""
-        new, placed = extend(old, texts)
-        files = {insertion.file for insertion, _ in placed}
-        hashes = {file: (old.sources.files[file].sha256, new.sources.files[file].sha256) for file in files}
-        return new, [
-            Receipt(
-                relative(put.file, self.path.parent),
-                line,
-                put.body,
-                *hashes[put.file],
-                put.lead,
-                put.trail,
-                copies,
-            )
-            for (put, copies), line in zip(placed, Growth(put for put, _ in placed).lines, strict=True)
-        ]
 
     def _store(
         self,
@@ -202,9 +223,11 @@ class Ledger:
         ready: Callable[[], None] | None = None,
     ) -> bool:
         """Bring the disk from `old` to `new`. False if an editor, which takes no lock, got in first."""
-        by_file: dict[str, list[Receipt]] = {}
+        changed = (file for file, source in new.sources.files.items() if source != old.sources.files[file])
+        by_file: dict[str, list[Receipt]] = {file: [] for file in changed}
         for receipt in receipts:
             by_file.setdefault(self._file_of(receipt), []).append(receipt)
+        self.sweep()
         with ExitStack() as cleanup:
             # Every draft is on disk before any file changes, so a full disk changes none.
             drafts = {}

@@ -15,8 +15,9 @@ from beanproof.ledger.compiler import Compiled, Options
 from beanproof.ledger.convert import chart_of, roots_of, transactions, units_of
 from beanproof.ledger.register import Register, registers_of
 from beanproof.ledger.render import quote
+from beanproof.ledger.rules import rules_of
 from beanproof.ledger.trial.plugins import Plugins
-from beanproof.records import Account, Root
+from beanproof.records import Account, Root, Rule
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Outline:
     """Accounts that are opened or closed twice or out of order, or whose holdings supply a currency."""
     clean_files: frozenset[str]
     """Files with the ledger's root names, and no syntax error that could swallow what follows it."""
+    rules: Sequence[Rule]
 
     @classmethod
     def of(cls, compiled: Compiled) -> "Outline":
@@ -56,6 +58,7 @@ class Outline:
         return cls(
             preamble=_preamble(options),
             accounts=chart_of(compiled),
+            rules=list(rules_of(compiled)),
             methods={
                 entry.account: entry.booking.name
                 for entry in compiled.booked

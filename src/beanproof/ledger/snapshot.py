@@ -11,6 +11,7 @@ from beanproof.ledger.compiler import Compiled, collector_paused, compile_source
 from beanproof.ledger.failures import LedgerError
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.register import registers_after
+from beanproof.ledger.rules import faults
 from beanproof.ledger.sources import Sources
 from beanproof.ledger.summary import Addition, Summary
 from beanproof.ledger.trial.candidate import Trial, read_candidate
@@ -18,8 +19,10 @@ from beanproof.ledger.trial.comparison import judge_in_place
 from beanproof.ledger.trial.objections import claim
 from beanproof.ledger.trial.plugins import Plugins
 from beanproof.ledger.trial.shortcut import escapes_plugins, judge_alone, trades
+from beanproof.ledger.writing.layout import in_style_of
+from beanproof.ledger.writing.locating import GONE, Locator
 from beanproof.ledger.writing.placement import Insertion, Placement
-from beanproof.records import Books
+from beanproof.records import Books, Excerpt, Rule
 
 
 class Rehearsal(NamedTuple):
@@ -48,6 +51,7 @@ class Snapshot:
         # A batch adds many entries before anyone looks, so they join the history only on demand.
         self._past = history, additions
         self._latest: tuple[tuple[str, bool], Rehearsal] | None = None
+        self._latest_change: tuple[tuple[str, Excerpt], Trial] | None = None
 
     @classmethod
     def of(cls, compiled: Compiled) -> "Snapshot":
@@ -75,7 +79,7 @@ class Snapshot:
     @cached_property
     def books(self) -> Books:
         """The chart and the entries."""
-        return self.history.books(self.outline.accounts)
+        return replace(self.history.books(self.outline.accounts), rules=self.outline.rules)
 
     @cached_property
     def anchored(self) -> frozenset[str]:
@@ -105,6 +109,10 @@ class Snapshot:
             for failed in self.outline.assertions
             if failed.fails
         ]
+        problems += [
+            (self.sources.main, 0, Code.BAD_RULE, fault)
+            for fault in faults(self.outline.rules, self.outline.accounts)
+        ]
         return tuple(
             code.finding(f"{self.sources.label(file, line)}: {message}")
             for file, line, code, message in sorted(problems)
@@ -118,6 +126,22 @@ class Snapshot:
         rehearsal = self._rehearse(text, shortcut)
         self._latest = ((text, shortcut), rehearsal) if rehearsal.reloaded else None
         return rehearsal
+
+    def try_instead(self, text: str, old: Excerpt) -> Trial:
+        """Try a candidate in the place of a booked entry."""
+        if not (latest := self._latest_change) or latest[0] != (text, old):
+            latest = self._latest_change = (text, old), self._try_instead(text, old)
+        return latest[1]
+
+    def having_rule(self, rule: Rule, insertion: Insertion) -> "Snapshot":
+        """Return the next snapshot, for a directive that states a rule."""
+        history, additions = self._past
+        assertions = insertion.renumbered(list(self.outline.assertions))
+        outline = replace(self.outline, rules=[*self.outline.rules, rule], assertions=assertions)
+        placement = self.placement.after(insertion)
+        return Snapshot(
+            insertion.into(self.sources), outline, placement, history, (*additions, (insertion, ()))
+        )
 
     def presume(self, text: str) -> Trial | None:
         """Return the trial of a candidate that is faultless, unless a plugin objects, which takes a load."""
@@ -141,6 +165,25 @@ class Snapshot:
         if findings is not None:
             judged = replace(trial, findings=tuple(findings))
             return Rehearsal(judged, insertion, lambda: self._extended(trial, insertion))
+        return self._load_with(trial, insertion)
+
+    def _try_instead(self, text: str, old: Excerpt) -> Trial:
+        trial, locator = read_candidate(text, self.outline), Locator(self.sources, [old.text])
+        if trial.findings:
+            return trial
+        if not (span := locator.place_of(old)):
+            return replace(trial, findings=(GONE,))
+        trial = replace(trial, replaced=self.history.entries.at(span.file, span.line))
+        was, now = ([(one.date, one.postings) for one in each] for each in (trial.replaced, trial.entries))
+        if was == now and not trial.opens and self.outline.plugins is Plugins.HARMLESS:
+            return trial
+        cut = locator.text(span)
+        body = in_style_of(cut, text, self.sources.files[span.file].newline)
+        return self._load_with(
+            trial, Insertion(span.file, span.start, span.line, "", body, "", cut.encode())
+        ).trial
+
+    def _load_with(self, trial: Trial, insertion: Insertion) -> Rehearsal:
         before = self.compiled
         try:
             after = compile_sources(insertion.into(self.sources))

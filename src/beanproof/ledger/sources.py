@@ -21,7 +21,6 @@ class Source:
     content: bytes
     mark: bytes = b""
     _counts: dict[bytes, int] = field(default_factory=dict, compare=False, repr=False)
-    _bounds: dict[bytes, int] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def stored(self) -> bytes:
@@ -45,12 +44,6 @@ class Source:
             self._counts[word] = self.content.count(word)
         return self.content.count(word, start) if start and self._counts[word] else self._counts[word]
 
-    def none_before(self, word: bytes) -> int:
-        """An offset before which a word does not begin, so that a search may start there."""
-        if word not in self._bounds:
-            self._bounds[word] = max(0, self.content.find(word))
-        return self._bounds[word]
-
     def spliced(self, start: int, end: int, inserted: bytes = b"") -> "Source":
         """The file with the bytes from `start` to `end` replaced."""
         view = memoryview(self.content)
@@ -61,8 +54,7 @@ class Source:
             first = max(0, start - reach)
             gone = self.content.count(word, first, end + reach)
             counts[word] = count - gone + content.count(word, first, start + len(inserted) + reach)
-        bounds = {word: max(0, min(at, start - len(word))) for word, at in list(self._bounds.items())}
-        return Source(content, self.mark, counts, bounds)
+        return Source(content, self.mark, counts)
 
 
 @dataclass(frozen=True)

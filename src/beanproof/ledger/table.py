@@ -137,6 +137,11 @@ class EntryTable(_Fetched[Entry]):
         """Return the entries that have any of the chosen postings."""
         return Selection(self._fetch, np.flatnonzero(np.bincount(self.owners[chosen])).tolist())
 
+    def at(self, file: str, line: int) -> tuple[Entry, ...]:
+        """Return the entry that begins on a line, if one does."""
+        chosen = (self.heads.line == line) & (self.heads.file == self.codes.get(file, -1))
+        return tuple(map(self._fetch, np.flatnonzero(chosen).tolist()))
+
     def holdings(self, chosen: NDArray[np.bool_] | slice = slice(None)) -> dict[tuple[str, str], int]:
         """Count the postings, or the chosen ones, by account and currency."""
         accounts, currencies = self.legs.account[chosen], self.legs.currency[chosen]

@@ -12,6 +12,7 @@ import msgspec
 
 from beanproof.errors import BeanproofError
 from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.writing.storage import DRAFT
 from beanproof.notes import Note
 from beanproof.reading.proposals import SURE
 
@@ -80,7 +81,7 @@ class Calibration:
     def store(cls, ledger: Ledger, kind: Kind, proposer: str, measured: Mapping[str, object]) -> None:
         """Keep a `threshold` and the grounds for it, in one atomic step. The others stay."""
         path = cls.path(ledger).resolve()
-        draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+        draft = path.with_name(f"{path.name}.{os.getpid()}{DRAFT}")
         with ledger.lock():
             fields = _read(path) or {"version": 1}
             fields.setdefault(_SECTIONS[kind], {})[proposer] = measured

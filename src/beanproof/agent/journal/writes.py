@@ -11,13 +11,15 @@ from secrets import token_hex
 
 from beanproof.agent.journal.approvals import Written
 from beanproof.agent.journal.file import Journal, JournalError
-from beanproof.agent.journal.runs import joined, runs
 from beanproof.agent.journal.stored import Batch, Event, Record, store
 from beanproof.agent.verdict import Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Finding, Severity
-from beanproof.ledger.ledger import Ledger, Receipt, Refused
+from beanproof.ledger.ledger import Change, Directive, Ledger, Receipt, Refused
+from beanproof.ledger.writing.locating import Lost, bare
+from beanproof.ledger.writing.steps import Item
 from beanproof.notes import Note
+from beanproof.records import Entry
 
 # The outcome of each intent: if the ledger holds the entry, and if it does not.
 _OUTCOMES = {
@@ -37,6 +39,7 @@ class Writes:
         """Hold the lock, with the ledger as it now is and any interrupted write settled."""
         with self._ledger.lock():
             self._ledger.refresh()
+            self._ledger.sweep()
             self._reconcile()
             yield
 
@@ -47,14 +50,20 @@ class Writes:
 
     def write(self, verdict: Verdict, approved: bool) -> Verdict:
         """Write the verdict's entry. The answer says where, or why the ledger refused it."""
+        return self._write(verdict, _item(verdict, verdict.draft.text), approved)
 
+    def declare(self, verdict: Verdict, like: Entry, approved: bool = True) -> Verdict:
+        """Write a draft that our own code made and that is no transaction, where an entry `like` would go."""
+        return self._write(verdict, Directive(verdict.draft.text, like), approved)
+
+    def _write(self, verdict: Verdict, item: Item, approved: bool) -> Verdict:
         def announce(receipt: Receipt) -> None:
             details = {"verdict": store(verdict), "approved": approved, "receipt": receipt}
             self._journal.append(Event.WRITING, verdict.key, flush=True, **details)
 
         try:
             with self._settling(Event.WRITTEN, [verdict.key]):
-                receipt = self._ledger.write(verdict.draft.text, before=announce)
+                receipt = self._ledger.write(item, before=announce)
         except Refused as refusal:
             return self.record(Event.REJECTED, replace(verdict, findings=tuple(refusal.findings)))
         return self._placed(verdict, receipt)
@@ -90,20 +99,18 @@ class Writes:
         queued = [record for record in state.waiting.values() if record.batch.id == key]
         if not receipts and not queued:
             return (Code.NOTHING_TO_UNDO.finding("That entry has been taken back already."),)
-        found = []
-        for run, held in runs(receipts, self._ledger.holds):
-            if not held:
-                heading = run[0][1].text.splitlines()[0]
+        for receipt, place in zip(receipts.values(), self._ledger.locate([*receipts.values()]), strict=True):
+            if isinstance(place, Lost):
+                heading = receipt.sought.strip().splitlines()[0]
                 which = "That entry" if key in receipts else f"The imported entry {heading}"
                 message = f"{which} was edited or removed after it was written, so the ledger is left alone."
                 return (Code.EDITED_SINCE.finding(message),)
-            found.append(run)
-        if found:
+        if receipts:
             with self._settling(Event.UNDONE, list(receipts)):
                 for own, receipt in receipts.items():
                     self._journal.append(Event.UNDOING, own, flush=False, receipt=receipt)
                 self._journal.flush()
-                self._ledger.remove(*map(joined, found))
+                self._ledger.remove(*receipts.values())
         for record in queued:
             self._journal.append(Event.DECLINED, record.key, verdict=store(record.verdict), withdrawn=True)
         return ()
@@ -147,19 +154,20 @@ class Writes:
     def _write_all(self, verdicts: Sequence[Verdict], mark: Batch) -> dict[str, Verdict]:
         announced: list[str] = []
         # Receipts come file by file, so each finds its verdict by its entry.
-        unclaimed: dict[str, list[Verdict]] = {}
-        for verdict in reversed(verdicts):
-            unclaimed.setdefault("".join((verdict.entry or "").split()), []).append(verdict)
+        items = [_item(verdict, verdict.entry or "") for verdict in verdicts]
+        unclaimed: dict[tuple[bytes, bytes], list[Verdict]] = {}
+        for verdict, item in reversed(list(zip(verdicts, items, strict=True))):
+            new, old = (item.text, item.old.text) if isinstance(item, Change) else (item, "")
+            unclaimed.setdefault((bare(new), bare(old)), []).append(verdict)
 
         def announce(receipt: Receipt) -> None:
-            verdict = unclaimed["".join(receipt.text.split())].pop()
+            verdict = unclaimed[bare(receipt.text), bare(receipt.replaced)].pop()
             details = {"verdict": store(verdict), "approved": False, "receipt": receipt}
             self._journal.append(Event.WRITING, verdict.key, flush=False, statement=mark, **details)
             announced.append(verdict.key)
 
-        texts = [verdict.entry or "" for verdict in verdicts]
         with self._settling(Event.WRITTEN, announced):
-            receipts = self._ledger.write_all(texts, before=announce, ready=self._journal.flush)
+            receipts = self._ledger.write_all(items, before=announce, ready=self._journal.flush)
         return {v.key: self._placed(v, receipt) for v, receipt in zip(verdicts, receipts, strict=True)}
 
     def _whole_import(self, record: Record) -> Verdict:
@@ -198,3 +206,8 @@ class Writes:
             if_held, if_not = _OUTCOMES[record.event]
             outcomes.append((if_held if self._ledger.holds(record.receipt) else if_not, record.key))
         self._conclude(outcomes)
+
+
+def _item(verdict: Verdict, text: str) -> str | Change:
+    """A replacement is written as it was drafted, so that an amount that its owner left out stays out."""
+    return Change(old, verdict.draft.text) if (old := verdict.draft.replaces) else text

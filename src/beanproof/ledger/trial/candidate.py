@@ -38,6 +38,8 @@ class Trial:
     """Its transactions, if it parses. A posting whose amount can't be worked out is left out."""
     opens: tuple[Account, ...] = ()
     findings: tuple[Finding, ...] = ()
+    replaced: tuple[Entry, ...] = ()
+    """The booked entry whose place it was tried in, if any."""
 
     @property
     def passes(self) -> bool:

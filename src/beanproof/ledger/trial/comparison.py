@@ -81,7 +81,8 @@ def judge_in_place(
     explained = {(assertion.file, assertion.line) for assertion in broken}
     rest = [(place, error) for place, error in others.items() if place not in explained]
     findings += [_broken_entry(before.sources.label(*place), error) for place, error in rest[:_MAX_NAMED]]
-    changed = [finding for place, finding in _changed_entries(before, after, old_line) if place not in others]
+    known = {*others, (insertion.file, insertion.line)} if insertion.cut else set(others)
+    changed = [finding for place, finding in _changed_entries(before, after, old_line) if place not in known]
     return findings + changed[:_MAX_NAMED]
 
 

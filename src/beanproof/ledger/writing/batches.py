@@ -1,14 +1,12 @@
 """Several texts put into a ledger in memory, each after those before it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from beanproof.ledger.compiler import compile_sources, position
 from beanproof.ledger.convert import transactions
 from beanproof.ledger.failures import LedgerError, Refused
 from beanproof.ledger.outline import Outline
 from beanproof.ledger.snapshot import Snapshot
-from beanproof.ledger.sources import Sources
 from beanproof.ledger.trial.candidate import read_candidate
 from beanproof.ledger.trial.comparison import is_undisturbed
 from beanproof.ledger.trial.objections import own_findings
@@ -16,25 +14,9 @@ from beanproof.ledger.trial.plugins import Plugins
 from beanproof.ledger.trial.shortcut import escapes_plugins, trades
 from beanproof.ledger.writing.growth import Growth
 from beanproof.ledger.writing.placement import Insertion
-from beanproof.ledger.writing.receipt import occurrences
-
-_MONTH = len("2026-03")
 
 
-class Placed(NamedTuple):
-    """One text of a batch."""
-
-    insertion: Insertion
-    copies: int
-    """How often it stood in its file once it was in."""
-
-    @classmethod
-    def of(cls, insertion: Insertion, after: Sources) -> "Placed":
-        source, body = after.files[insertion.file], insertion.body.encode()
-        return cls(insertion, len(occurrences(source.content, body, source.none_before(body[:_MONTH]))))
-
-
-def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Placed]]:
+def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Insertion]]:
     """Return the ledger with all of `texts` in it, or raise `Refused` with the place of one, from `first`."""
     if len(texts) > 1 and _meet_plugins(texts, snapshot.outline):
         if together := _together(snapshot, texts):
@@ -50,7 +32,7 @@ def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Sn
         if not (rehearsal.trial.passes and rehearsal.insertion and rehearsal.outcome):
             raise Refused(rehearsal.trial.findings, index)
         snapshot = rehearsal.outcome()
-        placed.append(Placed.of(rehearsal.insertion, snapshot.sources))
+        placed.append(rehearsal.insertion)
     return snapshot, placed
 
 
@@ -69,7 +51,7 @@ def _meet_plugins(texts: Sequence[str], outline: Outline) -> bool:
     return outline.plugins is not Plugins.HARMLESS and not escapes_plugins(list(entries), outline)
 
 
-def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Placed]] | None:
+def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Insertion]] | None:
     """One load for texts that would each need one. It answers only where it finds nothing at all."""
     outline, sources, placement = snapshot.outline, snapshot.sources, snapshot.placement
     placed, count = [], 0
@@ -81,16 +63,16 @@ def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[
             return None
         insertion = placement.place(text, trial.entries[0], sources)
         sources, placement = insertion.into(sources), placement.after(insertion)
-        placed.append(Placed.of(insertion, sources))
+        placed.append(insertion)
         count += len(trial.entries)
     try:
         after = compile_sources(sources)
     except LedgerError:
         return None
-    growth = Growth(insertion for insertion, _ in placed)
+    growth = Growth(placed)
     new_lines = {
         (insertion.file, line + below)
-        for (insertion, _), line in zip(placed, growth.lines, strict=True)
+        for insertion, line in zip(placed, growth.lines, strict=True)
         for below in range(insertion.body.count("\n"))
     }
 

@@ -1,6 +1,7 @@
 """How postings stand on their lines, and making a new entry look like its neighbours."""
 
 import re
+import textwrap
 from collections import Counter
 from functools import lru_cache
 from itertools import chain
@@ -101,3 +102,11 @@ class Layout(NamedTuple):
         if distance is None:
             return self.gap
         return " " * max(2, self.column - distance - len(self.indent + posting.account))
+
+
+def in_style_of(old: str, text: str, newline: str) -> str:
+    """Return a text laid out like the one that it replaces. A line that both have keeps its bytes."""
+    kept = {tuple(line.split()): line + "\n" for line in old.split("\n")[:-1] if line.strip()}
+    text = textwrap.dedent(text.removeprefix("\ufeff").replace("\r\n", "\n")).strip("\n")
+    lines = Layout.of(old.replace("\r\n", "\n")).apply(text, newline).split("\n")[:-1]
+    return "".join(kept.get(tuple(line.split()), line + "\n") for line in lines)

@@ -42,6 +42,8 @@ class Insertion:
     lead: str
     body: str
     trail: str
+    cut: bytes = b""
+    """The entry that it replaces. Only a trial has such an insertion."""
 
     @property
     def stored(self) -> bytes:
@@ -50,9 +52,8 @@ class Insertion:
 
     def into(self, sources: Sources) -> Sources:
         """The ledger with the entry in it."""
-        return sources.having(
-            self.file, sources.files[self.file].spliced(self.offset, self.offset, self.stored)
-        )
+        end = self.offset + len(self.cut)
+        return sources.having(self.file, sources.files[self.file].spliced(self.offset, end, self.stored))
 
     def covers(self, file: str, line: int) -> bool:
         """Whether a line of the new ledger belongs to the entry."""
@@ -80,7 +81,7 @@ class Insertion:
     @property
     def growth(self) -> int:
         """How far the lines below the entry move down."""
-        return self.body.count("\n") + self.trail.count("\n")
+        return self.body.count("\n") + self.trail.count("\n") - self.cut.count(b"\n")
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from beanproof.ledger.failures import Edited, LedgerError
 
-_SUFFIX = ".beanproof-tmp"
+DRAFT = ".beanproof-tmp"
+"""The suffix of a file that is about to replace another."""
 _HERE, _EXCHANGE = -100, 2
 """AT_FDCWD and RENAME_EXCHANGE."""
 _CAUSES = {
@@ -32,6 +33,7 @@ def locked(folder: Path, patience: float) -> Iterator[None]:
 
     with _reporting(folder):
         folder.mkdir(exist_ok=True)
+        _hide_from_git(folder)
         lock = FileLock(folder / "lock", is_singleton=True)
         try:
             lock.acquire(timeout=patience, poll_interval=0.01)
@@ -45,6 +47,17 @@ def locked(folder: Path, patience: float) -> Iterator[None]:
         lock.release()
 
 
+def sweep(files: Iterable[Path], folder: Path) -> None:
+    """Delete the drafts of some files, and all in our own `folder`. The caller holds the lock."""
+    targets = [file.resolve() for file in files]
+    prefixes = tuple(map(_prefix, targets))
+    with suppress(OSError):
+        for parent in {folder, *(target.parent for target in targets)}:
+            for draft in parent.glob(f"*{DRAFT}"):
+                if parent == folder or draft.name.startswith(prefixes):
+                    draft.unlink()
+
+
 class Replacement:
     """The next content of a file, flushed to disk beside it. Make one only while holding the lock."""
 
@@ -56,11 +69,7 @@ class Replacement:
             status = self._target.stat()
             if not (status.st_mode & 0o222 and os.access(self._target, os.W_OK)):
                 raise LedgerError(f"Can't write {self._target}: the file is read-only.")
-            # The leading dot keeps the draft out of `include` globs.
-            prefix = f".{hashlib.sha256(os.fsencode(self._target.name)).hexdigest()[:12]}."
-            for left_by_a_crash in self._target.parent.glob(f"{prefix}*{_SUFFIX}"):
-                left_by_a_crash.unlink(missing_ok=True)
-            handle, name = tempfile.mkstemp(_SUFFIX, prefix, self._target.parent)
+            handle, name = tempfile.mkstemp(DRAFT, _prefix(self._target), self._target.parent)
             self._draft = Path(name)
             try:
                 with os.fdopen(handle, "wb") as draft:
@@ -114,6 +123,20 @@ class Replacement:
         with suppress(OSError):
             shutil.copystat(self._target, self._draft)
         self._draft.chmod(stat.S_IMODE(status.st_mode))
+
+
+def _hide_from_git(folder: Path) -> None:
+    """The folder holds notes and bank rows, which nobody means to commit."""
+    ignore = folder / ".gitignore"
+    with suppress(OSError):
+        # It is empty if its writer was killed.
+        if not ignore.exists() or not ignore.stat().st_size:
+            ignore.write_bytes(b"*\n")
+
+
+def _prefix(target: Path) -> str:
+    """The leading dot keeps a draft out of `include` globs."""
+    return f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}."
 
 
 def _swap(one: Path, other: Path) -> bool:
