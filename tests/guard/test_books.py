@@ -182,3 +182,16 @@ def test_a_write_is_counted_at_once(keep, note):
         found for found in keeper.add(note("31.80 groceries at Aldi")).findings if found.code == "duplicate"
     )
     assert f"main.beancount:{written.line})" in finding.message
+
+
+@pytest.mark.parametrize("earlier", [["8.45"], ["8.45", "7.90"], ["8.45", "7.90", "8.10"]])
+@pytest.mark.parametrize(("number", "is_doubted"), [("845.00", True), ("8,450", True), ("19.20", False)])
+def test_a_short_history_is_evidence_against_an_amount(household, earlier, number, is_doubted):
+    def entry(day, amount):
+        return f'\n2026-03-{day} * "Blue Door" ""\n  Expenses:Groceries  {amount} USD\n  Liabilities:Visa\n'
+
+    added = "".join(entry(10 + day, amount) for day, amount in enumerate(earlier))
+    household.write_text(household.read_text("utf-8") + added, "utf-8")
+    note = Note("", datetime.date(2026, 3, 20))
+    codes = [found.code for found in Bookkeeper.open(household).check(entry(20, number), note).findings]
+    assert codes == ["unusual-amount"] * is_doubted

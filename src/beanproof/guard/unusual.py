@@ -11,7 +11,8 @@ from beanproof.guard import explanations
 from beanproof.guard.anomaly.likelihood import Odds, oddity
 from beanproof.guard.case import Case
 from beanproof.guard.confirmation import names_account, says_refund
-from beanproof.history.flows import Flow
+from beanproof.history.flows import Flow, amount_of
+from beanproof.history.habits import ANY
 from beanproof.records import Root
 
 DIRECTION_ODDS = math.log(6)
@@ -22,6 +23,8 @@ LOYAL = 5
 """A payee with this many entries on one account, and none on the entry's, belongs there."""
 TYPO = 20
 """How many times beyond all precedent a stated amount must be before the words themselves are doubted."""
+_FROM_ONE = 50
+"""The same, where the payee has a single entry."""
 _ACCOUNT_PRECEDENTS = 10
 _VAST = 10**20
 
@@ -55,6 +58,17 @@ def _amount(case: Case, odds: Odds) -> Iterator[Finding]:
     comparable = usual.of_payee or all(posting.is_plain for posting in case.entry.postings)
     if odds.log > AMOUNT_ODDS and usual.entries >= PRECEDENTS and comparable:
         yield _unusual_amount(case, odds.flow, odds.power)
+    else:
+        yield from [finding for flow in case.profile.flows for finding in _beyond_payee(case, flow)][:1]
+
+
+def _beyond_payee(case: Case, flow: Flow) -> Iterator[Finding]:
+    """A history too short for the odds is still evidence, against an amount far beyond all of it."""
+    seen = case.habits.tally("name", flow.currency, case.profile.name) if case.profile.name else None
+    if seen and seen.total and (flow.debit in seen.debits or flow.credit in seen.credits):
+        times = float(flow.number) / amount_of(max(seen.sizes[ANY]))
+        if times > (TYPO if seen.total > 1 else _FROM_ONE):
+            yield _unusual_amount(case, flow, -2 if times < 300 else -3)
 
 
 def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
