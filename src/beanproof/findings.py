@@ -92,6 +92,7 @@ class Code(StrEnum):
 
     # Against the books
     DUPLICATE = "duplicate", _REVIEW, Policy.FINAL
+    LEDGER_INCOMPLETE = "ledger-incomplete", _REVIEW, Policy.FINAL
     IMPLAUSIBLE_DATE = "implausible-date", _REVIEW
     UNUSUAL_DIRECTION = "unusual-direction", _REVIEW
     UNUSUAL_AMOUNT = "unusual-amount", _REVIEW

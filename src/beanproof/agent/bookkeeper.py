@@ -80,7 +80,7 @@ class Bookkeeper:
 
     @property
     def problems(self) -> Sequence[Finding]:
-        """The errors that the ledger has already. They block nothing."""
+        """The errors that the ledger has already. One that hides entries sends every entry to review."""
         return self._ledger.problems
 
     def accounts(self, query: str = "") -> list[Account]:

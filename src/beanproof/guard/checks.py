@@ -15,6 +15,7 @@ from beanproof.guard.liquidity import claims_hold, term_fits
 from beanproof.guard.postings import lots_fit, no_effect
 from beanproof.guard.rows import row_fits, row_text_fits
 from beanproof.guard.unusual import unusual
+from beanproof.guard.wholeness import ledger_is_whole
 
 Check = Callable[[Case], Iterable[Finding]]
 
@@ -35,6 +36,7 @@ WORD_CHECKS: tuple[Check, ...] = (
 
 CHECKS: tuple[Check, ...] = (
     *WORD_CHECKS,
+    ledger_is_whole,
     duplicate,
     implausible_date,
     no_effect,

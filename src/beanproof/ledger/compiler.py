@@ -25,6 +25,8 @@ from beanproof.ledger.trial.plugins import Plugins
 
 Options = dict[str, Any]
 
+INCLUDED_TWICE = "is included twice"
+
 # Plugins run with an edited sys.path, and the parser is not known to be safe in threads.
 _ONE_AT_A_TIME = threading.RLock()
 _MANY_OBJECTS = 100_000
@@ -172,7 +174,7 @@ def _parse_all(
                 complain(file, f'The include "{written}" matches no file')
             for match in globs[pattern]:
                 if match in queue:
-                    complain(file, f'The file "{match}" is included twice')
+                    complain(file, f'The file "{match}" {INCLUDED_TWICE}')
                 else:
                     queue.append(match)
     return Sources(main, files, globs), parsed, errors

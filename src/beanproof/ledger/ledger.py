@@ -63,8 +63,13 @@ class Ledger:
 
     @property
     def problems(self) -> Sequence[Finding]:
-        """The errors that the ledger has already. They block nothing."""
+        """The errors that the ledger has already. See `incomplete` for those that matter to a write."""
         return self._snapshot.problems
+
+    @property
+    def incomplete(self) -> Finding | None:
+        """Why entries may be missing from the books. While there is a reason, nothing is written unseen."""
+        return self._snapshot.incomplete
 
     @property
     def state_folder(self) -> Path:

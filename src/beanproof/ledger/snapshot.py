@@ -102,7 +102,7 @@ class Snapshot:
             (file, line, Code.FAVA_OPTION, f"{fault}.") for file, line, fault in self.placement.faults
         ]
         problems += [
-            (file, line, Code.EXISTING_ERROR, message) for file, line, message in self.history.errors
+            (file, line, Code.EXISTING_ERROR, message) for file, line, message, _ in self.history.errors
         ]
         problems += [
             (failed.file, failed.line, Code.EXISTING_ERROR, f"{claim(failed)}, but holds {failed.actual:f}.")
@@ -116,6 +116,17 @@ class Snapshot:
         return tuple(
             code.finding(f"{self.sources.label(file, line)}: {message}")
             for file, line, code, message in sorted(problems)
+        )
+
+    @cached_property
+    def incomplete(self) -> Finding | None:
+        """The first error that hides entries, if there is one."""
+        if not (fault := min((error for error in self.history.errors if error.hides), default=None)):
+            return None
+        return Code.LEDGER_INCOMPLETE.finding(
+            f"The ledger did not load whole, so this may be booked already. "
+            f"{self.sources.label(fault.file, fault.line)}: {fault.message}",
+            "Mend that line; bean-check lists the errors.",
         )
 
     def rehearse(self, text: str, *, shortcut: bool = True) -> Rehearsal:

@@ -11,11 +11,10 @@ import numpy as np
 from beancount.core import data
 from numpy.typing import NDArray
 
-from beanproof.ledger.balances import is_failed_assertion
-from beanproof.ledger.compiler import Compiled, position
+from beanproof.ledger.compiler import Compiled
 from beanproof.ledger.convert import history_of, transactions
+from beanproof.ledger.faults import Fault, faults_of
 from beanproof.ledger.table import EntryTable, groups
-from beanproof.ledger.trial.objections import reason
 from beanproof.ledger.writing.growth import Growth
 from beanproof.ledger.writing.placement import Insertion
 from beanproof.records import Account, Books, Entry, Root
@@ -32,8 +31,7 @@ class Summary:
     """Plain records, which a write can bring up to date."""
 
     entries: EntryTable
-    errors: Sequence[tuple[str, int, str]]
-    """The file, line and message of each error, failed assertions aside."""
+    errors: Sequence[Fault]
     precisions: Mapping[tuple[str, int], int]
     """How many postings have each currency and number of decimal places."""
     named: frozenset[str]
@@ -49,11 +47,7 @@ class Summary:
         entries, options = EntryTable.of(history_of(compiled)), compiled.options
         return cls(
             entries,
-            [
-                (*position(error.source), reason(error))
-                for error in compiled.errors
-                if not is_failed_assertion(error)
-            ],
+            list(faults_of(compiled)),
             _precisions(entries),
             _named_currencies(compiled),
             {
@@ -78,7 +72,7 @@ class Summary:
         for file, gaps in growth.gaps.items():
             for above, lines in sorted(gaps.items(), reverse=True):
                 entries = entries.shifted(file, above, lines)
-        errors = [(file, growth.moved(file, line), message) for file, line, message in self.errors]
+        errors = [error._replace(line=growth.moved(error.file, error.line)) for error in self.errors]
         new = [
             replace(entry, line=entry.line + line - insertion.line)
             for (insertion, added), line in zip(additions, growth.lines, strict=True)
