@@ -33,9 +33,13 @@ from .records import Price as Price
 from .records import Root as Root
 from .statements.statement import Balance as Balance
 from .statements.statement import Charges as Charges
+from .statements.statement import Choice as Choice
 from .statements.statement import DateOrder as DateOrder
 from .statements.statement import DecimalMark as DecimalMark
 from .statements.statement import Form as Form
 from .statements.statement import Item as Item
+from .statements.statement import Question as Question
 from .statements.statement import Statement as Statement
 from .statements.statement import StatementError as StatementError
+from .statements.statement import Unit as Unit
+from .statements.statement import UnsettledError as UnsettledError

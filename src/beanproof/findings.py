@@ -172,6 +172,7 @@ class Code(StrEnum):
     PENDING = "pending", _REJECT
     CANCELLED = "cancelled", _REJECT
     FEE = "fee", _REVIEW
+    UNPROVEN = "unproven", _REVIEW
     MAYBE_BOOKED = "maybe-booked", _REVIEW
     TWIN = "twin", _NOTICE
     QUEUED = "queued", _NOTICE

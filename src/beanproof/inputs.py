@@ -5,12 +5,18 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from beanproof.errors import BeanproofError
 
 MOST_BYTES = 32 * 2**20
+
+_UNICODE = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"
+
+
+class DecodingError(BeanproofError):
+    """Bytes are no text in their encoding."""
 
 
 def read_bytes(source: Path, most: int = MOST_BYTES) -> bytes:
@@ -28,22 +34,48 @@ def read_bytes(source: Path, most: int = MOST_BYTES) -> bytes:
     return content
 
 
-def read_text(source: Path, errors: str = "surrogateescape") -> str:
-    """Read UTF-8, UTF-16 or UTF-32, as JSON allows. By default a bad byte spoils only its own line."""
+def encoding_of(content: bytes, among: Sequence[str] = ()) -> str:
+    """Return the likeliest encoding: of all, or `among` those that the file's format allows."""
+    import chardet
+
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+        include_encodings=among or None,
+        no_match_encoding=None,
+    )
+    return found["encoding"] or "utf-8"
+
+
+def decode(content: bytes, encoding: str, errors: str = "strict") -> str:
+    """Return the text with plain line ends, and without byte order marks or DOS's mark for the end."""
+    try:
+        text = content.decode(encoding, errors)
+    except LookupError as error:
+        raise DecodingError(f"--encoding {encoding!r} is no encoding, as cp1252 is.") from error
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        cure = "Save it as UTF-8, or name its encoding with --encoding."
+        raise DecodingError(f"line {line} is not {encoding} text. {cure}") from error
+    return re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a\0"))
+
+
+def read_text(source: Path, errors: str = "surrogateescape", encoding: str = "") -> str:
+    """Read JSON or Beancount text. By default a bad byte spoils only its own line."""
     content = read_bytes(source)
     try:
-        return content.decode(json.detect_encoding(content), errors)
-    except UnicodeDecodeError as error:
-        raise BeanproofError(
-            f"{_name(source)} is no {error.encoding.upper()} text. Save it as UTF-8."
-        ) from error
+        # Both are Unicode, and the first bytes tell which form of it.
+        return decode(content, encoding or encoding_of(content[:16], _UNICODE), errors)
+    except DecodingError as error:
+        raise BeanproofError(f"{_name(source)} can't be read: {error}") from error
 
 
-def numbered_lines(source: Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(source: Path, encoding: str = "") -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank, with its number."""
     # Not `splitlines`, which also breaks at characters that a JSON string may hold.
-    pieces = enumerate(io.StringIO(read_text(source), newline=None), 1)
-    return ((number, line) for number, piece in pieces if (line := piece.strip("\ufeff\x1a \t\n")))
+    pieces = enumerate(io.StringIO(read_text(source, encoding=encoding)), 1)
+    return ((number, line) for number, piece in pieces if (line := piece.strip("\x1a \t\n")))
 
 
 def parse_object(line: str) -> dict[str, object]:

@@ -179,7 +179,7 @@ def test_the_verb_prints_an_object_a_row_and_writes_only_with_yes(household, sta
         assert household.read_bytes() == before
         result = CliRunner().invoke(app, [*words, *flags])
         booked, new, bad = map(json.loads, result.stdout.splitlines())
-        assert (result.exit_code, new["id"], new["written"]) == (0, "2", flags == ["--yes"])
+        assert (result.exit_code, new["id"], new["written"]) == (1, "2", flags == ["--yes"])
         assert [(row["decision"], row["findings"][0]["code"]) for row in (booked, bad)] == [
             ("reject", "duplicate"),
             ("reject", "bad-row"),

@@ -20,7 +20,7 @@ from beanproof.models.chat import ChatFailed, Meter, Reply, Request
 from beanproof.models.chat_settings import settings_for
 from beanproof.statements import statement
 from beanproof.statements.files import read_statement
-from beanproof.statements.ofx import read_ofx
+from beanproof.statements.formats.ofx import read_ofx
 from tests.bench.scripted_server import serving
 
 LEDGER = Ledger.from_text("2026-01-01 open Assets:Bank USD\n2026-01-01 open Expenses:Food\n")

@@ -73,7 +73,7 @@ def workbook(**sheets):
             ";Summe;-1.064,50;",
             "cp1252",
         ),
-        ("Datum;Text;Umsatz\n2.3.2026;Café;1.080,00 S\n17.3.2026;B;4,50 S\n18.3.2026;C;20,00 H", "cp850"),
+        ("Datum;Text;Umsatz\n2.3.2026;Café;1.080,00 S\n17.3.2026;B;4,50 S\n18.3.2026;C;20,00 H", "latin-1"),
         (
             "Date\tLibellé\tDébit\tCrédit\n02/03/2026\tCafé\t1\u202f080,00\t\n17/03/2026\tB\t4,50\t0,00\n"
             "18/03/2026\tC\t\t20,00",
@@ -119,17 +119,22 @@ def test_every_form_gives_the_same_rows(read, text, encoding):
 @pytest.mark.parametrize(
     ("lines", "cause", "form", "first"),
     [
-        ("01/02/2026,A,-5.00", "line 2.*--date-order", {"date_order": DateOrder.DMY}, "2026-02-01 -5.00"),
+        ("01/02/2026,A,-5.00", "(?s)line 2.*--date-order", {"date_order": DateOrder.DMY}, "2026-02-01 -5.00"),
         (
             "13/02/2026,A,-5\n02/14/2026,B,-5",
             "line 3.*line 2",
             {"date_order": DateOrder.DMY},
             "2026-02-13 -5.00",
         ),
-        ("2026-03-02,A,-1.080", "line 2.*--decimal", {"decimal": DecimalMark.COMMA}, "2026-03-02 -1080.00"),
+        (
+            "2026-03-02,A,-1.080",
+            "(?s)line 2.*--decimal",
+            {"decimal": DecimalMark.COMMA},
+            "2026-03-02 -1080.00",
+        ),
         (
             "2026-03-02,A,5\n2026-03-03,Salary,9",
-            "line 2.*--charges",
+            "(?s)line 2.*--charges",
             {"charges": Charges.POSITIVE},
             "2026-03-02 -5.00",
         ),

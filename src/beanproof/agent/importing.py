@@ -1,7 +1,7 @@
 """A statement's way into the books: match what is there, propose the rest, write the sure rows at once."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +14,8 @@ from beanproof.history.matching import count_booked, match, match_notes, twins
 from beanproof.ledger.ledger import Each
 from beanproof.notes import BankRow, Note
 from beanproof.records import Books, Entry
-from beanproof.statements.statement import Form, Item, Statement
+from beanproof.statements.remembered import Remembered
+from beanproof.statements.statement import Choice, Form, Item, Question, Statement
 
 _WAITING = Code.QUEUED.finding("This row waits for review already.")
 _DECLINED = Code.DECLINED.finding("You chose not to book this row.", "To book it after all, use `add`.")
@@ -62,11 +63,18 @@ class Importer:
         self._planned: tuple[Plan, Books] | None = None
 
     def read(self, path: Path, account: str, form: Form | None = None) -> Statement:
-        """Read a file as a statement of one account, or raise an error that names the cause."""
+        """Read a file as a statement of one account, or raise an error that names the cause.
+
+        An `UnsettledError` has a `question` for the person. Read again with the form that its answer gives.
+        """
         from beanproof.statements.files import read_statement
 
         self._ledger.refresh()
-        return read_statement(path, account, self._ledger.books, form)
+        return read_statement(path, account, self._ledger.books, form, Remembered(self._ledger.state_folder))
+
+    def remember(self, account: str, answers: Mapping[Question, Choice]) -> None:
+        """Keep a person's answers, so that `read` doesn't ask them again for this account and layout."""
+        Remembered(self._ledger.state_folder).add(account, answers.items())
 
     def plan(self, statement: Statement, today: datetime.date, each: Each[Note, Verdict] = map) -> Plan:
         """Answer every row against the ledger as it is. Nothing is written, not even to the journal."""

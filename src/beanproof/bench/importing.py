@@ -34,11 +34,12 @@ class _Source:
 
 
 def import_run(
-    path: Path, out: Path, labels: Path | None = None, track: Track = iter
+    path: Path, out: Path, labels: Path | None = None, track: Track = iter, encoding: str = ""
 ) -> tuple[Run, list[str]]:
     """Grade what is at `path`. Also return the ids that are labelled but not there."""
-    source = _read(path)
-    given, strangers = table_labels(labels, [item.id for item in source.items()]) if labels else ([], [])
+    source = _read(path, encoding)
+    ids = [item.id for item in source.items()]
+    given, strangers = table_labels(labels, ids, encoding) if labels else ([], [])
     run = Run.create(out, source.settings)
     run.add_labels([*source.labels, *given])
     if source.rows:
@@ -75,7 +76,7 @@ def merge_runs(paths: Sequence[Path], out: Path, track: Track = iter) -> Run:
     return run
 
 
-def _read(path: Path) -> _Source:
+def _read(path: Path, encoding: str) -> _Source:
     if (path / "run.json").is_file():
         return _from_run(Run.open(path))
     settings = {"imported_from": path.resolve().name}
@@ -88,7 +89,7 @@ def _read(path: Path) -> _Source:
         return _from_log(path)
     if path.suffix == ".json":
         return _Source(settings, transcript_chats([path]))
-    return _Source(settings, rows=table_items(path))
+    return _Source(settings, rows=table_items(path, encoding))
 
 
 def _from_run(run: Run) -> _Source:

@@ -28,10 +28,10 @@ _MESSAGES = {
 }
 
 
-def table_items(path: Path) -> list[Item]:
+def table_items(path: Path, encoding: str = "") -> list[Item]:
     """Read the output table, or some of its rows."""
     items: dict[str, Item] = {}
-    for row in read_table(path, ("id", "scenario", "transaction")):
+    for row in read_table(path, ("id", "scenario", "transaction"), encoding):
         item = _item(row)
         if items.setdefault(item.id, item) != item:
             raise BeanproofError(f"{row.place}: an earlier row has the id {item.id} and other text.")
@@ -53,9 +53,9 @@ def transcript_chats(files: Iterable[Path]) -> list[Chat]:
     return list(chats.values())
 
 
-def table_labels(path: Path, ids: Collection[str]) -> tuple[list[Label], list[str]]:
+def table_labels(path: Path, ids: Collection[str], encoding: str = "") -> tuple[list[Label], list[str]]:
     """Return the labels for some items, and the ids in the file that are none of theirs."""
-    rows = read_table(path, ("id",))
+    rows = read_table(path, ("id",), encoding)
     if not rows:
         raise BeanproofError(f"{path} has no rows below its header.")
     if not {"scenario_error", "scenario_class", "transaction_class"} & rows[0].cells.keys():

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -10,15 +9,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from charset_normalizer import from_bytes
-
 from beanproof.errors import BeanproofError
-from beanproof.inputs import read_bytes
+from beanproof.inputs import DecodingError, decode, encoding_of, read_bytes
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
 MOST_BYTES = 256 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -42,20 +38,19 @@ def slug(text: str, joint: str = "-") -> str:
     return joint.join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def _lines(path: Path) -> list[str]:
+def _lines(path: Path, encoding: str) -> list[str]:
     content = read_bytes(path, MOST_BYTES)
     if content.startswith(_WORKBOOKS):
         raise BeanproofError(f"{path} is a workbook or an archive. Save it as CSV.")
-    # No threshold, since what a model wrote may look like noise in the right encoding too.
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
-    if text is None:
-        raise BeanproofError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return io.StringIO(re.sub(r"\r+\n|\r", "\n", str(text).replace("\ufeff", "").rstrip("\x1a"))).readlines()
+    try:
+        return io.StringIO(decode(content, encoding or encoding_of(content))).readlines()
+    except DecodingError as error:
+        raise BeanproofError(f"{path} can't be read: {error}") from error
 
 
-def read_table(path: Path, needed: Collection[str]) -> list[Row]:
+def read_table(path: Path, needed: Collection[str], encoding: str = "") -> list[Row]:
     """Return the rows below the first line that has the needed headings, whatever separates them."""
-    lines = _lines(path)
+    lines = _lines(path, encoding)
     for start, line in enumerate(lines):
         for separator in _SEPARATORS:
             headings = [slug(cell, "_") for cell in line.split(separator)]

@@ -14,6 +14,7 @@ from beanproof.cli.options import (
     PATH,
     STATUS,
     base_url_option,
+    encoding_option,
     json_option,
     ledger_option,
     required,
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
 )
 @base_url_option
 @click.option("--batch", type=PATH, metavar="FILE", help="JSON Lines of id and text; - is standard input.")
+@encoding_option
 @json_option
 def add(
     text: str | None,
@@ -55,6 +57,7 @@ def add(
     model: tuple[str, ...],
     base_url: str | None,
     batch: Path | None,
+    encoding: str,
     as_json: bool,
 ) -> None:
     """Turn a note into an entry, check it, and write it.
@@ -78,17 +81,17 @@ def add(
     Screen(sys.stderr).problems(keeper.problems)
     run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None)
     if batch is not None:
-        run.answer_all(read_rows(batch, today))
+        run.answer_all(read_rows(batch, today, encoding=encoding))
     else:
-        row = Row("1", Note(_words(text, screen), today))
+        row = Row("1", Note(_words(text, screen, encoding), today))
         run.report(row, verdict := run.decide(row))
         sys.exit(STATUS[verdict.decision])
 
 
-def _words(text: str | None, screen: Screen) -> str:
+def _words(text: str | None, screen: Screen, encoding: str) -> str:
     if text is None and screen.can_ask:
         return screen.ask("What happened?")
-    return read_text(Path("-")).strip() if text in {None, "-"} else str(text)
+    return read_text(Path("-"), encoding=encoding).strip() if text in {None, "-"} else str(text)
 
 
 class _Run(NamedTuple):

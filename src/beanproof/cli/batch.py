@@ -43,9 +43,11 @@ def summary(tally: Counter[Decision]) -> str:
     )
 
 
-def read_rows(source: Path, today: datetime.date, with_entries: bool = False) -> list[Row]:
+def read_rows(
+    source: Path, today: datetime.date, with_entries: bool = False, encoding: str = ""
+) -> list[Row]:
     """Return a row for each line that is not blank."""
-    lines = list(islice(numbered_lines(source), MOST_ROWS + 1))
+    lines = list(islice(numbered_lines(source, encoding), MOST_ROWS + 1))
     if len(lines) > MOST_ROWS:
         raise BeanproofError(f"The batch has more than {MOST_ROWS:,} rows. Split it.")
     return [_row(number, line, today, with_entries) for number, line in lines]
@@ -58,7 +60,7 @@ def _row(number: int, line: str, today: datetime.date, with_entry: bool) -> Row:
         if (given := fields.get("id")) is not None:
             name = given if type(given) is int else str(given)
         if re.search(r"[\ud800-\udfff]", line):
-            raise ValueError("it is not UTF-8 text; save the batch as UTF-8")
+            raise ValueError("it is not UTF-8 text; save the batch as UTF-8, or pass --encoding")
         if not with_entry:
             return Row(name, _note(fields, today))
         if not isinstance(entry := fields.get("entry"), str):

@@ -9,7 +9,15 @@ import click
 
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.cli.batch import Row, read_rows, summary
-from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required, today_option
+from beanproof.cli.options import (
+    PATH,
+    STATUS,
+    encoding_option,
+    json_option,
+    ledger_option,
+    required,
+    today_option,
+)
 from beanproof.cli.screen import Screen, print_json, with_progress
 from beanproof.inputs import read_text
 from beanproof.notes import Note
@@ -23,6 +31,7 @@ from beanproof.notes import Note
 @click.option(
     "--batch", type=PATH, metavar="FILE", help="JSON Lines of id, entry and text; - is standard input."
 )
+@encoding_option
 @json_option
 def check(
     entry: Path | None,
@@ -30,6 +39,7 @@ def check(
     text: str | None,
     today: datetime.date | None,
     batch: Path | None,
+    encoding: str,
     as_json: bool,
 ) -> None:
     """Judge an entry against the ledger, and against its words. Nothing is written.
@@ -55,10 +65,10 @@ def check(
         return row.answer(lambda note: keeper.check(row.entry, note))
 
     if batch is None:
-        row = Row("1", Note(text or "", today), read_text(entry or Path("-")))
+        row = Row("1", Note(text or "", today), read_text(entry or Path("-"), encoding=encoding))
         _report(row, verdict := judge(row), screen, as_json)
         sys.exit(STATUS[verdict.decision])
-    rows = read_rows(batch, today, with_entries=True)
+    rows = read_rows(batch, today, with_entries=True, encoding=encoding)
     tally: Counter[Decision] = Counter()
     verdicts = with_progress(judge, rows, "Checking entries")
     for verdict, row in zip(verdicts, rows, strict=True):

@@ -2,15 +2,17 @@
 
 import datetime
 import sys
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from beanproof.cli.options import PATH, json_option, ledger_option, required, today_option
+from beanproof.cli.options import PATH, encoding_option, json_option, ledger_option, required, today_option
+from beanproof.cli.questions import read_asking
 from beanproof.cli.screen import Screen, print_json, with_progress
 from beanproof.notes import BankRow
-from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form
+from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form, Unit
 
 if TYPE_CHECKING:
     from beanproof.agent.importing import Answer, Plan
@@ -19,7 +21,7 @@ _COLUMN = "COLUMN"
 
 
 @click.command("import")
-@click.argument("statement", type=PATH, help="A CSV, TSV, xlsx, OFX or QFX file.")
+@click.argument("statement", type=PATH, help="A CSV file, a workbook, or OFX, CAMT, MT940 or QIF.")
 @click.option(
     "--account", "-a", required=True, metavar="ACCOUNT", help="The ledger's account for the statement."
 )
@@ -27,13 +29,17 @@ _COLUMN = "COLUMN"
 @click.option("--yes", "-y", is_flag=True, help="Don't ask: write the sure rows, and queue the rest.")
 @click.option("--dry-run", "-n", is_flag=True, help="Show the answers, and write nothing.")
 @today_option
-@click.option("--date-column", default="", metavar=_COLUMN, help="The dates.")
-@click.option("--amount-column", default="", metavar=_COLUMN, help="The amounts.")
-@click.option("--debit-column", default="", metavar=_COLUMN, help="Money spent.")
-@click.option("--credit-column", default="", metavar=_COLUMN, help="Money received.")
-@click.option("--marker-column", default="", metavar=_COLUMN, help="Says debit or credit.")
+@click.option("--date-column", "date", default="", metavar=_COLUMN, help="The dates.")
+@click.option("--amount-column", "amount", default="", metavar=_COLUMN, help="The amounts.")
+@click.option("--debit-column", "debit", default="", metavar=_COLUMN, help="Money spent.")
+@click.option("--credit-column", "credit", default="", metavar=_COLUMN, help="Money received.")
+@click.option("--marker-column", "marker", default="", metavar=_COLUMN, help="Says debit or credit.")
 @click.option(
-    "--description-column", multiple=True, metavar=_COLUMN, help="The text; repeat it to join several."
+    "--description-column",
+    "descriptions",
+    multiple=True,
+    metavar=_COLUMN,
+    help="The text; repeat it to join several.",
 )
 @click.option(
     "--date-order", type=click.Choice(DateOrder, case_sensitive=False), help="How to read 01/02/2026."
@@ -42,11 +48,14 @@ _COLUMN = "COLUMN"
     "--decimal", type=click.Choice(DecimalMark, case_sensitive=False), help="The decimal mark, for 1.080."
 )
 @click.option("--charges", type=click.Choice(Charges, case_sensitive=False), help="The sign of money spent.")
-@click.option("--currency", default="", metavar="CODE", help="The currency of every row.")
-@click.option("--encoding", default="", metavar="NAME", help="The file's encoding, as cp1252.")
+@click.option("--spent-marker", default="", metavar="WORD", help="The marker column's word for money spent.")
+@click.option("--unit", type=click.Choice(Unit, case_sensitive=False), help="What 4590 counts.")
 @click.option(
-    "--sheet", default="", metavar="NAME", help="A workbook's sheet, or an account number in an OFX file."
+    "--ignore-balances", is_flag=True, help="Go on where the rows don't add up to the bank's figures."
 )
+@click.option("--currency", default="", type=str.upper, metavar="CODE", help="The currency of every row.")
+@encoding_option
+@click.option("--sheet", default="", metavar="NAME", help="A workbook's sheet, or one of a file's accounts.")
 @json_option
 def import_statement(
     statement: Path,
@@ -55,19 +64,8 @@ def import_statement(
     yes: bool,
     dry_run: bool,
     today: datetime.date | None,
-    date_column: str,
-    amount_column: str,
-    debit_column: str,
-    credit_column: str,
-    marker_column: str,
-    description_column: tuple[str, ...],
-    date_order: DateOrder | None,
-    decimal: DecimalMark | None,
-    charges: Charges | None,
-    currency: str,
-    encoding: str,
-    sheet: str,
     as_json: bool,
+    **overrides: Any,
 ) -> None:
     """Book a statement's rows, less those that are booked already.
 
@@ -78,22 +76,24 @@ def import_statement(
     The columns and the notation are found out; the flags override that. A COLUMN is a heading, or a number
     from 1. `beanproof undo` takes a whole import back.
 
-    Exit status: 0 once every row has its answer, 2 wrong usage or a statement that can't be read.
+    Exit status: 0 once every row has its answer, 1 if a line that looks like a transaction was not read,
+    2 wrong usage or a statement that can't be read.
     """
     if yes and dry_run:
         raise click.UsageError("--yes writes and --dry-run doesn't; give only one.")
-    if amount_column and (debit_column or credit_column):
+    form = Form(**overrides)
+    if form.amount and (form.debit or form.credit):
         raise click.UsageError("Give either --amount-column, or --debit-column and --credit-column.")
     from beanproof.agent.bookkeeper import Bookkeeper
     from beanproof.agent.importing import Fate
 
-    columns = date_column, amount_column, debit_column, credit_column, marker_column
-    form = Form(*columns, description_column, date_order, decimal, charges, currency.upper(), encoding, sheet)
     keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
     screen = Screen.beside(as_json)
     Screen(sys.stderr).problems(keeper.problems)
+    read = partial(keeper.importer.read, statement.expanduser(), account)
+    found, answered = read_asking(read, form, screen if screen.can_ask and not yes else None)
     plan = keeper.importer.plan(
-        keeper.importer.read(statement.expanduser(), account, form),
+        found,
         today or datetime.date.today(),
         lambda work, notes: with_progress(work, notes, "Reading rows"),
     )
@@ -104,6 +104,8 @@ def import_statement(
         yes = bool(sure or unsure) and screen.confirm(f"Write {sure:,} and queue {unsure:,}?")
     if yes:
         plan = keeper.importer.commit(plan)
+    if yes or (asks and not (sure or unsure)):
+        keeper.importer.remember(account, answered)
     if not asks:
         _show(plan, screen, rows=not as_json)
     if as_json:
@@ -116,6 +118,11 @@ def import_statement(
         screen.say(f"Nothing was written{' (dry run)' * dry_run}.")
     else:
         screen.say("Nothing was written: there is no terminal to ask at. --yes writes the sure rows.")
+    if found.unread:
+        lines = ", ".join(str(item.line) for item in found.unread[:20])
+        message = f"{len(found.unread):,} line(s) look like transactions and were not read: {lines}."
+        Screen(sys.stderr).say(f"{message} Mend them and import the file again.", "red")
+        sys.exit(1)
 
 
 def _about(answer: "Answer") -> dict[str, object]:

@@ -37,6 +37,9 @@ ledger_option = click.option(
 today_option = click.option(
     "--today", type=parse_date, metavar="DATE", help='The day that "today" means, as 2026-03-17.'
 )
+encoding_option = click.option(
+    "--encoding", default="", metavar="NAME", help="The input's encoding, as cp1252, if it is misjudged."
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object a line, and nothing else."
 )

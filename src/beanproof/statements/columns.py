@@ -1,219 +1,317 @@
-"""Finds a table's header, and which column holds what: by flag, by heading, or else by content."""
+"""Says what each column of a table may hold: by flag, by heading, or else by content."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from itertools import permutations
+from itertools import combinations
+from typing import NamedTuple
 
-from beanproof.statements.days import readings
-from beanproof.statements.signs import balance_agreement
-from beanproof.statements.statement import Cell, Form, Line, StatementError
+from beanproof.statements.days import column_readings, readings
+from beanproof.statements.header import Table, is_transaction
+from beanproof.statements.headings import MONEY, day_kind, heading
+from beanproof.statements.markers import marker_way
+from beanproof.statements.statement import Cell, Form, StatementError
+from beanproof.statements.summaries import summary_of
 from beanproof.statements.sums import is_blank, read_sum
-from beanproof.statements.words import currency_in, heading, key, opening, table
+from beanproof.statements.words import currency_in, is_currency, key, opening
 
 _SAMPLE = 200
-_MONEY = "amount", "debit", "credit"
+_MOST_UNNAMED = 6
+"""Of the columns of numbers that have no known heading, so many are tried."""
+_FIGURES = {*MONEY, "balance", "fee", "foreign", "aside"}
 
 
-@dataclass(frozen=True)
-class Columns:
-    """A table's layout. Columns count from 0."""
+class Source(NamedTuple):
+    """The columns that a row's amount may be read from. They count from 0."""
 
-    header: Line
-    """Line 0, with no cells, if there is none."""
-    roles: dict[str, int]
-    descriptions: tuple[int, ...]
+    amount: int | None = None
+    debit: int | None = None
+    credit: int | None = None
+    is_named: bool = True
+    """Whether a heading or a flag says so. If not, which of two columns is the debit is still open."""
 
     @property
-    def money(self) -> list[int]:
-        """The columns that a row's amount is read from."""
-        return [self.roles[role] for role in _MONEY if role in self.roles]
-
-    def describe(self) -> str:
-        """Say which columns are used."""
-        used = [f"{role} {_name(self.header, column)}" for role, column in self.roles.items()]
-        texts = " + ".join(_name(self.header, column) for column in self.descriptions)
-        return f"Columns: {', '.join(used)}, description {texts or 'none'}."
+    def columns(self) -> list[int]:
+        """Those that it has."""
+        return [at for at in (self.amount, self.debit, self.credit) if at is not None]
 
 
-def is_transaction(line: Line) -> bool:
-    """Whether a line has a date and, beside it, a number."""
-    dated = next((at for at, cell in enumerate(line.cells) if readings(cell)), None)
-    return dated is not None and any(
-        read_sum(cell) is not None for at, cell in enumerate(line.cells) if at != dated
-    )
+class Columns:
+    """The columns of one table. Those for money are candidates, among which the arithmetic chooses."""
 
+    def __init__(self, table: Table, form: Form, currency: str) -> None:
+        self.header, self._form, self._currency = table.header, form, currency
+        lines = [line for line in table.body if not summary_of(line)]
+        self._rows = [line for line in lines if is_transaction(line)] or lines
+        self._all = range(max(len(line.cells) for line in (self.header, *self._rows)))
+        self._cells = [
+            [cell for line in self._rows if not is_blank(cell := line.cell(at))] for at in self._all
+        ]
+        self._roles = {at: role for at in self._all if (role := self._role(at))}
+        self.date = self._find_date()
+        self._roles[self.date] = "date"
+        self.made, self.posted = self._find_days()
+        self.fee = next((at for at in self._headed("fee") if self._cells[at]), None)
+        self.named, self.unnamed = self._find_sources()
+        self.balances = [at for at in self._headed("balance") if self._cells[at]]
+        self.marker = self._find_marker()
+        self.statuses = self._headed("status") or self._unheaded(lambda cell: opening("status", cell), 0.99)
+        self.descriptions, self.spare_texts = self._find_texts()
+        self.id = next(filter(self._has_ids, self._headed("id") + self._headed("reference")), None)
 
-def is_header(line: Line) -> bool:
-    """Whether a line has headings for a date and for money."""
-    roles = {found.role for cell in line.cells if (found := heading(cell))}
-    return "date" in roles and not roles.isdisjoint(_MONEY) and not is_transaction(line)
+    def name(self, column: int) -> str:
+        """Return a column's heading in quotes, or else its number from 1."""
+        return repr(str(self.header.cell(column))[:40]) if self.header.cell(column) else str(column + 1)
 
+    def listed(self) -> str:
+        """List the columns, for an error."""
+        shown = self.header if self.header.cells else self._rows[0]
+        listed = ", ".join(f"{at + 1} ({str(shown.cell(at))[:30]!r})" for at in self._all[:30])
+        return f"{listed} on line {shown.number}"
 
-def find_columns(lines: Sequence[Line], form: Form, currency: str) -> Columns:
-    """Return the layout, or raise an error that names the flag to pass."""
-    header = _find_header(lines[:_SAMPLE])
-    body = [line for line in lines if line.number > header.number]
-    return _Survey(header, [line for line in body if is_transaction(line)] or body).columns(form, currency)
+    @property
+    def numbers(self) -> list[int]:
+        """The columns of numbers that no heading accounts for."""
+        found = [at for at in self._unheaded(_is_sum) if not all(map(_is_serial, self._cells[at]))]
+        return sorted(found, key=lambda at: not self.is_money(at))[:_MOST_UNNAMED]
 
+    def is_money(self, column: int) -> bool:
+        """Whether a column's numbers have what ids lack: a sign, a decimal mark or a currency."""
+        return not all(str(cell).isdigit() for cell in self._cells[column])
 
-def _find_header(lines: Sequence[Line]) -> Line:
-    rows = [at for at, line in enumerate(lines) if is_transaction(line) and not _is_summary(line)]
-    known = next((at for at, line in enumerate(lines) if is_header(line)), None)
-    if known is not None:
-        # A title has a date and a balance in a few cells. A line as wide as the header is a row.
-        width = len(lines[known].cells)
-        above = [at for at in rows if at < known and sum(cell != "" for cell in lines[at].cells) >= width]
-        if above:
-            raise StatementError(
-                f"line {lines[above[0]].number} looks like a transaction, but stands above the header on "
-                f"line {lines[known].number}. Move the header to the top."
-            )
-        return lines[known]
-    if not rows:
-        raise StatementError(
-            "no line has both a date with its year, and an amount. The cells must be parted by commas, "
-            "semicolons, tabs or bars; if its text is garbled, pass --encoding."
+    def currency_of(self, source: Source) -> int | None:
+        """Return the column with the currency of a source's amounts, unless its heading names one."""
+        if self.named_currency(source):
+            return None
+        codes = self._headed("currency") or self._unheaded(
+            lambda cell: is_currency(cell) and len(str(cell)) > 2
         )
-    if rows[0]:
-        last = lines[rows[0] - 1]
-        filled = [cell for cell in last.cells if cell != ""]
-        if len(filled) > 1 and not any(readings(cell) or read_sum(cell) is not None for cell in filled):
-            return last
-    return Line(0, ())
+        figures = [at for at, role in self._roles.items() if role in {"amount", "foreign"}]
+        figures = sorted({*figures, *source.columns, *(() if source.is_named else self.numbers)})
+        if len(codes) == 1 and not any(self._is_rival(at, source) for at in figures):
+            return codes[0]
+        # Each column of currencies goes with the nearest of amounts, on the side where the first has it.
+        lean = 0.1 if codes and codes[0] < figures[0] else -0.1
+        owners = {code: min(figures, key=lambda at: abs(code + lean - at)) for code in codes}
+        return next((code for code in codes if owners[code] in source.columns), None)
 
+    def _is_rival(self, column: int, source: Source) -> bool:
+        """Whether another column of amounts may be in another currency. A gross is in that of its net."""
+        if column in source.columns or not source.is_named:
+            return False
+        return self._roles[column] == "foreign" or (self.fee is None and self._roles[column] == "amount")
 
-def _is_summary(line: Line) -> bool:
-    return any(opening("summaries", cell) == "balances" for cell in line.cells)
+    def named_currency(self, source: Source) -> str:
+        """Return the currency that a source's heading names."""
+        return max(currency_in(self.header.cell(at), self._currency) for at in source.columns)
 
+    def _role(self, column: int) -> str:
+        """A heading counts only where the cells below it fit."""
+        if not (found := heading(self.header.cell(column))):
+            return ""
+        role, numbers = found.role, self._share(column, _is_sum)
+        if not self._cells[column]:
+            return role
+        if role == "marker":
+            return "amount" if numbers > 0.5 else role
+        if role in MONEY and numbers == 0 and self._share(column, marker_way) > 0.5:
+            return "marker"
+        if role in {*_FIGURES, "currency"} and numbers == 0 and self._share(column, readings) > 0.5:
+            return "date"
+        if role in _FIGURES and numbers == 0 and self._share(column, _is_code) > 0.5:
+            return "other" if role in {"foreign", "aside", "fee"} else "currency"
+        if role == "currency" and self._share(column, _is_code) <= 0.5:
+            return "" if numbers and self.is_money(column) else "other"
+        if role in _FIGURES and not self._share(column, lambda cell: re.search(r"\d", str(cell))):
+            return role if found.role in MONEY and len(self._rows) == 1 else ""
+        return role
 
-def _name(header: Line, column: int) -> str:
-    return repr(str(header.cell(column))[:40]) if header.cell(column) else str(column + 1)
+    def _share(self, column: int, fits: Callable[[Cell], object]) -> float:
+        cells = self._cells[column][:_SAMPLE]
+        return sum(bool(fits(cell)) for cell in cells) / max(1, len(cells))
 
+    def _rank(self, column: int) -> int:
+        return found.rank if (found := heading(self.header.cell(column))) else 0
 
-class _Survey:
-    """The columns of one table, as they get their roles."""
+    def _headed(self, role: str) -> list[int]:
+        return sorted((at for at, found in self._roles.items() if found == role), key=self._rank)
 
-    def __init__(self, header: Line, rows: Sequence[Line]) -> None:
-        self._header, self._rows = header, rows
-        self._all = range(max(len(line.cells) for line in (header, *rows)))
-        self._headings = {at: found for at, cell in enumerate(header.cells) if (found := heading(cell))}
-        self._roles: dict[str, int] = {}
+    def _unheaded(self, fits: Callable[[Cell], object], share: float = 0.7) -> list[int]:
+        return [at for at in self._all if at not in self._roles and self._share(at, fits) > share]
 
-    def columns(self, form: Form, currency: str) -> Columns:
-        for role in ("date", *_MONEY, "marker"):
-            if name := getattr(form, role):
-                self._roles[role] = self._named(name, f"--{role}-column")
-        if "date" not in self._roles:
-            self._find_date()
-        if self._roles.keys().isdisjoint(_MONEY):
-            self._find_money(currency)
-        for role, fits in (("balance", _is_sum), ("fee", _is_sum), ("currency", _is_short), ("status", bool)):
-            if found := [at for at in self._headed(role) if self._share(at, fits) > 0.5]:
-                self._roles.setdefault(role, found[0])
-        if "currency" not in self._roles and (codes := self._unheaded(_is_currency)):
-            self._roles["currency"] = codes[0]
-        if "amount" in self._roles and "marker" not in self._roles:
-            self._find_marker()
-        texts = [self._named(name, "--description-column") for name in form.descriptions]
-        texts = texts or [at for at in self._headed("description") if self._share(at, bool)]
-        texts = texts or self._unheaded(_is_text) or self._headed("note")
-        return Columns(self._header, self._roles, tuple(texts))
-
-    def _named(self, name: str, flag: str) -> int:
-        found = [at for at, cell in enumerate(self._header.cells) if key(cell) == key(name)]
+    def _flagged(self, name: str, flag: str) -> int:
+        found = [at for at, cell in enumerate(self.header.cells) if key(cell) == key(name)]
         if len(found) == 1:
             return found[0]
         if not found and name in [str(at + 1) for at in self._all]:
             return int(name) - 1
-        raise StatementError(f"{flag} {name!r} names no single column. They are {self._listed(self._all)}.")
+        raise StatementError(f"{flag} {name!r} names no single column. They are {self.listed()}.")
 
-    def _listed(self, columns: Sequence[int]) -> str:
-        shown = self._header if self._header.cells else self._rows[0]
-        listed = ", ".join(f"{at + 1} ({str(shown.cell(at))[:30]!r})" for at in columns[:30])
-        return f"{listed} on line {shown.number}"
-
-    def _share(self, column: int, fits: Callable[[Cell], object]) -> float:
-        cells = [cell for line in self._rows if not is_blank(cell := line.cell(column))][:_SAMPLE]
-        return sum(bool(fits(cell)) for cell in cells) / max(1, len(cells))
-
-    def _free(self) -> list[int]:
-        return [at for at in self._all if at not in self._roles.values()]
-
-    def _headed(self, role: str) -> list[int]:
-        found = [at for at in self._free() if at in self._headings and self._headings[at].role == role]
-        return sorted(found, key=self._headings.__getitem__)
-
-    def _unheaded(self, fits: Callable[[Cell], object]) -> list[int]:
-        return [at for at in self._free() if at not in self._headings and self._share(at, fits) > 0.7]
-
-    def _find_date(self) -> None:
+    def _find_date(self) -> int:
+        if self._form.date:
+            return self._flagged(self._form.date, "--date-column")
         headed = self._headed("date")
-        found = [at for at in headed if self._share(at, readings) > 0.5] or self._unheaded(readings) or headed
+        found = [at for at in headed if self._share(at, column_readings) > 0.5] or self._unheaded(readings)
+        found = found or [at for at in self._all if self._share(at, readings) > 0.7] or headed
         if not found:
-            raise StatementError(f"no column holds dates. Pass --date-column: {self._listed(self._all)}.")
-        self._roles["date"] = found[0]
+            raise StatementError(f"no column holds dates. Pass --date-column: {self.listed()}.")
+        return next((at for at in found if 2 * len(self._cells[at]) >= len(self._rows)), found[0])
 
-    def _find_money(self, currency: str) -> None:
-        found = {role: self._best(role, currency) for role in _MONEY}
-        sides = {role: at for role in _MONEY[1:] if (at := found[role]) is not None}
-        if len(sides) < 2 and (amount := found["amount"]) is not None:
-            self._roles["amount"] = amount
-        elif sides:
-            self._roles |= sides
-        else:
-            self._infer_money()
+    def _find_days(self) -> tuple[int | None, int | None]:
+        dated = [at for at in self._headed("date") if self._share(at, column_readings) > 0.5]
+        made, posted = (
+            next((at for at in dated if day_kind(self.header.cell(at)) == kind), None)
+            for kind in ("made", "posted")
+        )
+        # Beside a column that says which day it holds, a plain "Date" is the other.
+        if posted is None and made not in {None, self.date}:
+            posted = self.date
+        elif made is None and posted not in {None, self.date}:
+            made = self.date
+        return None if posted is None else made, posted
 
-    def _best(self, role: str, currency: str) -> int | None:
-        found = self._headed(role)
-        rivals = [at for at in found if self._headings[at] == self._headings[found[0]]]
-        own = [at for at in rivals if currency_in(self._header.cell(at), currency) == currency]
-        if len(rivals := own or rivals) > 1:
-            raise StatementError(f"the {role} may be in column {self._listed(rivals)}. Pass --{role}-column.")
-        return rivals[0] if rivals else None
+    def _find_sources(self) -> tuple[list[Source], list[Source]]:
+        """Return the sources that headings or flags name, the likeliest first, and the others."""
+        flagged = {
+            role: self._flagged(name, f"--{role}-column")
+            for role in MONEY
+            if (name := getattr(self._form, role))
+        }
+        if flagged:
+            self._roles |= {at: role for role, at in flagged.items()}
+            source = Source(flagged.get("amount"), flagged.get("debit"), flagged.get("credit"))
+            return [self._completed(source)], []
+        amounts, debits, credits = map(self._headed, MONEY)
+        pairs = [Source(None, debit, credit) for debit in debits for credit in credits]
+        named = [pair for pair in pairs if self._is_pair(*pair.columns)][:4]
+        named += [Source(at) for at in amounts if self._cells[at]]
+        named = named or pairs[:1] or [Source(at) for at in amounts[:1] if not debits + credits]
+        if not named and (debits or credits):
+            named = [self._completed(Source(None, next(iter(debits), None), next(iter(credits), None)))]
+        named.sort(key=lambda source: (not self._covers(source), -self._share_in_own_currency(source)))
+        numbers = self.numbers
+        unnamed = [Source(at, is_named=False) for at in numbers]
+        unnamed += [Source(None, *pair, is_named=False) for pair in combinations(sorted(numbers), 2)]
+        return named, [
+            source
+            for source in unnamed
+            if self._covers(source) and (source.amount is not None or self._is_pair(*source.columns))
+        ]
 
-    def _infer_money(self) -> None:
-        numbers = self._unheaded(_is_sum)
-        numbers = [at for at in numbers if self._share(at, _has_cents)] or numbers
-        if len(numbers) == 1:
-            self._roles["amount"] = numbers[0]
-            return
-        pairs = []
-        for amount, balance in permutations(numbers[:4], 2):
-            amounts, balances = ([read_sum(line.cell(at)) for line in self._rows] for at in (amount, balance))
-            if None not in amounts and balance_agreement(amounts, balances):
-                pairs.append({"amount": amount, "balance": balance})
-        if len(pairs) != 1:
-            raise StatementError(
-                f"it is not clear which column has the amounts: {self._listed(numbers or self._all)}. "
-                "Pass --amount-column, or --debit-column and --credit-column."
+    def _completed(self, source: Source) -> Source:
+        """Give a lone debit or credit column the unnamed one that is filled where it is empty."""
+        if source.amount is not None or len(source.columns) == 2 or self._covers(source, 1):
+            return source
+        (own,) = source.columns
+        others = self.numbers + self._headed("debit") + self._headed("credit") + self._headed("amount")
+        others = [at for at in others if at != own and self._is_pair(own, at) and self._has_money(at)]
+        if not others:
+            return source
+        other = min(others, key=lambda at: abs(at - own))
+        return Source(None, own, other) if source.credit is None else Source(None, other, own)
+
+    def _has_money(self, column: int) -> bool:
+        return any(map(read_sum, self._cells[column]))
+
+    def _is_pair(self, one: int, other: int) -> bool:
+        both = sum(all(read_sum(line.cell(at)) for at in (one, other)) for line in self._rows[:_SAMPLE])
+        return both <= len(self._rows[:_SAMPLE]) // 10 and (self._has_money(one) or self._has_money(other))
+
+    def _covers(self, source: Source, share: float = 0.7) -> bool:
+        rows = self._rows[:_SAMPLE]
+        return sum(any(read_sum(line.cell(at)) for at in source.columns) for line in rows) >= share * len(
+            rows
+        )
+
+    def _share_in_own_currency(self, source: Source) -> float:
+        """The share of its amounts that are in the account's currency, or that name none."""
+        if named := self.named_currency(source):
+            return named == self._currency
+        if (column := self.currency_of(source)) is None:
+            found = {currency_in(cell, self._currency) for at in source.columns for cell in self._cells[at]}
+            return found <= {"", self._currency}
+        return self._share(column, lambda cell: currency_in(cell, self._currency) == self._currency)
+
+    def rivals(self) -> list[Source]:
+        """Return the named sources that nothing ranks apart, and whose figures differ."""
+
+        def standing(source: Source) -> tuple[object, ...]:
+            ranks = tuple(map(self._rank, source.columns))
+            return (
+                ranks,
+                self._covers(source),
+                self._share_in_own_currency(source),
+                self.named_currency(source),
             )
-        self._roles |= pairs[0]
 
-    def _find_marker(self) -> None:
-        shares = {at: self._share(at, lambda cell: key(cell) in table("markers")) for at in self._free()}
-        for at in self._free():
-            if {line.cell(at) for line in self._rows} in ({"+", "-"}, {"-"}):
-                shares[at] = 0.9 if any(line.cell(at) == "+" for line in self._rows) else 0
-        if shares and max(shares.values()) > 0.6:
-            self._roles["marker"] = max(shares, key=shares.__getitem__)
+        def figures(source: Source) -> tuple[object, ...]:
+            return tuple(read_sum(line.cell(at)) for line in self._rows for at in source.columns)
+
+        equal = [source for source in self.named if standing(source) == standing(self.named[0])]
+        return list({figures(source): source for source in reversed(equal)}.values())[::-1]
+
+    def _find_marker(self) -> int | None:
+        if self._form.marker:
+            return self._flagged(self._form.marker, "--marker-column")
+        if headed := [at for at in self._headed("marker") if any(line.cell(at) for line in self._rows)]:
+            return headed[0]
+        shares = {}
+        for at in (at for at in self._all if self._roles.get(at, "kind") in {"kind", "description"}):
+            cells = [cell for line in self._rows[:_SAMPLE] if (cell := line.cell(at)) != ""]
+            # A dash alone is more often an empty cell than a sign.
+            if set(cells) - {"-"} and (at not in self._headed("description") or len(set(cells)) < 4):
+                shares[at] = sum(bool(marker_way(cell)) for cell in cells) / len(cells)
+        return max(shares, key=shares.__getitem__) if max(shares.values(), default=0) > 0.6 else None
+
+    def _find_texts(self) -> tuple[list[int], list[int]]:
+        """Return the columns that make a row's description, and those for a row that has none in them."""
+
+        def worded(columns: Sequence[int]) -> list[int]:
+            return [
+                at for at in columns if at not in {self.marker, *self.statuses} and self._share(at, _is_text)
+            ]
+
+        references = [at for at in self._headed("reference") if self._share(at, _is_words) > 0.5]
+        notes = worded(sorted(self._unheaded(_is_words, 0.5) + self._headed("note")))
+        texts = [self._flagged(name, "--description-column") for name in self._form.descriptions]
+        if not texts:
+            headed = worded(self._headed("description"))
+            texts = headed + references if headed else references + notes
+        spare = [at for at in notes + worded(self._headed("kind")) if at not in texts]
+        return texts or spare or worded(self._unheaded(_is_text)), spare
+
+    def _has_ids(self, column: int) -> bool:
+        """Whether each row has a code of its own here. Numbering from 1 starts again in the next file."""
+        cells = [str(cell) for cell in self._cells[column]]
+        shortest = 6 if self._roles[column] == "reference" else 1
+        return (
+            len(set(cells)) == len(cells) == len(self._rows)
+            and all(re.search(r"\d", cell) and " " not in cell and len(cell) >= shortest for cell in cells)
+            and "1" not in cells
+            and not any(re.fullmatch(r"[\d.,]+[Ee]\+\d+", cell) for cell in cells)
+        )
 
 
 def _is_sum(cell: Cell) -> bool:
     return read_sum(cell) is not None and not readings(cell)
 
 
-def _has_cents(cell: Cell) -> bool:
-    return (read_sum(cell) or Decimal()).as_tuple().exponent != 0
+def _is_serial(cell: Cell) -> bool:
+    """Whether it is too long for a sum, or begins with a zero, as the numbers of accounts and cards do."""
+    return bool(re.fullmatch(r"\d{10,}|0\d+", str(cell)))
 
 
-def _is_short(cell: Cell) -> bool:
-    return len(str(cell)) < 12 and not readings(cell)
-
-
-def _is_currency(cell: Cell) -> bool:
-    return currency_in(cell, "") == cell
+def _is_code(cell: Cell) -> bool:
+    text = str(cell)
+    is_named = len(text) < 20 and bool(currency_in(text, "")) and not _is_sum(cell)
+    return is_named or bool(re.fullmatch(r"[A-Z]{3,4}", text))
 
 
 def _is_text(cell: Cell) -> bool:
-    return sum(map(str.isalpha, str(cell))) > 1 and not readings(cell) and not _is_sum(cell)
+    return any(map(str.isalpha, str(cell))) and not readings(cell) and not _is_sum(cell)
+
+
+def _is_words(cell: Cell) -> bool:
+    """Whether a person could read it, as they can't an id, an IBAN or a currency's code."""
+    text = str(cell)
+    is_code = " " not in text and sum(map(str.isdigit, text)) > 3
+    return _is_text(cell) and sum(map(str.isalpha, text)) > 1 and not is_code and not is_currency(cell)

@@ -6,50 +6,75 @@ from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
+from beanproof.inputs import DecodingError, decode, encoding_of
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books
-from beanproof.statements.decoding import decode
-from beanproof.statements.delimited import read_delimited
-from beanproof.statements.ofx import is_ofx, read_ofx
+from beanproof.statements.formats.camt import is_camt, read_camt
+from beanproof.statements.formats.delimited import read_delimited
+from beanproof.statements.formats.markup import is_markup, read_markup
+from beanproof.statements.formats.mt940 import is_mt940, read_mt940
+from beanproof.statements.formats.ofx import declared_charsets, is_ofx, read_ofx
+from beanproof.statements.formats.qif import is_qif, read_qif
+from beanproof.statements.formats.workbook import is_workbook, read_workbook
+from beanproof.statements.remembered import Remembered
 from beanproof.statements.statement import (
     MOST_BYTES,
     MOST_ROWS,
+    Charges,
     Form,
     Item,
     Statement,
     StatementError,
     TooManyRowsError,
+    Unit,
+    UnsettledError,
 )
 from beanproof.statements.sums import with_usual_places
 from beanproof.statements.table import read_table
-from beanproof.statements.workbook import read_workbook
 
 _MOST_CHARACTERS = 500
 _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]|[\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff]")
-_OTHER_KINDS = {
-    b"%PDF": "a PDF",
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
-    b"\x1f\x8b": "compressed",
-    b"!Type:": "QIF",
-    b"<html": "a web page",
-    b"<!DOCTYPE": "a web page",
-}
+_OTHER_KINDS = {b"%PDF": "a PDF", b"\x1f\x8b": "compressed", b'{"': "JSON", b'[{"': "JSON"}
 
 
-def read_statement(path: Path, account: str, books: Books, form: Form | None = None) -> Statement:
-    """Return the rows of one account's statement, or raise an error with the cause and the cure."""
+def read_statement(
+    path: Path, account: str, books: Books, form: Form | None = None, remembered: Remembered | None = None
+) -> Statement:
+    """Return the rows of one account's statement, or raise an error with the cause and the cure.
+
+    Where the file leaves a question open and no answer is `remembered`, the error is an `UnsettledError`.
+    """
     if account not in books.accounts:
         near = get_close_matches(account[:200], books.accounts, 1)
         advice = f" Did you mean {near[0]}?" if near else ""
         raise StatementError(f"The ledger has no account {account[:200]!r}.{advice}")
     try:
-        statement = _read(_content(path), books.accounts[account], books, form or Form())
+        statement = _with_answers(_content(path), books.accounts[account], books, form or Form(), remembered)
         if len(statement.items) > MOST_ROWS:
             raise TooManyRowsError
-    except StatementError as error:
+    except UnsettledError as error:
+        raise UnsettledError(error.question, f"{path} was not imported: ") from error
+    except (StatementError, DecodingError) as error:
         raise StatementError(f"{path} was not imported: {error}") from error
     return replace(statement, items=tuple(_tidy(item, books) for item in statement.items), name=path.name)
+
+
+def _with_answers(
+    content: bytes, account: Account, books: Books, form: Form, remembered: Remembered | None
+) -> Statement:
+    """An earlier answer counts only where this file leaves the same question open."""
+    try:
+        return _read(content, account, books, form)
+    except UnsettledError as error:
+        question = error.question
+        choice = remembered.choice(account.name, question) if remembered else None
+        if not remembered or not choice or question.answer(choice, form) == form:
+            raise
+    statement = _with_answers(content, account, books, question.answer(choice, form), remembered)
+    remark = f"Read with {question.flag} {choice.value}, as you answered before ({remembered.path})."
+    return replace(statement, remarks=(*statement.remarks, remark))
 
 
 def _content(path: Path) -> bytes:
@@ -64,20 +89,29 @@ def _content(path: Path) -> bytes:
         raise StatementError("it is empty.")
     for start, kind in _OTHER_KINDS.items():
         if content.lstrip().startswith(start):
-            raise StatementError(f"it is {kind}. Download or save it as CSV, xlsx or OFX.")
+            raise StatementError(f"it is {kind}. Download or save it as CSV, OFX or CAMT.")
     return content
 
 
 def _read(content: bytes, account: Account, books: Books, form: Form) -> Statement:
     currency = _usual_currency(account, books)
-    if content.startswith(b"PK\x03\x04"):
+    if is_workbook(content):
         return read_table(read_workbook(content, form.sheet), form, account, currency, books)
-    text, encoding = decode(content, form.encoding)
+    encoding = form.encoding or encoding_of(content, declared_charsets(content))
+    text = decode(content, encoding)
     if is_ofx(text):
         statement = read_ofx(text, form, account.name, currency)
+    elif is_camt(text):
+        statement = read_camt(text, form, account.name, currency)
+    elif is_mt940(text):
+        statement = read_mt940(text, form, account.name, currency)
+    elif is_qif(text):
+        signed = replace(form, charges=form.charges or Charges.NEGATIVE, unit=form.unit or Unit.WHOLE)
+        statement = read_table(read_qif(text, form.sheet), signed, account, currency, books)
     else:
-        statement = read_table(read_delimited(text), form, account, currency, books)
-    if encoding.startswith("utf"):
+        lines = read_markup(text) if is_markup(text) else read_delimited(text)
+        statement = read_table(lines, form, account, currency, books)
+    if content.isascii() or encoding.lower().startswith("utf"):
         return statement
     return replace(statement, remarks=(*statement.remarks, f"Encoding: {encoding}."))
 
@@ -94,5 +128,6 @@ def _tidy(item: Item, books: Books) -> Item:
     row = item.row
     if isinstance(row, BankRow):
         row = replace(row, amount=with_usual_places(row.amount, row.currency, books))
+    ids: dict[str, Any] = {name: _CONTROLS.sub("", getattr(item, name))[:255] for name in ("id", "corrects")}
     text = unicodedata.normalize("NFC", _CONTROLS.sub(" ", item.text[: 2 * _MOST_CHARACTERS]))
-    return replace(item, text=" ".join(text.split())[:_MOST_CHARACTERS], row=row)
+    return replace(item, text=" ".join(text.split())[:_MOST_CHARACTERS], row=row, **ids)

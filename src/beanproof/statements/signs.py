@@ -2,109 +2,90 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import pairwise
 from typing import NamedTuple
 
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books, Root
-from beanproof.statements.statement import StatementError
-from beanproof.statements.words import mentioned
+from beanproof.statements.markers import is_refund, worded_way
+from beanproof.statements.statement import Charges, Choice, Question, UnsettledError
 from beanproof.text.terms import telling, terms
-
-WAYS = {"in": 1, "out": -1}
 
 _MOST_PRECEDENTS = 2000
 _NEAR_DAYS = 3
 
-Sums = Sequence[Decimal | None]
-
 
 class Signed(NamedTuple):
-    """A row as the file signs it, with whatever else shows its direction."""
+    """A row as the file signs it."""
 
     line: int
     text: str
     row: BankRow
-    way: int
+    way: int = 0
     """What a marker says: 1, -1, or 0 for nothing."""
-    balance: Decimal | None
 
 
-def balance_agreement(amounts: Sums, balances: Sums) -> int:
-    """Return 1 if the balance moves by each amount, -1 if it moves against each, and else 0."""
-    rows = list(zip(amounts, balances, strict=True))
-    fits = set()
-    for ordered in rows, rows[::-1]:
-        steps = [
-            (amount, after - before)
-            for (_, before), (amount, after) in pairwise(ordered)
-            if amount and before is not None and after is not None
-        ]
-        fits |= {
-            sign
-            for sign in (1, -1)
-            if len(steps) > 1 and sum(step == sign * amount for amount, step in steps) >= 0.8 * len(steps)
-        }
-    return fits.pop() if len(fits) == 1 else 0
-
-
-def find_sign(rows: Sequence[Signed], account: Account, books: Books) -> tuple[int, str]:
-    """Return what to multiply the amounts by, and the evidence for that."""
-    is_debt = account.root is Root.LIABILITIES
-    balances = [row.balance for row in rows]
-    by_balance = balance_agreement([row.row.amount for row in rows], balances)
-    # A card's balance is what is owed, and banks print that with either sign.
-    if is_debt and sum(filter(None, balances)) > 0:
-        by_balance = -by_balance
+def find_sign(
+    rows: Sequence[Signed], account: Account, books: Books, by_balance: int
+) -> tuple[int, str] | None:
+    """Return what to multiply the amounts by and the evidence for that, or None if nothing settles it."""
+    is_card = account.root is Root.LIABILITIES
     habits = _Habits(account, books)
-    votes = Counter((row.way or habits.way(row)) * (1 if row.row.amount > 0 else -1) for row in rows)
+    booked = [habits.way(row) for row in rows]
     negative = sum(row.row.amount < 0 for row in rows)
-    usual = _usual_sign(negative, len(rows), is_debt)
+    # "Refund" and "purchase" show no direction on a bank account with signs, as its owner may be the seller.
+    worded = [row.way or worded_way(row.text, is_card or not negative, is_card) for row in rows]
+    votes = _votes(rows, (known or said for known, said in zip(booked, worded, strict=True)))
     sign = 1 if votes[1] >= votes[-1] else -1
-    if negative:
-        # A lone refund looks like a purchase with its sign turned, so one vote settles nothing unusual.
-        is_clear = votes[sign] > 3 * votes[-sign] and (votes[sign] > 1 or sign == usual or len(rows) == 1)
-    else:
-        # The amounts may have no signs at all. Only a card's statement is often all charges.
-        is_clear = votes[sign] == len(rows) or (is_debt and sign < 0 and not votes[1])
-    if by_balance and not (is_clear and sign != by_balance):
-        return by_balance, "as the balance column shows"
-    if is_clear and not by_balance:
+    if is_card:
+        return _card_sign(votes, sign, negative, len(rows), by_balance)
+    by_books = _votes(rows, booked)
+    is_turned = by_books[-1] > max(1, 3 * by_books[1])
+    if by_balance:
+        return by_balance, "as the balances show"
+    if not negative:
+        # The amounts may have no signs at all, so every row must agree.
+        return (sign, "as its words and your books show") if votes[sign] == len(rows) else None
+    if is_turned:
+        return -1, "as your books show"
+    by_marks = _votes(rows, (row.way for row in rows))
+    if by_marks[-1] > by_marks[1] or (votes[-1] > votes[1] and 2 * negative <= len(rows)):
+        return None
+    return 1, "as banks write it"
+
+
+def _votes(rows: Sequence[Signed], ways: Iterable[int]) -> Counter[int]:
+    return Counter(way * (1 if row.row.amount > 0 else -1) for row, way in zip(rows, ways, strict=True))
+
+
+def _card_sign(
+    votes: Counter[int], sign: int, negative: int, count: int, by_balance: int
+) -> tuple[int, str] | None:
+    usual = 1 if 2 * negative > count else -1 if 2 * negative < count else 0
+    # A lone refund looks like a purchase with its sign turned, so one vote settles nothing unusual.
+    is_clear = votes[sign] > 3 * votes[-sign] and (votes[sign] > 1 or sign != -usual or count == 1)
+    if is_clear and (negative or sign < 0 or votes[sign] == count):
         return sign, "as its words and your books show"
-    # A card's lone negative row may as well be a payment as a charge.
-    if usual > 0 and negative > is_debt and not by_balance and votes[-1] <= max(votes[1], int(len(rows) > 3)):
-        return 1, "as most of a card's rows are charges" if is_debt else "as banks write it"
-    first = rows[0]
-    raise StatementError(
-        f"it is not clear whether {first.row.amount:f} on line {first.line} ({first.text[:40]!r}) is money "
-        "spent or received. Pass --charges negative or --charges positive for the sign of money spent, "
-        "or --marker-column if a column says it."
+    if by_balance:
+        return by_balance, "as the balances show"
+    # One charge and one payment look alike, whichever has the minus.
+    majority = max(negative, count - negative)
+    is_plain = negative > 1 if usual > 0 else not negative or 4 * majority >= 3 * count
+    if usual and is_plain and votes[-usual] <= max(votes[usual], int(count > 3 and negative > 0)):
+        return usual, "as most of a card's rows are charges"
+    return None
+
+
+def ask_for_sign(line: int, text: str, amount: Decimal) -> UnsettledError:
+    """Return the question whether an amount, as the file has it, was spent or received."""
+    ways = ("spent", "received") if amount < 0 else ("received", "spent")
+    choices = (
+        Choice(sign, f"{abs(amount):f} was {way}: {text[:40]}")
+        for sign, way in zip(Charges, ways, strict=True)
     )
-
-
-def _usual_sign(negative: int, count: int, is_debt: bool) -> int:
-    """A bank account's statement has a minus for what is spent. Most of a card's rows are charges."""
-    if not is_debt:
-        return int(negative > 0)
-    return 1 if 2 * negative > count else -1 if 2 * negative < count else 0
-
-
-def signs_from_balances(rows: Sequence[Signed]) -> list[int] | None:
-    """Sign unsigned amounts by how the balance moves. The oldest row has no balance before it, and gets 0."""
-    found = []
-    for step in 1, -1:
-        signs = [0]
-        for before, row in pairwise(rows[::step]):
-            if row.balance is None or before.balance is None:
-                break
-            if abs(moved := row.balance - before.balance) != row.row.amount:
-                break
-            signs.append(1 if moved > 0 else -1)
-        if len(signs) == len(rows) and {1, -1} <= set(signs):
-            found.append(signs[::step])
-    return found[0] if len(found) == 1 else None
+    question = f"Is {amount:f} on line {line} money spent or received?"
+    return UnsettledError(Question("--charges", question, tuple(choices)))
 
 
 class _Habits:
@@ -126,12 +107,12 @@ class _Habits:
                 self._payees[term][1 if number > 0 else -1] += 1
 
     def way(self, signed: Signed) -> int:
-        """Return 1 if the row looks like money in, -1 like money out, and 0 if nothing tells."""
+        """Return 1 if the row looks like money in, -1 like money out, and 0 if the books don't tell."""
         size, day = abs(signed.row.amount), signed.row.date.toordinal()
         if len(booked := [sign for sign in (1, -1) if self._is_booked(sign * size, day)]) == 1:
             return booked[0]
-        if said := mentioned("directions", signed.text):
-            return WAYS[said.pop()] if len(said) == 1 else 0
+        if is_refund(signed.text):
+            return 0
         for term in telling(terms(signed.text[:200])):
             if seen := self._payees.get(term):
                 sign, count = seen.most_common(1)[0]

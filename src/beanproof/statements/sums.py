@@ -6,8 +6,9 @@ from decimal import Decimal
 from functools import lru_cache
 
 from beanproof.records import Books
-from beanproof.statements.statement import Cell, DecimalMark, Line, StatementError
+from beanproof.statements.statement import Cell, DecimalMark
 from beanproof.statements.words import key, table
+from beanproof.text.currencies import currency_group
 from beanproof.text.numerals import Number, parse_number, readings
 
 _LONGEST = 60
@@ -23,12 +24,16 @@ def split_marker(cell: Cell) -> tuple[Cell, str]:
     return cell, ""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
 def _parse(text: str, mark: DecimalMark | None) -> Number | None:
     if _SCIENTIFIC.fullmatch(text):
         return Number(Decimal(text.replace(",", ".")))
     comma = None if mark is None else mark is DecimalMark.COMMA
-    return parse_number(str(split_marker(text)[0]), comma) if len(text) <= _LONGEST else None
+    if len(text) > _LONGEST:
+        return None
+    # Some banks pad a number with zeros, and some end a whole one with its mark.
+    digits = re.sub(r"(?<![\d.,'\s’])0+(?=\d+[.,]\d+$)|(?<=\d)[.,]$", "", str(split_marker(text)[0]))
+    return parse_number(digits, comma)
 
 
 def read_sum(cell: Cell, mark: DecimalMark | None = DecimalMark.POINT) -> Decimal | None:
@@ -40,28 +45,42 @@ def read_sum(cell: Cell, mark: DecimalMark | None = DecimalMark.POINT) -> Decima
 
 def is_blank(cell: Cell) -> bool:
     """Whether a cell is empty, or has the dash that a spreadsheet shows for nothing."""
-    return not str(cell).strip("-–— $€£")
+    return not str(cell).strip("-–—/ $€£¥") or cell in {"null", "NULL"}
 
 
-def find_mark(lines: Sequence[Line], amounts: Iterable[int | None], balance: int | None) -> DecimalMark:
-    """Return the decimal mark that the amounts and the balances show."""
-    shown: set[DecimalMark] = set()
-    doubt = ""
-    for column in (*amounts, balance):
-        for line in lines:
-            if not isinstance(cell := line.cell(column), str) or not (number := _parse(cell, None)):
-                continue
+def read_balance(cell: Cell, mark: DecimalMark) -> Decimal | None:
+    """Return a balance, which is negative if it is marked as a debit."""
+    number = read_sum(cell, mark)
+    return -abs(number) if number and split_marker(cell)[1] == "out" else number
+
+
+def is_doubtful(cell: Cell) -> bool:
+    """Whether a cell's number depends on the decimal mark, as `1.080` does."""
+    return isinstance(cell, str) and (number := _parse(cell, None)) is not None and bool(number.alternative)
+
+
+def fitting_marks(cells: Sequence[Cell], others: Iterable[Cell], currency: str) -> list[DecimalMark]:
+    """Return the decimal marks that amounts may have. If they don't tell, the file's other numbers may."""
+    doubtful = next((str(cell) for cell in cells if is_doubtful(cell)), "")
+    for shown in map(_shown_marks, (cells, others)):
+        if len(shown) == 1:
+            return list(shown)
+        if shown:
+            break
+    if doubtful and currency in currency_group("no_places"):
+        return [DecimalMark.POINT if "," in doubtful else DecimalMark.COMMA]
+    return list(DecimalMark) if doubtful else [DecimalMark.POINT]
+
+
+def _shown_marks(cells: Iterable[Cell]) -> set[DecimalMark]:
+    shown = set()
+    for cell in cells:
+        if isinstance(cell, str) and _parse(cell, None):
             digits = re.search(r"\d(?:[\d.,]*\d)?", re.sub(r"[\s'’]", "", cell))
             point, comma = readings(digits[0] if digits else "")
             if (point is None) != (comma is None):
                 shown.add(DecimalMark.COMMA if point is None else DecimalMark.POINT)
-            if number.alternative is not None and column != balance and not doubt:
-                doubt = f"{cell!r} on line {line.number} may be {number.value:f} or {number.alternative:f}"
-    if doubt and len(shown) != 1:
-        raise StatementError(
-            f"{doubt}, and the other amounts don't settle it. Pass --decimal point or --decimal comma."
-        )
-    return shown.pop() if len(shown) == 1 else DecimalMark.POINT
+    return shown
 
 
 def with_usual_places(amount: Decimal, currency: str, books: Books) -> Decimal:

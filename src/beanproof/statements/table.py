@@ -1,197 +1,300 @@
-"""From the lines of a table to a statement's rows."""
+"""From the lines of a table to a statement: find the columns, prove the amounts, and sign them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import cached_property
+from statistics import median_low
 
 from beanproof.findings import Code, Finding
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books, Root
-from beanproof.statements.columns import Columns, find_columns, is_header
-from beanproof.statements.days import find_order, read_day, readings
-from beanproof.statements.signs import WAYS, Signed, balance_agreement, find_sign, signs_from_balances
+from beanproof.statements.amounts import NO_AMOUNT, Amounts, ask_for_marker, marked_ways
+from beanproof.statements.arithmetic import Arithmetic, Reading, in_cents
+from beanproof.statements.columns import Columns
+from beanproof.statements.days import find_order
+from beanproof.statements.header import Table, find_table
+from beanproof.statements.headings import parts_of
+from beanproof.statements.proof import end_balances
+from beanproof.statements.rows import Lines, Row, sort_lines
+from beanproof.statements.signs import Signed, ask_for_sign, find_sign
+from beanproof.statements.stated import check_totals, stated_balances
 from beanproof.statements.statement import (
+    Balance,
     Charges,
-    DateOrder,
+    Choice,
     Form,
     Item,
     Line,
+    Question,
     Statement,
-    StatementError,
+    Unit,
+    UnsettledError,
     bad_row,
+    no_money,
+    pending,
 )
-from beanproof.statements.sums import find_mark, is_blank, read_sum, split_marker
-from beanproof.statements.words import currency_in, heading, key, opening, table
+from beanproof.statements.sums import read_sum
+from beanproof.statements.unbooked import counted_anyway
+from beanproof.statements.words import key, phrases
 
-_UNBOOKED = {
-    "pending": "is still pending, and its amount may change. Import it once the bank has booked it",
-    "cancelled": "was declined or cancelled, so no money moved",
-}
+_LARGE, _HUGE, _ROUND = 500, 20_000, 50
+"""Whole amounts may be cents if they are mostly large and some are not round, or mostly huge."""
 
 
 def read_table(lines: Sequence[Line], form: Form, account: Account, currency: str, books: Books) -> Statement:
     """Read a table. `currency` is that of an amount that names none."""
-    columns = find_columns(lines, form, currency)
-    rows, skipped = [], []
-    for line in (line for line in lines if line.number > columns.header.number):
-        if _is_row(line, columns):
-            rows.append(line)
-        elif is_header(line) and list(map(key, line.cells)) != list(map(key, columns.header.cells)):
-            raise StatementError(f"line {line.number} begins a table with other columns. Split the file.")
-        else:
-            skipped.append(str(line.number))
-    sheet = _Sheet(rows, columns, form, account, currency)
-    items, signs = sheet.signed([sheet.item(line) for line in rows], books)
-    remarks = [columns.describe(), signs]
-    dated = zip(rows, items, strict=True)
-    if sample := next(((line, item.row) for line, item in dated if isinstance(item.row, BankRow)), None):
-        remarks.append(f"Dates: {str(sample[0].cell(columns.roles['date']))!r} is {sample[1].date}.")
-    if skipped:
-        remarks.append(
-            f"No transaction on line {', '.join(skipped[:10])}{' and more' * (len(skipped) > 10)}."
-        )
-    return Statement(tuple(items), tuple(filter(None, remarks)))
+    table = find_table(lines)
+    try:
+        return _read(table, form, account, currency, books)
+    except UnsettledError as error:
+        raise UnsettledError(replace(error.question, layout=table.layout)) from None
 
 
-def _is_row(line: Line, columns: Columns) -> bool:
-    """Whether a line is meant as a transaction, as titles, totals and balances are not."""
-    day = line.cell(columns.roles["date"])
-    summaries = {opening("summaries", cell) for cell in line.cells}
-    has_sum = any(read_sum(line.cell(column)) is not None for column in columns.money)
-    if readings(day) or read_day(day, DateOrder.YMD):
-        # "New Balance" is also a shop, so a line with an amount must say no more than that.
-        said = [re.sub(r"\d", "", key(line.cell(column))) for column in columns.descriptions]
-        exact = any(table("summaries").get(text) == "balances" and text != "newbalance" for text in said)
-        return not (exact if has_sum else "balances" in summaries)
-    return has_sum and not any(summaries)
+def _read(table: Table, form: Form, account: Account, currency: str, books: Books) -> Statement:
+    columns = Columns(table, form, currency)
+    lines = table.around + table.body
+    order = form.date_order or find_order(
+        table.body, columns.date, lines, table.header, account.opened, currency
+    )
+    found = sort_lines(table, columns, order)
+    skipped = ", ".join(map(str, found.skipped[:10])) + " and more" * (len(found.skipped) > 10)
+    remarks = (f"No transaction on line {skipped}.",) if skipped else ()
+    if not found.rows:
+        return Statement((), remarks)
+    statement = _Sheet(found, columns, form, account, currency, books).statement()
+    return replace(statement, remarks=statement.remarks + remarks)
 
 
 class _Sheet:
-    """The rows of a table, with the notation that they share."""
+    """The rows of a table, with the reading that they share."""
 
     def __init__(
-        self, lines: list[Line], columns: Columns, form: Form, account: Account, currency: str
+        self, lines: Lines, columns: Columns, form: Form, account: Account, currency: str, books: Books
     ) -> None:
-        self._lines, self._columns, self._form, self._account = lines, columns, form, account
-        self._at = columns.roles.get
-        self._order = form.date_order or find_order(lines, columns.roles["date"], account.opened)
-        self._mark = form.decimal or find_mark(lines, columns.money, self._at("balance"))
-        headed = (currency_in(columns.header.cell(column), currency) for column in columns.money)
-        self._currency = form.currency or next(filter(None, headed), currency)
-        self._sides = {"debit": -self._polarity("debit"), "credit": self._polarity("credit"), "amount": 1}
-        widths = sorted(len(line.cells) for line in lines) or [0]
-        self._usual_width = widths[(len(widths) - 1) // 2]
-        self._width = len(columns.header.cells) or self._usual_width
+        self._rows, self._stated, self._columns, self._form = lines.rows, lines.stated, columns, form
+        self._account, self._currency, self._books = account, currency, books
+        self._is_card = account.root is Root.LIABILITIES
+        self._arithmetic = Arithmetic(self._rows, self._stated, columns, form, currency, self._is_card)
+        self._reading: Reading = self._arithmetic.choose()
+        self._proof = self._reading.proof
 
-    def _sum(self, line: Line, role: str) -> Decimal | None:
-        return read_sum(line.cell(self._at(role)), self._mark)
+    def statement(self) -> Statement:
+        checks = self._check()
+        amounts, scale = self._scaled(self._reading.amounts)
+        counted = counted_anyway(self._rows, amounts.values, self._proof, self._columns)
+        for row in self._rows:
+            row.status = "" if row.line.number in counted else row.status
+        items = list(map(self._item, self._rows, amounts.values, amounts.currencies))
+        sign, signs = self._sign(items, amounts)
+        items = [
+            replace(
+                item, row=replace(item.row, amount=sign * item.row.amount), doubts=self._doubts(row, sign)
+            )
+            if isinstance(item.row, BankRow)
+            else item
+            for item, row in zip(items, self._rows, strict=True)
+        ]
+        dated = next((row for row in self._rows if row.day), None)
+        dates = f"Dates: {str(dated.line.cell(self._columns.date))!r} is {dated.day}." if dated else ""
+        remarks = self._describe(), signs, dates, amounts.remark and f"{amounts.remark}.", *checks
+        opening, closing = self._balances(items, sign, scale)
+        return Statement(tuple(items), tuple(filter(None, remarks)), opening=opening, closing=closing)
 
-    def _polarity(self, role: str) -> int:
-        """Some banks write a whole side with minus signs. A few among the rest are reversals."""
-        numbers = [number for line in self._lines if (number := self._sum(line, role))]
-        return -1 if 2 * sum(number < 0 for number in numbers) > len(numbers) else 1
+    def _check(self) -> list[str]:
+        """Stop where the bank's figures show that a row is missing, and else say what they prove."""
+        proof, column = self._proof, self._reading.balance
+        if self._form.ignore_balances:
+            return ["Balances: not checked, as --ignore-balances says."]
+        if proof.fits or column is None:
+            proof.require()
+        said = []
+        if proof.breaks:
+            said.append(f"Balances: no reading fits them, so every row is for review; {proof.breaks[0]}.")
+        elif proof.holds:
+            ends = "from the opening to the closing balance"
+            said.append(f"Balances: the rows add up {ends if column is None else 'to the running balance'}.")
+        if totals := check_totals(self._stated, self._rows, self._reading.amounts):
+            said.append(f"Totals: the rows add up to line {', '.join(map(str, totals[:10]))}.")
+        return said
 
-    def item(self, line: Line) -> Item:
-        """Read one line, with its amount signed as the file has it."""
-        texts = (" ".join(str(line.cell(column)).split()) for column in self._columns.descriptions)
-        text = " ".join(dict.fromkeys(filter(None, texts)))
-        said = (
-            line.cell(self._at("status")),
-            line.cell(self._at("date")),
-            *re.findall(r"(?i)^pending\b", text),
-        )
-        if status := next(filter(None, (opening("status", cell) for cell in said)), ""):
-            return Item(line.number, text, Code(status).finding(f"Line {line.number} {_UNBOOKED[status]}."))
-        try:
-            return Item(line.number, text, self._row(line), self._doubts(line))
-        except ValueError as cause:
-            return Item(line.number, text, bad_row(line.number, str(cause)))
+    def _scaled(self, amounts: Amounts) -> tuple[Amounts, Decimal]:
+        """Return the amounts in whole units, and what the balances must be multiplied by."""
+        unit = self._form.unit
+        if not unit and not amounts.remark:
+            if any(parts_of(self._columns.header.cell(at), "units") for at in amounts.source.columns):
+                unit = Unit.CENTS
+            else:
+                self._ask_for_unit(amounts)
+        if unit is Unit.CENTS:
+            return replace(in_cents(amounts), remark="The amounts are in cents"), Decimal("0.01")
+        return amounts, Decimal(1)
 
-    def _is_shifted(self, line: Line) -> bool:
-        """Whether a surplus of cells may have put another number, or none, in the amount's place."""
-        is_longer = len(line.cells) > max(self._width, self._usual_width)
-        if not is_longer and not any(line.cells[self._width :]):
-            return False
-        beside = str(line.cell(max(self._columns.money) + 1))
-        return any(map(str.isdigit, beside)) or (is_longer and self._at("amount") is None)
+    def _ask_for_unit(self, amounts: Amounts) -> None:
+        places = *amounts.source.columns, self._reading.balance, self._columns.fee
+        cells = [cell for row in self._rows for at in places if (cell := row.line.cell(at)) != ""]
+        sizes = [abs(value) for value in amounts.values if isinstance(value, Decimal) and value]
+        if (
+            sizes
+            and all(isinstance(cell, str) and cell.lstrip("+-").isdigit() for cell in cells)
+            and {key(currency) for currency in amounts.currencies} <= phrases("currencies", "with_cents")
+            and median_low(sizes) >= (_LARGE if any(size % _ROUND for size in sizes) else _HUGE)
+        ):
+            row, value = next(
+                each for each in zip(self._rows, amounts.values, strict=True) if isinstance(each[1], Decimal)
+            )
+            number, currency = Decimal(value), amounts.currencies[0]
+            choices = (
+                Choice(unit, f"{figure:,.2f} {currency}: {row.text[:40]}")
+                for unit, figure in ((Unit.WHOLE, number), (Unit.CENTS, number / 100))
+            )
+            text = f"No amount has a decimal mark. How much is {number:f} on line {row.line.number}?"
+            raise UnsettledError(Question("--unit", text, tuple(choices)))
 
-    def _row(self, line: Line) -> BankRow:
-        if line.is_cut and self._is_shifted(line):
-            raise ValueError("it has more cells than the others; quote a cell that holds the separator")
-        if not (day := read_day(cell := line.cell(self._at("date")), self._order)):
-            raise ValueError(f"{str(cell)[:40]!r} is no date" if cell else "it has no date")
-        cells = {role: cell for role in self._sides if not is_blank(cell := line.cell(self._at(role)))}
-        amounts = []
-        for role, cell in cells.items():
-            if (number := self._sum(line, role)) is None:
-                raise ValueError(f"{str(cell)[:40]!r} is no amount")
-            amounts += [number * self._sides[role]] if number else []
-        if len(amounts) != 1:
-            raise ValueError("it has both a debit and a credit" if amounts else "it has no amount")
-        named = line.cell(self._at("currency"))
-        found = [currency_in(cell, self._currency) for cell in (named, *cells.values())]
-        currency = self._form.currency or found[0] or str(named).upper() or max(found) or self._currency
-        return BankRow(day, self._account.name, amounts[0], currency)
+    def _item(self, row: Row, value: Decimal | str, currency: str) -> Item:
+        """Read one row, with its amount signed as the file has it."""
+        number, cell = row.line.number, row.line.cell(self._columns.date)
+        found: BankRow | Finding
+        if row.status:
+            found = (
+                pending(number) if row.status == "pending" else no_money(number, "was declined or cancelled")
+            )
+        elif value == NO_AMOUNT and self._is_notice(row):
+            found = no_money(number, "has no amount and changes no balance")
+        elif not row.day:
+            found = bad_row(number, f"{str(cell)[:40]!r} is no date" if cell else "it has no date")
+        elif isinstance(value, str):
+            found = bad_row(number, value)
+        elif value:
+            found = BankRow(row.day, self._account.name, value, currency)
+        elif (fee := self._fee(row)) and not self._reading.amounts.remark and not self._is_net():
+            found = bad_row(number, f"it has a fee of {fee:f}, and no amount")
+        else:
+            found = no_money(number)
+        identity = str(row.line.cell(self._columns.id))
+        return Item(number, row.text, found, id=identity, made=row.made, posted=row.posted)
 
-    def _doubts(self, line: Line) -> tuple[Finding, ...]:
-        named = key(self._columns.header.cell(self._at("amount")))
-        if (fee := self._sum(line, "fee")) and not (named.startswith("net") and heading(named)):
-            message = f"Line {line.number} has a fee of {abs(fee):f}, which its amount may not include."
-            return (Code.FEE.finding(message),)
+    def _is_notice(self, row: Row) -> bool:
+        """Whether the balances show that a line without an amount lacks none."""
+        return self._proof.holds > 0 and not self._proof.breaks and row.line.number not in self._proof.moved
+
+    def _fee(self, row: Row) -> Decimal:
+        return abs(read_sum(row.line.cell(self._columns.fee), self._reading.amounts.mark) or Decimal())
+
+    def _is_net(self) -> bool:
+        named = self._columns.header.cell(self._reading.amounts.source.amount)
+        return key(named).startswith("net") or key(named).endswith("net") or "total" in key(named)
+
+    def _doubts(self, row: Row, sign: int) -> tuple[Finding, ...]:
+        proof, amounts, number = self._proof, self._reading.amounts, row.line.number
+        if proof.breaks and not self._form.ignore_balances:
+            return (Code.UNPROVEN.finding(f"The statement doesn't add up: {proof.breaks[0]}."),)
+        if (fee := self._fee(row)) and not self._is_net() and not self._are_fees_proven:
+            return (
+                Code.FEE.finding(f"Line {number} has a fee of {fee:f}, which its amount may not include."),
+            )
+        if sign < 0 and proof.sign and number not in proof.proven and self._is_unsigned(amounts):
+            message = f"Line {number} has no sign and no balance before it, so it may be money received."
+            return (Code.UNPROVEN.finding(message),)
         return ()
 
-    def signed(self, items: list[Item], books: Books) -> tuple[list[Item], str]:
-        """Sign each amount as the account's posting, and say how that was settled."""
+    @cached_property
+    def _are_fees_proven(self) -> bool:
+        return any(self._fee(row) and row.line.number in self._proof.proven for row in self._rows)
+
+    def _is_unsigned(self, amounts: Amounts) -> bool:
+        is_open = not self._is_card and not amounts.signed_by and not self._form.charges
+        return is_open and all(isinstance(value, str) or value >= 0 for value in amounts.values)
+
+    def _sign(self, items: Sequence[Item], amounts: Amounts) -> tuple[int, str]:
+        """Return what makes each amount the account's posting, and say how that was settled."""
+        source, by_balance = amounts.source, self._proof.sign
+        if amounts.signed_by:
+            # In an export from a bookkeeping program, a debit adds to a bank account.
+            if by_balance < 0 and not self._is_card:
+                return -1, "Signs: a debit is money received, as the balances show."
+            return 1, f"Signs: from {amounts.signed_by}."
+        is_buyer = self._is_card or (self._arithmetic.is_buyer and self._is_unsigned(amounts))
+        ways = marked_ways(self._rows, self._columns, source, is_buyer)
         rows = [
-            Signed(line.number, item.text, item.row, self._way(line), self._sum(line, "balance"))
-            for line, item in zip(self._lines, items, strict=True)
+            Signed(item.line, item.text, item.row, way)
+            for item, way in zip(items, ways, strict=True)
             if isinstance(item.row, BankRow)
         ]
         if not rows:
-            return items, ""
-        signs, remark = self._signs(rows, books)
-        changed = {
-            each.line: replace(each.row, amount=each.row.amount * sign)
-            if sign
-            else bad_row(each.line, "nothing says whether it is money spent or received")
-            for each, sign in zip(rows, signs, strict=True)
-        }
-        return [replace(item, row=changed.get(item.line, item.row)) for item in items], remark
-
-    def _way(self, line: Line) -> int:
-        marker = table("markers").get(key(line.cell(self._at("marker"))), "")
-        return WAYS.get(marker or split_marker(line.cell(self._at("amount")))[1], 0)
-
-    def _signs(self, rows: list[Signed], books: Books) -> tuple[list[int], str]:
-        if self._at("amount") is None:
-            # In an export from a bookkeeping program, a debit adds to a bank account.
-            agreement = balance_agreement([row.row.amount for row in rows], [row.balance for row in rows])
-            if agreement < 0 and self._account.root is Root.ASSETS:
-                return [-1] * len(rows), "Signs: a debit is money received, as the balance column shows."
-            return [1] * len(rows), ""
-        if all(row.row.amount > 0 for row in rows) and (unsigned := self._unsigned(rows)):
-            return unsigned
+            return 1, ""
+        # A card's balance is what is owed, and banks print that with either sign.
+        if self._is_card and self._is_mostly_positive():
+            by_balance = -by_balance
         if charges := self._form.charges:
-            sign, evidence = 1 if charges is Charges.NEGATIVE else -1, "as --charges says"
+            sign, evidence = 1 if charges is Charges.NEGATIVE else -1, "as given"
+        elif not self._is_card and not by_balance and self._columns.fee is not None and self._is_net():
+            sign, evidence = 1, "as it is a net amount"
         else:
-            sign, evidence = find_sign(rows, self._account, books)
-        return [sign] * len(
-            rows
-        ), f"Signs: money spent is {'negative' if sign > 0 else 'positive'}, {evidence}."
+            if self._is_unsigned(amounts) and not by_balance:
+                ask_for_marker(self._rows, self._columns)
+            found = find_sign(rows, self._account, self._books, by_balance)
+            if source.amount is None and (not found or found[1] == "as banks write it"):
+                raise self._ask_for_debit(amounts)
+            if not found:
+                raise ask_for_sign(rows[0].line, rows[0].text, rows[0].row.amount)
+            sign, evidence = found
+        if source.amount is None:
+            return (
+                sign,
+                f"Signs: column {self._columns.name(source.columns[sign < 0])} is money spent, {evidence}.",
+            )
+        return sign, f"Signs: money spent is {'negative' if sign > 0 else 'positive'}, {evidence}."
 
-    def _unsigned(self, rows: list[Signed]) -> tuple[list[int], str] | None:
-        lines = {line.number: line for line in self._lines}
-        if ways := {row.way for row in rows} - {0}:
-            # Where only the credits are marked, the rest are debits.
-            rest = -ways.pop() if len(ways) == 1 else 0
-            signs = [row.way or (0 if lines[row.line].cell(self._at("marker")) else rest) for row in rows]
-            return signs, "Signs: from the debit and credit marks."
-        if self._form.charges:
-            return None
-        plus = [str(lines[row.line].cell(self._at("amount"))).startswith("+") for row in rows]
-        if any(plus) and not all(plus):
-            return [1 if marked else -1 for marked in plus], "Signs: money received has a plus."
-        if self._account.root is Root.ASSETS and (moves := signs_from_balances(rows)):
-            return moves, "Signs: from the balance column."
-        return None
+    def _ask_for_debit(self, amounts: Amounts) -> UnsettledError:
+        choices = []
+        for at in amounts.source.columns:
+            line = next(row.line for row in self._rows if read_sum(row.line.cell(at)))
+            choices.append(Choice(str(at + 1), f"line {line.number} is money spent: {line}"))
+        return UnsettledError(Question("--debit-column", "Which column has money spent?", tuple(choices)))
+
+    def _is_mostly_positive(self) -> bool:
+        balances = [read_sum(row.line.cell(self._reading.balance)) for row in self._rows]
+        return sum(filter(None, [*balances, *self._proof.closing.values()])) > 0
+
+    def _balances(
+        self, items: Sequence[Item], sign: int, scale: Decimal
+    ) -> tuple[Balance | None, Balance | None]:
+        proof, reading = self._proof, self._reading
+        turn = proof.sign * sign or int(not self._is_card)
+        # A card's balance that is above zero in the ledger's signs is more likely the credit that is left.
+        if proof.breaks or not turn or (self._is_card and (turn > 0) == self._is_mostly_positive()):
+            return None, None
+        closing = {currency: turn * scale * number for currency, number in proof.closing.items()}
+        for item, row in zip(items, self._rows, strict=True):
+            if row.status and item.line in proof.proven:
+                at = self._rows.index(row)
+                closing[reading.amounts.currencies[at]] -= sign * scale * Decimal(reading.amounts.values[at])
+        found = end_balances(items, closing, self._currency)
+        if found[1]:
+            return found
+        last = max((row.posted or row.day for row in self._rows if row.day), default=None)
+        stated = stated_balances(self._stated, self._columns, reading.amounts, None, self._currency)
+        for each, step in stated:
+            if each.summary.kind != "opening" and last and step.day >= last and step.balance is not None:
+                return None, Balance(step.day, turn * scale * step.balance, step.currency)
+        return None, None
+
+    def _describe(self) -> str:
+        columns, source = self._columns, self._reading.amounts.source
+        is_marked = "mark" in self._reading.amounts.signed_by
+        roles = {
+            "date": columns.date,
+            "amount": source.amount,
+            "debit": source.debit if source.is_named else None,
+            "credit": source.credit if source.is_named else None,
+            "marker": columns.marker if is_marked else None,
+            "balance": self._reading.balance,
+            "currency": columns.currency_of(source),
+            "id": columns.id,
+        }
+        used = [f"{role} {columns.name(at)}" for role, at in roles.items() if at is not None]
+        if not source.is_named and source.amount is None:
+            used.insert(1, f"amounts {' and '.join(map(columns.name, source.columns))}")
+        used.append(f"description {' + '.join(map(columns.name, columns.descriptions)) or 'none'}")
+        return f"Columns: {', '.join(used)}."

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from beanproof.cache.tables import read_table
 from beanproof.statements.statement import Cell
@@ -13,18 +12,11 @@ from beanproof.text.scanner import runs
 from beanproof.text.tokens import fold, listed, vocabulary
 
 _LONGEST = 300
-_BRACKETS = re.compile(r"[(\[（][^)\]）]*[)\]）]")
-
-
-class Heading(NamedTuple):
-    """What a column holds. Of two with one role, the lower rank wins."""
-
-    role: str
-    rank: int
 
 
 @lru_cache(maxsize=4096)
-def _words(text: str) -> tuple[str, ...]:
+def words_of(text: str) -> tuple[str, ...]:
+    """Return a text's words and numbers, without case or accents."""
     letters = unicodedata.normalize("NFKD", text[:_LONGEST].casefold())
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return tuple(run.text for run in runs(plain) if not run.is_sign)
@@ -32,7 +24,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 def key(cell: Cell) -> str:
     """Return a text without its case, accents, spaces and punctuation; a lone sign stays."""
-    return "".join(_words(str(cell))) or str(cell)
+    return "".join(words_of(str(cell))) or str(cell)
 
 
 @cache
@@ -44,31 +36,22 @@ def table(name: str) -> Mapping[str, str]:
 
 def opening(name: str, cell: Cell) -> str:
     """Return the meaning of the longest phrase that a text begins with."""
-    words = _words(str(cell))[:4]
-    phrases = ("".join(words[:stop]) for stop in range(len(words), 0, -1))
-    return next((table(name)[phrase] for phrase in phrases if phrase in table(name)), "")
+    words = words_of(str(cell))[:4]
+    starts = ("".join(words[:stop]) for stop in range(len(words), 0, -1))
+    return next((table(name)[phrase] for phrase in starts if phrase in table(name)), "")
 
 
 def mentioned(name: str, text: str) -> set[str]:
     """Return the meanings of the phrases of one or two words that stand anywhere in a text."""
-    words = _words(text)
-    phrases = (*words, *map("".join, pairwise(words)))
-    return {table(name)[phrase] for phrase in phrases if phrase in table(name)}
+    words = words_of(text)
+    found = (*words, *map("".join, pairwise(words)))
+    return {table(name)[phrase] for phrase in found if phrase in table(name)}
 
 
 @cache
-def _headings() -> Mapping[str, Heading]:
-    return {phrase: Heading(role, rank) for rank, (phrase, role) in enumerate(table("headings").items())}
-
-
-def heading(cell: Cell) -> Heading | None:
-    """Read a heading, which may have a currency or a remark in brackets: `Betrag (€)`, `Amount in USD`."""
-    if whole := _headings().get(key(cell)):
-        return whole
-    words = [word for word in _words(_BRACKETS.sub(" ", str(cell)[:_LONGEST])) if word not in _currencies()]
-    if len(words) > 1 and words[-1] in {"in", "en"} and "".join(words) not in _headings():
-        words.pop()
-    return _headings().get("".join(words))
+def phrases(name: str, entry: str) -> frozenset[str]:
+    """Return the keys of one entry of a table."""
+    return frozenset(phrase for phrase, meaning in table(name).items() if meaning == entry)
 
 
 @cache
@@ -86,3 +69,8 @@ def currency_in(cell: Cell, usual: str) -> str:
         if codes := _currencies().get(word):
             return usual if usual in codes else codes[0]
     return ""
+
+
+def is_currency(cell: Cell) -> bool:
+    """Whether a text is a currency's code, sign or name, and no more."""
+    return fold(str(cell)).strip(" .") in _currencies()

@@ -25,11 +25,11 @@ def write_sheet(path: Path, cards: Iterable[Card]) -> None:
         raise BeanproofError(f"{path} already exists, and may hold labels. Name a new file.") from error
 
 
-def read_sheet(path: Path, items: Sequence[Item], by: str, human: bool) -> list[Label]:
+def read_sheet(path: Path, items: Sequence[Item], by: str, human: bool, encoding: str = "") -> list[Label]:
     """Return the labels of the rows that have any. One bad row stops them all."""
     ids = {alias(item): item.id for item in items}
     labels: dict[str, Label] = {}
-    for row in read_table(path, ("id", *_ASKED)):
+    for row in read_table(path, ("id", *_ASKED), encoding):
         first, second = (row.cells[column].strip(" '.") for column in _ASKED)
         scenario = row.choice(ScenarioClass, first, "scenario_class")
         transaction = row.choice(TransactionClass, _SHORT.get(second.casefold(), second), "transaction_class")

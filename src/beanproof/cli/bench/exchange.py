@@ -9,7 +9,7 @@ import click
 from beanproof.bench.runs import Run
 from beanproof.cli.bench.options import out_option
 from beanproof.cli.bench.outcome import grading, summarise
-from beanproof.cli.options import PATH
+from beanproof.cli.options import PATH, encoding_option
 from beanproof.cli.screen import Screen, print_json
 
 
@@ -17,7 +17,8 @@ from beanproof.cli.screen import Screen, print_json
 @click.argument("path", type=PATH, help="The study's table or transcripts, a run, or an Inspect log.")
 @out_option
 @click.option("--labels", type=PATH, metavar="CSV", help="People's labels, which override the grader's.")
-def import_(path: Path, out: Path, labels: Path | None) -> None:
+@encoding_option
+def import_(path: Path, out: Path, labels: Path | None, encoding: str) -> None:
     """Grade replies that exist already. No model is called.
 
     \b
@@ -25,7 +26,7 @@ def import_(path: Path, out: Path, labels: Path | None) -> None:
     """
     from beanproof.bench.importing import import_run
 
-    run, strangers = import_run(path, out, labels, grading)
+    run, strangers = import_run(path, out, labels, grading, encoding)
     summarise(run)
     if strangers:
         message = f"{len(strangers):,} label(s) are for ids that {path} lacks, such as {strangers[0][:60]!r}."

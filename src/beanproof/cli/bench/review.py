@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from beanproof.cli.options import PATH, number_option
+from beanproof.cli.options import PATH, encoding_option, number_option
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
 
@@ -26,6 +26,7 @@ STRATA = "model", "ratio", "company"
 )
 @click.option("--export", type=PATH, metavar="CSV", help="Write what is left of the sample as a spreadsheet.")
 @click.option("--import", "sheet", type=PATH, metavar="CSV", help="Take the labels from that spreadsheet.")
+@encoding_option
 def review(
     path: Path,
     size: int,
@@ -35,6 +36,7 @@ def review(
     by_model: str,
     export: Path | None,
     sheet: Path | None,
+    encoding: str,
 ) -> None:
     """Label a sample of a run, blind to the models' names. Run it again to go on where you stopped.
 
@@ -63,7 +65,7 @@ def review(
         raise click.UsageError(f"{GRADER} is the automatic grader's name. Pass another with --by.")
     labeller = Labeller(run, screen, name, human)
     if sheet:
-        labels = read_sheet(sheet, run.items(), name, human)
+        labels = read_sheet(sheet, run.items(), name, human, encoding)
         latest = {label.id: label for label in labeller.labels()}
         run.add_labels(new := [label for label in labels if latest.get(label.id) != label])
         screen.say(f"Read {len(labels):,} label(s) by {name}; {len(new):,} new or changed.")

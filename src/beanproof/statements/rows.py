@@ -1,0 +1,137 @@
+"""Sorts a table's lines into transactions, summaries and the rest, and reads all of a row but its money."""
+
+import datetime
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from beanproof.statements.columns import Columns
+from beanproof.statements.days import column_readings, dates_in, readings
+from beanproof.statements.header import Table, is_transaction
+from beanproof.statements.statement import Cell, DateOrder, Line
+from beanproof.statements.summaries import Summary, figure_in, summaries_of
+from beanproof.statements.sums import is_blank, read_sum
+from beanproof.statements.words import opening
+
+
+@dataclass(slots=True)
+class Row:
+    """A line that is meant as a transaction."""
+
+    line: Line
+    text: str
+    day: datetime.date | None
+    made: datetime.date | None
+    posted: datetime.date | None
+    status: str
+    """`pending`, `cancelled` or nothing."""
+
+
+class Stated(NamedTuple):
+    """A balance or a total that the bank states on a line of its own."""
+
+    line: Line
+    summary: Summary
+    day: datetime.date | None
+    is_in_table: bool
+
+    @property
+    def figures(self) -> list[Cell]:
+        """The numbers after the label."""
+        cells = [figure_in(str(self.line.cell(self.summary.column)))]
+        after = [*cells, *self.line.cells[self.summary.column + 1 :]]
+        return [cell for cell in after if read_sum(cell) is not None and not readings(cell)]
+
+
+@dataclass
+class Lines:
+    """The lines of a file, by what they are."""
+
+    rows: list[Row] = field(default_factory=list)
+    stated: list[Stated] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)
+
+
+def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
+    """Return the rows and the summaries. A line that is neither is skipped only if it can't be a row."""
+    found = Lines()
+    sources = columns.named[:1] or columns.unnamed
+    money = {at for source in sources for at in source.columns}
+    dated = [line.number for line in table.body if column_readings(line.cell(columns.date))] or [0]
+    for line in table.around:
+        found.stated += (Stated(line, each, _day_in(line, order), False) for each in summaries_of(line))
+    for line in table.body:
+        has_day = bool(column_readings(line.cell(columns.date)))
+        has_sum = any(read_sum(line.cell(at)) is not None for at in money)
+        is_inside = dated[0] <= line.number <= dated[-1]
+        if summaries := _summaries(line, columns, has_day and has_sum):
+            day = column_readings(line.cell(columns.date)).get(order) or _day_in(line, order)
+            found.stated += (Stated(line, each, day, True) for each in summaries)
+        elif _is_row(line, columns, money, has_day, is_inside):
+            found.rows.append(_row(line, columns, order, found.rows[-1] if found.rows else None))
+        elif found.rows and _continues(line, found.rows[-1], columns, is_inside):
+            found.rows[-1].text += f" {_joined(line, columns.descriptions)}"
+        else:
+            found.skipped.append(line.number)
+    return found
+
+
+def _summaries(line: Line, columns: Columns, is_like_row: bool) -> list[Summary]:
+    found = summaries_of(line)
+    if not is_like_row:
+        return found
+    # A label is all that the line says, and a shop's name or a row's category is none.
+    said = [at for at in columns.descriptions if line.cell(at) != ""]
+    return [each for each in found if not each.may_be_shop and (each.column in said or not said)][:1]
+
+
+def _is_row(line: Line, columns: Columns, money: set[int], has_day: bool, is_inside: bool) -> bool:
+    filled = [at for at, cell in enumerate(line.cells) if not is_blank(cell)]
+    if has_day:
+        return any(not readings(line.cell(at)) for at in filled if at != columns.date)
+    if not any(read_sum(line.cell(at)) for at in money):
+        # Its cells may have slipped into other columns.
+        return is_transaction(line) and 2 * len(filled) > len(columns.header.cells) + 2 and is_inside
+    if is_inside or is_transaction(line) or opening("status", line.cell(columns.date)):
+        return True
+    # Above and below the rows, a count or a sum has a label where the date belongs, or nothing at all.
+    day = str(line.cell(columns.date))
+    has_text = any(line.cell(at) != "" for at in columns.descriptions if at != columns.date)
+    return bool(re.search(r"\d\W+\w+\W+\d|\d[./-]\d", day)) or (has_text and len(filled) > 1 + bool(day))
+
+
+def _continues(line: Line, row: Row, columns: Columns, is_inside: bool) -> bool:
+    """Whether a line holds more of the description above it, and nothing else."""
+    filled = {at for at, cell in enumerate(line.cells) if cell != ""}
+    is_near = is_inside or (line.number == row.line.number + 1 and 0 not in filled)
+    return is_near and filled <= set(columns.descriptions)
+
+
+def _joined(line: Line, columns: list[int]) -> str:
+    texts = (" ".join(str(cell).split()) for at in columns if not is_blank(cell := line.cell(at)))
+    return " ".join(dict.fromkeys(texts))
+
+
+def _row(line: Line, columns: Columns, order: DateOrder, above: Row | None) -> Row:
+    day, made, posted = (
+        column_readings(line.cell(at)).get(order) for at in (columns.date, columns.made, columns.posted)
+    )
+    text = _joined(line, columns.descriptions) or _joined(line, columns.spare_texts)
+    said = [line.cell(at) for at in (*columns.statuses, columns.date, columns.posted)]
+    statuses = {opening("status", cell) for cell in (*said, *re.findall(r"(?i)^pending\b", text))}
+    status = next((each for each in ("cancelled", "pending") if each in statuses), "")
+    if is_blank(line.cell(columns.date)):
+        has_balance = any(read_sum(line.cell(at)) is not None for at in columns.balances)
+        if columns.date == columns.posted and any(map(readings, line.cells)) and not has_balance:
+            status = status or "pending"
+        elif posted:
+            day = posted
+        elif above and has_balance:
+            # Some banks print a date only where it changes. The balance will bear the row out.
+            day = above.day
+    return Row(line, text, day, made, posted, status)
+
+
+def _day_in(line: Line, order: DateOrder) -> datetime.date | None:
+    found = (days for cell in line.cells for days in (readings(cell), *dates_in(str(cell))))
+    return next((days[order] for days in found if order in days), None)
