@@ -1,7 +1,15 @@
 from .agent.bookkeeper import Bookkeeper as Bookkeeper
+from .agent.closing.closing import Closing as Closing
+from .agent.closing.closing import Imported as Imported
+from .agent.closing.reconciliation import Cause as Cause
+from .agent.closing.reconciliation import CauseKind as CauseKind
+from .agent.closing.reconciliation import Reconciliation as Reconciliation
 from .agent.closing.starting import Chart as Chart
 from .agent.closing.starting import Setup as Setup
 from .agent.closing.starting import create_ledger as create_ledger
+from .agent.closing.status import Overdue as Overdue
+from .agent.closing.status import Standing as Standing
+from .agent.closing.status import Status as Status
 from .agent.importing import Answer as Answer
 from .agent.importing import Fate as Fate
 from .agent.importing import Importer as Importer

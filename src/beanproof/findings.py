@@ -148,6 +148,7 @@ class Code(StrEnum):
     NO_ACCOUNT = "no-account", _REVIEW
     UNKNOWN_CARD = "unknown-card", _REVIEW
     RIVAL_PRECEDENT = "rival-precedent", _REVIEW
+    EXPECTED = "expected", _REVIEW
     SETTLED = "settled", _REJECT
     FOUND_WRONG = "found-wrong", _REVIEW
     DECLINED = "declined", _REJECT

@@ -29,6 +29,7 @@ from beanproof.reading.name_vectors import RememberingEncoder
 from beanproof.records import Account
 
 if TYPE_CHECKING:
+    from beanproof.agent.closing.closing import Closing
     from beanproof.agent.importing import Importer
     from beanproof.guard.audit import Anomaly
 
@@ -77,6 +78,13 @@ class Bookkeeper:
         from beanproof.agent.importing import Importer
 
         return Importer(self._pipeline, self._writes)
+
+    @cached_property
+    def closing(self) -> "Closing":
+        """Reconciles accounts with the bank, and tells what is left to do."""
+        from beanproof.agent.closing.closing import Closing
+
+        return Closing(self._pipeline, self._writes, self.importer, self.queue)
 
     @property
     def problems(self) -> Sequence[Finding]:

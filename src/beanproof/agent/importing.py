@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+from beanproof.agent.closing.listings import Listing
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Decision, Draft, Verdict
@@ -87,6 +88,8 @@ class Importer:
         """Write the sure rows in one step, and queue the unsure ones."""
         with self._writes.turn():
             answers = list(self._current(plan).answers)
+            if listing := Listing.of(plan.statement):
+                self._writes.keep_listing(listing)
             sure = _oldest_first(answers, Fate.SURE)
             unsure = _oldest_first(answers, Fate.UNSURE)
             verdicts = self._writes.write_statement(

@@ -22,6 +22,8 @@ _COMMANDS = {
     "import": "importing:import_statement",
     "audit": "audit:audit",
     "review": "review:review",
+    "reconcile": "reconcile:reconcile",
+    "status": "status:status",
     "calibrate": "calibrate:calibrate",
     "undo": "undo:undo",
     "ratios": "ratios:ratios",

@@ -74,7 +74,8 @@ def import_statement(
     beanproof import march.xlsx --account Assets:Bank:Checking --dry-run --json
 
     The columns and the notation are found out; the flags override that. A COLUMN is a heading, or a number
-    from 1. `beanproof undo` takes a whole import back.
+    from 1. The books are then reconciled with the file's closing balance. `beanproof undo` takes a whole
+    import back.
 
     Exit status: 0 once every row has its answer, 1 if a line that looks like a transaction was not read,
     2 wrong usage or a statement that can't be read.
@@ -86,6 +87,7 @@ def import_statement(
         raise click.UsageError("Give either --amount-column, or --debit-column and --credit-column.")
     from beanproof.agent.bookkeeper import Bookkeeper
     from beanproof.agent.importing import Fate
+    from beanproof.cli import balances
 
     keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
     screen = Screen.beside(as_json)
@@ -102,9 +104,9 @@ def import_statement(
     if asks:
         _show(plan, screen, rows=True)
         yes = bool(sure or unsure) and screen.confirm(f"Write {sure:,} and queue {unsure:,}?")
-    if yes:
-        plan = keeper.importer.commit(plan)
+    done = None
     if yes or (asks and not (sure or unsure)):
+        plan = (done := balances.commit(plan, keeper, screen, asks, agreed=yes)).plan
         keeper.importer.remember(account, answered)
     if not asks:
         _show(plan, screen, rows=not as_json)
@@ -114,10 +116,14 @@ def import_statement(
     if yes:
         advice = " `beanproof review` settles them." if plan.of(Fate.UNSURE) else ""
         screen.say(f"Written: {len(plan.of(Fate.SURE)):,}. Queued: {len(plan.of(Fate.UNSURE)):,}.{advice}")
+    elif done:
+        screen.say("No row is new.")
     elif asks or dry_run:
         screen.say(f"Nothing was written{' (dry run)' * dry_run}.")
     else:
         screen.say("Nothing was written: there is no terminal to ask at. --yes writes the sure rows.")
+    if done:
+        balances.report(done, keeper, screen, asks)
     if found.unread:
         lines = ", ".join(str(item.line) for item in found.unread[:20])
         message = f"{len(found.unread):,} line(s) look like transactions and were not read: {lines}."

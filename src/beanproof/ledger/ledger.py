@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from beanproof.findings import Finding
+from beanproof.ledger.balances import Assertion
 from beanproof.ledger.cache import keep, load
 from beanproof.ledger.compiler import compile_sources
 from beanproof.ledger.failures import Edited, LedgerError, Refused
@@ -96,6 +97,11 @@ class Ledger:
     def knows_balance(self, account: str) -> bool:
         """Whether an opening balance, a pad or an assertion ties the account to the real one."""
         return account in self._snapshot.anchored
+
+    def assertions(self, account: str, currency: str) -> list[Assertion]:
+        """The account's own `balance` lines in a currency, in date order."""
+        every = self._snapshot.outline.assertions
+        return [one for one in every if (one.account, one.currency) == (account, currency)]
 
     def lots(self, account: str, day: datetime.date) -> tuple[Lot, ...]:
         """The lots that the account itself holds at the end of `day`."""

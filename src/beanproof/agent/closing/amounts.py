@@ -1,5 +1,6 @@
 """A balance as a person types it, and as they are shown it."""
 
+import re
 from decimal import Decimal
 
 from beanproof.records import Books
@@ -24,3 +25,9 @@ def with_places(number: Decimal, currency: str, books: Books) -> Decimal:
     """Add zeros up to the currency's usual decimal places. Nothing is rounded, and zero has no sign."""
     places = max(usual_places(currency, books), -int(number.as_tuple().exponent))
     return Decimal(f"{number or abs(number):.{places}f}")
+
+
+def split_currency(text: str) -> tuple[str, str]:
+    """Return "80 EUR" as its number and its currency, which is empty if the text names none."""
+    found = re.fullmatch(r"(.*\d\)?) *(?!CR$|DR$)([A-Z][A-Z0-9._-]*)", text.strip().upper())
+    return (found[1], found[2]) if found else (text, "")

@@ -15,7 +15,7 @@ from beanproof.errors import BeanproofError
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render
 from beanproof.ledger.writing.layout import Layout
-from beanproof.records import Entry, Posting
+from beanproof.records import Account, Books, Entry, Posting, Root
 
 OPENING_BALANCES = "Equity:Opening-Balances"
 BANKS, CARDS, CASH = "Assets:Bank", "Liabilities:Card", "Assets:Cash"
@@ -94,6 +94,18 @@ def opening_entry(day: datetime.date, postings: list[Posting], equity: str) -> E
     """Return the entry that gives accounts their first balances, which are all in one currency."""
     rest = Posting(equity, -sum((posting.number for posting in postings), Decimal()), postings[0].currency)
     return Entry(day, "", "Opening balance" + "s" * (len(postings) > 1), (*postings, rest))
+
+
+def holds_openings(account: Account) -> bool:
+    """Whether an account is the one that opening balances are booked against."""
+    return account.root is Root.EQUITY and "opening" in account.name.lower()
+
+
+def is_opening(entry: Entry, books: Books) -> bool:
+    """Whether an entry gives an opening balance, for which no bank has a row."""
+    return any(
+        holds_openings(account) for leg in entry.postings if (account := books.accounts.get(leg.account))
+    )
 
 
 def _text(setup: Setup) -> str:

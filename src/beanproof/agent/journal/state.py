@@ -15,6 +15,7 @@ class State:
         self.unfinished: dict[str, Record] = {}
         """Intents that have no outcome yet."""
         self.confirmed: set[str] = set()
+        self.listings: list[Record] = []
 
     def take(self, record: Record) -> None:
         """Apply the next record."""
@@ -26,6 +27,8 @@ class State:
             self.waiting[key] = record
         elif event is Event.DECLINED and not record.withdrawn:
             self.declined[key] = record
+        elif event is Event.LISTED:
+            self.listings.append(record)
         elif event is Event.CONFIRMED:
             self.confirmed.add(key)
         elif event in {Event.WRITING, Event.UNDOING}:

@@ -1,13 +1,16 @@
 """The journal's records, and verdicts as they are stored in them."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
+from beanproof.agent.closing.listings import Listing
 from beanproof.agent.verdict import Verdict
 from beanproof.errors import BeanproofError
 from beanproof.ledger.writing.receipt import Receipt
+
+T = TypeVar("T")
 
 
 class Event(StrEnum):
@@ -23,6 +26,8 @@ class Event(StrEnum):
     UNDONE = "undone"
     NOT_UNDONE = "not-undone"
     CONFIRMED = "confirmed"
+    LISTED = "listed"
+    """A statement was imported. The key is its account."""
 
 
 class Batch(msgspec.Struct, frozen=True):
@@ -42,6 +47,7 @@ class Record(msgspec.Struct, eq=False, gc=False):
     key: str
     raw_verdict: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="verdict")
     raw_receipt: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="receipt")
+    raw_listing: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="listing")
     batch: Batch = msgspec.field(default=Batch(), name="statement")
     approved: bool = False
     withdrawn: bool = False
@@ -62,8 +68,16 @@ class Record(msgspec.Struct, eq=False, gc=False):
     @property
     def receipt(self) -> Receipt:
         """What was added to which file."""
+        return self._decoded(self.raw_receipt, Receipt)
+
+    @property
+    def listing(self) -> Listing:
+        """The rows and balances of a statement."""
+        return self._decoded(self.raw_listing, Listing)
+
+    def _decoded(self, raw: msgspec.Raw, kind: type[T]) -> T:
         try:
-            return msgspec.json.decode(self.raw_receipt, type=Receipt)
+            return msgspec.json.decode(raw, type=kind)
         except msgspec.DecodeError as error:
             raise BeanproofError(f"The journal's record {self.key} is damaged: {error}.") from error
 

@@ -9,12 +9,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from secrets import token_hex
 
+from beanproof.agent.closing.listings import Listing
 from beanproof.agent.journal.approvals import Written
 from beanproof.agent.journal.file import Journal, JournalError
 from beanproof.agent.journal.stored import Batch, Event, Record, store
 from beanproof.agent.verdict import Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Finding, Severity
+from beanproof.ledger.balances import lineage
 from beanproof.ledger.ledger import Change, Directive, Ledger, Receipt, Refused
 from beanproof.ledger.writing.locating import Lost, bare
 from beanproof.ledger.writing.steps import Item
@@ -33,6 +35,7 @@ class Writes:
 
     def __init__(self, ledger: Ledger, journal: Journal) -> None:
         self._ledger, self._journal = ledger, journal
+        self._batch: Batch | None = None
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -42,6 +45,25 @@ class Writes:
             self._ledger.sweep()
             self._reconcile()
             yield
+
+    @contextmanager
+    def batch(self, name: str) -> Iterator[None]:
+        """Have the writes inside belong to the import of one statement, so that they are undone together."""
+        self._batch = Batch(token_hex(8), name)
+        try:
+            yield
+        finally:
+            self._batch = None
+
+    def keep_listing(self, listing: Listing) -> None:
+        """Journal what a statement lists, unless that is the same as the last time."""
+        if self.listings(listing.account)[-1:] != [listing]:
+            self._journal.append(Event.LISTED, listing.account, listing=listing)
+
+    def listings(self, account: str = "") -> list[Listing]:
+        """Return what the statements of an account and those below it listed, or all; oldest first."""
+        records = self._journal.state.listings
+        return [record.listing for record in records if not account or account in lineage(record.key)]
 
     def record(self, event: Event, verdict: Verdict) -> Verdict:
         """Journal a decision that leaves the ledger alone."""
@@ -59,6 +81,7 @@ class Writes:
     def _write(self, verdict: Verdict, item: Item, approved: bool) -> Verdict:
         def announce(receipt: Receipt) -> None:
             details = {"verdict": store(verdict), "approved": approved, "receipt": receipt}
+            details |= {"statement": self._batch} if self._batch else {}
             self._journal.append(Event.WRITING, verdict.key, flush=True, **details)
 
         try:
@@ -73,7 +96,7 @@ class Writes:
 
         One that the ledger refuses after those before it is queued too.
         """
-        mark = Batch(token_hex(8), name)
+        mark = self._batch or Batch(token_hex(8), name)
         answers: dict[str, Verdict] = {}
         left, refused = list(sure), []
         while left and not answers:

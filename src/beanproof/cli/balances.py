@@ -1,0 +1,48 @@
+"""What `beanproof import` does with a statement's opening and closing balance."""
+
+from pathlib import Path
+
+from beanproof.agent.bookkeeper import Bookkeeper
+from beanproof.agent.closing.closing import Imported
+from beanproof.agent.importing import Plan
+from beanproof.agent.verdict import Decision
+from beanproof.cli.reconcile import settle, show
+from beanproof.cli.screen import Screen
+
+
+def commit(plan: Plan, keeper: Bookkeeper, screen: Screen, asks: bool, agreed: bool = True) -> Imported:
+    """Offer the opening balance, and commit. The closing one is asserted only if a write was `agreed` to."""
+    if opening := keeper.closing.opening(plan):
+        if asks:
+            screen.say("\nThe account has no opening balance. The statement implies this one:", "bold")
+            screen.verdict(opening)
+        if not (screen.confirm("Write it?") if asks else opening.decision is Decision.ACCEPT):
+            opening = None
+    return keeper.closing.commit_import(plan, opening, tie=agreed)
+
+
+def report(done: Imported, keeper: Bookkeeper, screen: Screen, asks: bool) -> None:
+    """Say where the opening balance went, and how the books compare with the closing one."""
+    if (opening := done.opening) and opening.written:
+        first = opening.transactions[0].postings[0]
+        where = f"{Path(opening.file).name}:{opening.line}"
+        screen.say(f"Opening balance: {first.number:f} {first.currency}, written to {where}.")
+    elif opening:
+        screen.findings(opening.findings)
+    if not (found := done.reconciliation):
+        return
+    screen.say()
+    if found.awaits_review:
+        screen.say(
+            f"The statement ends with {found.statement:f} {found.currency} on {found.date}. "
+            "The books will too, once the queue is settled.\n"
+            f"Then run `beanproof reconcile --account {found.account}`."
+        )
+    elif asks and found.agrees and not (found.asserted or found.findings):
+        settle(found, keeper, screen, yes=False)
+    else:
+        show(found, screen)
+        if found.agrees and not (found.asserted or found.findings):
+            screen.say(
+                f"Once its day is over, `beanproof reconcile --account {found.account}` writes that line."
+            )
