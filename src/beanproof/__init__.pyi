@@ -14,6 +14,9 @@ from .agent.importing import Answer as Answer
 from .agent.importing import Fate as Fate
 from .agent.importing import Importer as Importer
 from .agent.importing import Plan as Plan
+from .agent.journal.log import Action as Action
+from .agent.journal.log import Logged as Logged
+from .agent.journal.log import LogState as LogState
 from .agent.proposers import LanguageModel as LanguageModel
 from .agent.proposers import Proposer as Proposer
 from .agent.verdict import Decision as Decision
@@ -35,10 +38,12 @@ from .records import Account as Account
 from .records import Books as Books
 from .records import Cost as Cost
 from .records import Entry as Entry
+from .records import Excerpt as Excerpt
 from .records import Lot as Lot
 from .records import Posting as Posting
 from .records import Price as Price
 from .records import Root as Root
+from .records import Rule as Rule
 from .statements.statement import Balance as Balance
 from .statements.statement import Charges as Charges
 from .statements.statement import Choice as Choice

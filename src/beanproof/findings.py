@@ -182,6 +182,8 @@ class Code(StrEnum):
     NOTHING_TO_UNDO = "nothing-to-undo", _REJECT
     EDITED_SINCE = "edited-since", _REJECT
     UNCONFIRMED = "unconfirmed", _REVIEW
+    TAKEN_BACK = "taken-back", _REVIEW
+    ALREADY_GONE = "already-gone", _NOTICE
 
 
 _CODES = {code.value: code for code in Code}

@@ -6,11 +6,15 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from beanproof import BeanproofError, Bookkeeper
 from beanproof.agent.journal.file import Journal
+from beanproof.agent.journal.index import Index
 from beanproof.agent.journal.stored import Event
+from beanproof.cli import app
 from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.writing.storage import Replacement
 
 # Dies without cleaning up, just before or just after the journal takes a given record.
 CRASH = """
@@ -107,11 +111,87 @@ def test_undo_in_a_copied_folder_changes_only_the_copy(household, keep, note, tm
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
-def test_the_journal_is_as_private_as_the_ledger(household):
-    household.chmod(0o600)
+def test_the_journal_is_as_private_as_the_most_private_file(household, keep, note):
+    (included := household.with_name("pay.beancount")).write_bytes(b"")
+    household.write_bytes(b'include "pay.beancount"\n' + household.read_bytes())
+    household.chmod(0o644)
+    path = Journal(Ledger.open(household)).path
+    for mode in 0o640, 0o600:
+        included.chmod(mode)
+        keep(confidence=0.1).add(note(f"{mode} milk"))
+        assert path.stat().st_mode & 0o777 & ~mode == 0
+
+
+def test_git_does_not_see_the_folder(household, keep, note):
+    keep().add(note("1.00 milk"))
+    subprocess.run(["git", "init", "-q"], cwd=household.parent, check=True)
+    listed = subprocess.check_output(["git", "status", "--porcelain", "-uall"], cwd=household.parent)
+    assert listed == b"?? main.beancount\n"
+
+
+@pytest.mark.parametrize("written", [True, False])
+def test_a_renamed_ledger_keeps_its_records_and_a_stranger_gets_none(household, keep, note, written):
+    before = household.read_bytes()
+    keep(confidence=float(written)).add(note("1.00 milk"))
+    keep(confidence=0.1).add(note("2.00 eggs"))
+    waiting, renamed = keep().queue(), household.rename(household.with_name("2026.beancount"))
+    (stranger := household.with_name("club.beancount")).write_bytes(b"2026-01-01 open Assets:Till\n")
+    assert Bookkeeper.open(stranger).queue() == []
+    assert (keeper := Bookkeeper.open(renamed)).queue() == waiting
+    household.write_bytes(before)
+    assert (keep().queue(), Bookkeeper.open(renamed).queue()) == ([], waiting)
+    if written:
+        assert keeper.undo(keeper.last_write()) == ()
+    assert renamed.read_bytes() == before
+
+
+def test_a_second_run_parses_only_the_new_lines(household, keep, note, monkeypatch):
+    keep(confidence=0.1).add(note("2.00 eggs"))
     journal = Journal(Ledger.open(household))
-    journal.append(Event.REJECTED, "key")
-    assert journal.path.stat().st_mode & 0o777 == 0o600
+    for number in range(600):
+        journal.append(Event.REJECTED, str(number), flush=False)
+    keep().queue()
+    parsed, parse = [], Index._parse
+    monkeypatch.setattr(Index, "_parse", lambda index, line: parsed.append(line) or parse(index, line))
+    keeper = keep()
+    assert keeper.approve(*keeper.queue()).written and keeper.queue() == []
+    assert len(parsed) == 2
+    journal.path.write_bytes(b"".join(journal.path.read_bytes().splitlines(keepends=True)[:2]))
+    assert len(keeper.queue()) == len(keep().queue()) == 1
+
+
+def test_a_draft_that_a_kill_left_is_swept(household, keep, note):
+    keep().add(note("1.00 milk"))
+    Replacement(str(household), b"", b"left behind")
+    keep().queue()
+    assert sorted(path.name for path in household.parent.iterdir()) == [".beanproof", household.name]
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="needs permissions that bind")
+def test_the_queue_and_the_log_are_listed_in_a_read_only_folder(household, keep, note):
+    keep().add(note("1.00 milk"))
+    keep(confidence=0.1).add(note("2.00 eggs"))
+    paths = [household.parent, *household.parent.rglob("*")]
+    for path in paths:
+        path.chmod(0o500)
+    try:
+        assert (len(keep().queue()), len(keep().log())) == (1, 1)
+    finally:
+        for path in paths:
+            path.chmod(0o700)
+
+
+def test_a_batch_that_is_run_again_queues_nothing_twice(household, keep, tmp_path):
+    (batch := tmp_path / "notes.jsonl").write_bytes(b'{"text": "spent 75"}\n' * 2 + b'{"text": "spent 9"}\n')
+    for _ in range(2):
+        words = ["add", "--batch", str(batch), "-f", str(household), "--today", "2026-03-18", "--yes"]
+        assert CliRunner().invoke(app, words).exit_code == 0
+        assert [verdict.note.text for verdict in keep().queue()] == ["spent 75", "spent 75", "spent 9"]
+
+
+def test_a_waiting_note_that_is_now_sure_leaves_the_queue(keep, note):
+    keep(confidence=0.1).add(note("2.00 eggs"))
+    assert keep().add(note("2.00 eggs")).written and keep().queue() == []
 
 
 @pytest.mark.parametrize(("old", "new"), [('"format": 1', '"format": 9'), ('"drafts"', '"lost"')])

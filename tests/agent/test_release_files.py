@@ -34,10 +34,13 @@ def holds(new, old):
 def test_every_record_is_read_whole(books):
     lines = [json.loads(line) for line in (RELEASED / "journal.jsonl").read_bytes().splitlines()]
     assert len({line["event"] for line in lines}) == 10
-    for record, line in zip(Journal(Ledger.open(books)).state.records, lines, strict=True):
+    journal = Journal(Ledger.open(books))
+    for record, line in zip(journal.state.records, lines, strict=True):
         assert (record.event, record.key) == (line["event"], line["key"])
-        assert "verdict" not in line or holds(msgspec.to_builtins(store(record.verdict)), line["verdict"])
-        assert "receipt" not in line or holds(msgspec.to_builtins(record.receipt), line["receipt"])
+        assert "verdict" not in line or holds(
+            msgspec.to_builtins(store(journal.verdict(record))), line["verdict"]
+        )
+        assert "receipt" not in line or holds(msgspec.to_builtins(journal.receipt(record)), line["receipt"])
 
 
 def test_the_queue_and_the_approvals_are_there(books):

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,13 +13,16 @@ from beanproof.agent.admission import objections, plain
 from beanproof.agent.committing import Committer
 from beanproof.agent.journal.approvals import is_drawn, is_intact
 from beanproof.agent.journal.file import Journal
-from beanproof.agent.journal.stored import Event, store
+from beanproof.agent.journal.log import Logged, keys_like, log
+from beanproof.agent.journal.stored import Event
+from beanproof.agent.journal.undoing import Undoing
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.lookup import search_accounts
 from beanproof.agent.opening import with_opens
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
+from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Finding
 from beanproof.history.precedents import Precedent
 from beanproof.ledger.ledger import Ledger
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
     from beanproof.agent.importing import Importer
     from beanproof.guard.audit import Anomaly
 
+_MOST_REMEMBERED = 2000
+"""So many of the latest approvals count as corrections. Older ones are precedents like any entry."""
 _DECLINED = Code.DECLINED.finding("You chose not to write this entry.")
 _FOUND_WRONG = Code.FOUND_WRONG.finding("You found this entry wrong in a spot check.")
 
@@ -48,8 +53,10 @@ class Bookkeeper:
     ) -> None:
         self._ledger, self._journal = ledger, Journal(ledger)
         self._writes = Writes(ledger, self._journal)
-        self._pipeline = Pipeline(
-            ledger, proposers, None, encoder, lambda: (written.verdict for written in self._writes.approved())
+        approved = partial(self._writes.approved, _MOST_REMEMBERED)
+        self._pipeline, self._undoing = (
+            Pipeline(ledger, proposers, None, encoder, approved),
+            Undoing(self._writes),
         )
         self._committer = Committer(self._pipeline, self._writes)
 
@@ -149,9 +156,10 @@ class Bookkeeper:
                 return waiting
             if verdict.decision is Decision.ACCEPT and not write:
                 verdict = submissions.doubted(verdict, submissions.HELD)
-            verdict = self.commit(verdict)
+            # The same words with another entry are another submission.
+            verdict = self.commit(verdict, besides={waiting.key for waiting in queue})
             if earlier and verdict.decision is not Decision.REJECT:
-                self._journal.append(Event.DECLINED, replaces, verdict=store(earlier[0]), withdrawn=True)
+                self._writes.record_all(Event.DECLINED, earlier, withdrawn=True)
             return verdict
 
     def audit(
@@ -163,18 +171,18 @@ class Bookkeeper:
         self._ledger.refresh()
         return audit(self._ledger.books, today or datetime.date.today(), since)
 
-    def add(self, note: str | Note) -> Verdict:
+    def add(self, note: str | Note, besides: Container[str] = ()) -> Verdict:
         """Propose, then commit."""
-        return self.commit(self.propose(note))
+        return self.commit(self.propose(note), besides)
 
-    def commit(self, verdict: Verdict) -> Verdict:
-        """Judge again as the ledger now is. Write an accept, queue a review, and journal a reject."""
+    def commit(self, verdict: Verdict, besides: Container[str] = ()) -> Verdict:
+        """Judge again as the ledger now is. Write an accept, queue a review, and journal a reject.
+
+        A note that waits already is not queued again. A batch that may hold the same note twice passes the
+        keys of its earlier answers as `besides`.
+        """
         with self._writes.turn():
-            verdict = self._committer.judge(verdict)
-            if verdict.decision is Decision.ACCEPT:
-                return self._committer.write(verdict, approved=False)
-            event = Event.QUEUED if verdict.decision is Decision.REVIEW else Event.REJECTED
-            return self._writes.record(event, verdict)
+            return self._committer.commit(verdict, besides)
 
     def approve(self, verdict: Verdict) -> Verdict:
         """Write an entry that a person has seen with its doubts.
@@ -214,9 +222,7 @@ class Bookkeeper:
 
     def queue(self) -> list[Verdict]:
         """Return the notes that wait for review, oldest first, as they were judged then."""
-        if not self._journal.path.exists():
-            return []
-        with self._writes.turn():
+        with self._writes.glance():
             return self._writes.queue()
 
     def reconsider(self, verdict: Verdict) -> Verdict:
@@ -244,25 +250,31 @@ class Bookkeeper:
 
     def reopen(self, written: Verdict) -> tuple[Finding, ...]:
         """Take a written entry back, and queue its note. Findings mean that it was refused, and say why."""
-        draft = replace(written.draft, doubts=(*written.draft.doubts, _FOUND_WRONG))
         with self._writes.turn():
-            if not (refusal := self._writes.undo(written.key)):
-                self._writes.record(
-                    Event.QUEUED, self._committer.judge(replace(written, draft=draft, file="", line=0))
-                )
-            return refusal
+            return self._undoing.undo(written.key, _FOUND_WRONG)
+
+    def log(self, most: int | None = 20, words: str = "") -> list[Logged]:
+        """Return what was written or rejected, newest first. With `words`, only what has all of them."""
+        with self._writes.glance():
+            return log(self._writes, most, words)
 
     def last_write(self) -> Verdict | None:
         """Return what `undo` would take back."""
-        if not self._journal.path.exists():
-            return None
-        with self._writes.turn():
-            return self._writes.last()
+        with self._writes.glance():
+            return self._undoing.last()
+
+    def find_write(self, key: str) -> Verdict | None:
+        """Return what `undo` would take back under a key from the log, or under the start of one."""
+        with self._writes.glance():
+            if len(keys := keys_like(key, self._journal.state)) != 1:
+                count = "More than one" if keys else "No"
+                raise BeanproofError(f"{count} id in the log begins with {key[:40]!r}.")
+            return self._undoing.find(keys[0])
 
     def undo(self, written: Verdict) -> tuple[Finding, ...]:
-        """Remove a written entry, or a whole import. Findings mean that it was refused, and say why."""
+        """Take back a write, a whole import or a rejection. Findings say why that was refused."""
         with self._writes.turn():
-            return self._writes.undo(written.key)
+            return self._undoing.undo(written.key)
 
     def _intact(self, approved: bool) -> list[Verdict]:
         self._ledger.refresh()

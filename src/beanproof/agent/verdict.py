@@ -24,6 +24,8 @@ class Evidence(StrEnum):
     """What speaks for the meaning of an entry."""
 
     PERSON = "person"
+    RULE = "rule"
+    """A rule in the ledger, which a person put there."""
     CONFIDENCE = "confidence"
     """The proposer's own calibrated probability."""
     READER = "reader"

@@ -25,6 +25,7 @@ _COMMANDS = {
     "reconcile": "reconcile:reconcile",
     "status": "status:status",
     "calibrate": "calibrate:calibrate",
+    "log": "log:log",
     "undo": "undo:undo",
     "ratios": "ratios:ratios",
     "mcp": "mcp:mcp",

@@ -79,7 +79,7 @@ def add(
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
     keeper = Bookkeeper.open(required(ledger), models=model, base_url=base_url, progress=sys.stderr.isatty())
     Screen(sys.stderr).problems(keeper.problems)
-    run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None)
+    run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None, answered=set())
     if batch is not None:
         run.answer_all(read_rows(batch, today, encoding=encoding))
     else:
@@ -103,6 +103,8 @@ class _Run(NamedTuple):
     dry_run: bool
     as_json: bool
     in_batch: bool
+    answered: set[str]
+    """The keys of the answers so far."""
 
     @property
     def asks(self) -> bool:
@@ -125,7 +127,7 @@ class _Run(NamedTuple):
 
     def decide(self, row: Row) -> Verdict:
         if not self.asks:
-            return row.answer(self.keeper.add if self.yes else self.keeper.propose)
+            return row.answer(self._add if self.yes else self.keeper.propose)
         from beanproof.cli.dialogue import Dialogue
 
         self._introduce(row)
@@ -146,6 +148,11 @@ class _Run(NamedTuple):
                 self.screen.say()
         if self.as_json:
             print_json({"id": row.id, **verdict.to_json()})
+
+    def _add(self, note: Note) -> Verdict:
+        verdict = self.keeper.add(note, besides=self.answered)
+        self.answered.add(verdict.key)
+        return verdict
 
     def _introduce(self, row: Row) -> None:
         if self.in_batch:

@@ -77,10 +77,17 @@ class Screen:
             if finding.hint:
                 self.say(f"  {finding.hint}", "dim")
 
+    def entry(self, verdict: "Verdict") -> None:
+        """Print an entry, below the one that it replaces."""
+        if old := verdict.draft.replaces:
+            self.say("\n".join(f"- {line}" for line in old.text.splitlines()), "dim")
+        if verdict.entry:
+            self.say("\n".join("+ " * bool(old) + line for line in verdict.entry.splitlines()), "cyan")
+
     def verdict(self, verdict: "Verdict") -> None:
         """Print the entry, what it does, and why it is doubted or refused."""
-        if verdict.entry:
-            self.say(verdict.entry.rstrip(), "cyan")
+        if verdict.entry or verdict.draft.replaces:
+            self.entry(verdict)
             self.say()
         for effect in verdict.effects:
             self.say(effect)
@@ -92,6 +99,11 @@ class Screen:
             self.say(f"The ledger already has {len(problems):,} error(s); bean-check lists them.", "yellow")
             for problem in problems[:MOST_PROBLEMS]:
                 self.say(f"  {problem.message}", "yellow")
+
+
+def short(key: str) -> str:
+    """Return as much of a key as a person needs to name it."""
+    return key[:8]
 
 
 def print_json(fields: Mapping[str, object]) -> None:

@@ -3,48 +3,44 @@
 import datetime
 import json
 import os
-import re
-from pathlib import Path
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 
+from beanproof.agent.journal.index import VERSION, Index, JournalError, mended
 from beanproof.agent.journal.state import State
-from beanproof.agent.journal.stored import Event, Record
+from beanproof.agent.journal.stored import Event, Record, receipt_in, verdict_in
+from beanproof.agent.verdict import Verdict
 from beanproof.errors import BeanproofError
-from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.ledger import Ledger, Receipt
+from beanproof.ledger.trial.candidate import spelled_entries
+from beanproof.ledger.writing.locating import Span
 
-VERSION = 1
-_DECODER = msgspec.json.Decoder(Record)
-_VERSION = re.compile(rb'\{"version": ?(\d{1,9})')
-# Python's JSON holds two things that msgspec refuses: bytes that were not UTF-8, and a proposer's NaN.
-_LONE_SURROGATE = re.compile(rb"\\ud(?<!\\\\ud)[89a-f][0-9a-f]{2}")
-_NO_NUMBER = re.compile(rb'"confidence": (?:NaN|-?Infinity)')
+T = TypeVar("T")
 
-
-class JournalError(BeanproofError):
-    """The journal can't be read or added to."""
-
-    def __init__(self, path: Path, trouble: str) -> None:
-        super().__init__(f"The journal {path} {trouble}.")
+_SAMPLED = 20
 
 
 class Journal:
     """The records of one ledger. Ledgers in the same folder share the file."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger.path.resolve()
+        self._ledger, self._main = ledger, ledger.path.resolve()
         self.path = ledger.state_folder / "journal.jsonl"
-        self._state, self._offset, self._last_line = State(), 0, b""
+        self._index = Index(self.path)
 
     def append(self, event: Event, key: str, flush: bool = True, **details: object) -> None:
         """Add a record. A batch may leave the `flush` to its end. The caller holds the ledger's lock."""
         now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
-        head = {"version": VERSION, "at": now, "ledger": self._ledger.name, "event": event, "key": key}
+        head = {"version": VERSION, "at": now, "ledger": self._main.name, "event": event, "key": key}
         # A proposer's confidence may be one of numpy's floats.
         line = json.dumps(msgspec.to_builtins(head | details, enc_hook=float), ensure_ascii=False) + "\n"
         try:
             self.path.parent.mkdir(exist_ok=True)
-            with open(self.path, "a+b", opener=self._as_private_as_ledger) as file:
+            with open(self.path, "a+b", opener=self._open_privately) as file:
                 if file.seek(0, os.SEEK_END):
                     file.seek(-1, os.SEEK_END)
                     # A crash tore the last line. It stays, and must not swallow this one.
@@ -58,40 +54,90 @@ class Journal:
     def flush(self) -> None:
         """Wait until all the records are on the disk."""
         try:
-            with self.path.open("ab") as file:
+            with open(self.path, "ab", opener=self._open_privately) as file:
                 os.fsync(file.fileno())
         except OSError as error:
             raise JournalError(self.path, f"can't be written: {error.strerror}") from error
 
+    def follow_ledger(self) -> None:
+        """Take on the ledger's name and permissions, if they have changed. The caller holds the lock."""
+        with suppress(OSError):  # There is no journal yet, or it is someone else's.
+            status = self.path.stat()
+            if stat.S_IMODE(status.st_mode) & ~(allowed := self._allowed(status.st_gid)):
+                self.path.chmod(stat.S_IMODE(status.st_mode) & (allowed | 0o700))
+        self._catch_up()
+        if (name := self._name()) != self._main.name:
+            self.append(Event.RENAMED, name)
+
     @property
     def state(self) -> State:
         """What the records come to now. Only the lines added since the last call are read."""
+        self._catch_up()
+        return self._index.states[self._name()]
+
+    def verdict(self, record: Record) -> Verdict:
+        """Read the verdict of a record."""
+        return self.read(record, verdict_in)
+
+    def receipt(self, record: Record) -> Receipt:
+        """Read the receipt of a record."""
+        return self.read(record, receipt_in)
+
+    def read(self, record: Record, decode: Callable[[bytes], T]) -> T:
+        """Read a record's whole line, and decode what is wanted of it."""
         try:
-            with self.path.open("rb") as file:
-                file.seek(self._offset - len(self._last_line))
-                if file.read(len(self._last_line)) != self._last_line:  # The file was replaced.
-                    self._state, self._offset, self._last_line = State(), file.seek(0), b""
-                for line in file:
-                    record = self._parse(line)
-                    if not record and not line.endswith(b"\n"):  # It may still be on its way.
-                        break
-                    self._offset, self._last_line = self._offset + len(line), line
-                    if record and record.ledger == self._ledger.name:
-                        self._state.take(record)
-        except FileNotFoundError:
-            self._state, self._offset, self._last_line = State(), 0, b""
+            with self.path.open("rb", buffering=0) as file:
+                file.seek(record.start)
+                line = file.read(record.size)
         except OSError as error:
             raise JournalError(self.path, f"can't be read: {error.strerror}") from error
-        return self._state
-
-    def _parse(self, line: bytes) -> Record | None:
-        if (version := _VERSION.match(line)) and int(version[1]) > VERSION:
-            raise JournalError(self.path, "was written by a newer beanproof; upgrade to use it")
         try:
-            return _DECODER.decode(_NO_NUMBER.sub(b'"confidence": 0', _LONE_SURROGATE.sub(rb"\\ufffd", line)))
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            # A torn line: what it announced never began, or is settled by looking at the ledger.
-            return None
+            return decode(mended(line))
+        except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
+            raise BeanproofError(f"The journal's record {record.key} is damaged: {error}.") from error
 
-    def _as_private_as_ledger(self, path: str, flags: int) -> int:
-        return os.open(path, flags, self._ledger.stat().st_mode & 0o666 | 0o600)
+    def _catch_up(self) -> None:
+        try:
+            with self.path.open("rb") as file:
+                while not self._index.catch_up(file):
+                    self._index = Index(self.path)
+        except FileNotFoundError:
+            self._index = Index(self.path)
+        except OSError as error:
+            raise JournalError(self.path, f"can't be read: {error.strerror}") from error
+
+    def _name(self) -> str:
+        """Return the name on this ledger's records. If it has none, it may be a ledger that was renamed."""
+        states, own = self._index.states, self._main.name
+        if states[own].records:
+            return own
+        orphans = (name for name, state in states.items() if state.records and not self._exists(name))
+        fitting = (name for name in orphans if self._fits(states[name]))
+        return max(fitting, key=lambda name: states[name].records[-1].start, default=own)
+
+    def _exists(self, name: str) -> bool:
+        # A link that was left under the old name, or a name that differs only in case, is this very ledger.
+        return (other := self._main.parent / name).exists() and not other.samefile(self._main)
+
+    def _fits(self, state: State) -> bool:
+        """Whether the ledger has any of the latest writes, or else the accounts of what waits."""
+        if writes := list(state.standing.values())[::-1][:_SAMPLED]:
+            return any(isinstance(at, Span) for at in self._ledger.locate([*map(self.receipt, writes)]))
+        texts = (self.verdict(record).entry or "" for record in list(state.waiting.values())[:_SAMPLED])
+        entries = [entry for text in texts for entry in spelled_entries(text)]
+        accounts = self._ledger.books.accounts
+        return not entries or any(all(leg.account in accounts for leg in one.postings) for one in entries)
+
+    def _allowed(self, group: int) -> int:
+        """Return the permissions that every file of the ledger gives to the journal's group, and to all."""
+        allowed = 0o666
+        for status in (file.stat() for file in self._ledger.files):
+            everyone = status.st_mode & 0o007
+            allowed &= status.st_mode if status.st_gid == group else everyone << 3 | everyone
+        return allowed | 0o600
+
+    def _open_privately(self, path: str, flags: int) -> int:
+        if self.path.exists():
+            return os.open(path, flags, 0o600)
+        # A new file gets the group that its folder got.
+        return os.open(path, flags, self._allowed(self.path.parent.stat().st_gid))

@@ -1,16 +1,13 @@
 """The journal's records, and verdicts as they are stored in them."""
 
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from beanproof.agent.closing.listings import Listing
 from beanproof.agent.verdict import Verdict
-from beanproof.errors import BeanproofError
 from beanproof.ledger.writing.receipt import Receipt
-
-T = TypeVar("T")
 
 
 class Event(StrEnum):
@@ -25,61 +22,53 @@ class Event(StrEnum):
     UNDOING = "undoing"
     UNDONE = "undone"
     NOT_UNDONE = "not-undone"
+    PASSED_OVER = "passed-over"
     CONFIRMED = "confirmed"
     LISTED = "listed"
     """A statement was imported. The key is its account."""
+    RENAMED = "renamed"
 
 
-class Batch(msgspec.Struct, frozen=True):
-    """Marks the records of one import."""
+class Batch(msgspec.Struct, frozen=True, gc=False):
+    """Marks the records that one `undo` takes back: those of an import, or of one answer for many notes."""
 
     id: str = ""
     name: str = ""
+    kind: str = "import"
 
 
-class Record(msgspec.Struct, eq=False, gc=False):
-    """One line of the journal. Its verdict and its receipt are decoded only when they are asked for."""
+ALONE = Batch()
+
+
+class Record(msgspec.Struct, eq=False, gc=False, omit_defaults=True):
+    """The head of a line of the journal, and where the whole line stands."""
 
     version: int
     at: str
     ledger: str
     event: Event
     key: str
-    raw_verdict: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="verdict")
-    raw_receipt: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="receipt")
-    raw_listing: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="listing")
-    batch: Batch = msgspec.field(default=Batch(), name="statement")
+    batch: Batch = msgspec.field(default=ALONE, name="statement")
     approved: bool = False
     withdrawn: bool = False
     """Whether a note left the queue without a person's no."""
+    requeues: bool = False
+    """Whether the verdict of an undo goes on the queue once the entry is out."""
+    start: int = 0
+    size: int = 0
 
-    @property
-    def verdict(self) -> Verdict:
-        """Undo `store`."""
-        try:
-            fields = msgspec.json.decode(self.raw_verdict)
-            note, (draft, *others) = fields["note"], fields["drafts"]
-            fields |= {"draft": draft, "alternatives": others, "key": self.key}
-            fields["note"] = note | {"row": note if "account" in note else None}
-            return msgspec.convert(fields, Verdict)
-        except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
-            raise BeanproofError(f"The journal's record {self.key} is damaged: {error}.") from error
 
-    @property
-    def receipt(self) -> Receipt:
-        """What was added to which file."""
-        return self._decoded(self.raw_receipt, Receipt)
+class _WithVerdict(msgspec.Struct):
+    key: str
+    verdict: dict[str, Any]
 
-    @property
-    def listing(self) -> Listing:
-        """The rows and balances of a statement."""
-        return self._decoded(self.raw_listing, Listing)
 
-    def _decoded(self, raw: msgspec.Raw, kind: type[T]) -> T:
-        try:
-            return msgspec.json.decode(raw, type=kind)
-        except msgspec.DecodeError as error:
-            raise BeanproofError(f"The journal's record {self.key} is damaged: {error}.") from error
+class _WithReceipt(msgspec.Struct):
+    receipt: Receipt
+
+
+class _WithListing(msgspec.Struct):
+    listing: Listing
 
 
 def store(verdict: Verdict) -> dict[str, Any]:
@@ -87,4 +76,25 @@ def store(verdict: Verdict) -> dict[str, Any]:
     note = msgspec.to_builtins(verdict.note)
     row = note.pop("row") or {}
     fields = {"note": note | row, "drafts": (verdict.draft, *verdict.alternatives)}
-    return fields | {name: getattr(verdict, name) for name in ("decision", "entry", "findings", "effects")}
+    names = "decision", "entry", "findings", "effects", "evidence"
+    return fields | {name: getattr(verdict, name) for name in names}
+
+
+def verdict_in(line: bytes) -> Verdict:
+    """Undo `store`."""
+    whole = msgspec.json.decode(line, type=_WithVerdict)
+    note, (draft, *others) = whole.verdict["note"], whole.verdict["drafts"]
+    note |= {"row": {**note} if "account" in note else None}
+    return msgspec.convert(
+        whole.verdict | {"draft": draft, "alternatives": others, "key": whole.key}, Verdict
+    )
+
+
+def receipt_in(line: bytes) -> Receipt:
+    """Return what a line says was put into which file."""
+    return msgspec.json.decode(line, type=_WithReceipt).receipt
+
+
+def listing_in(line: bytes) -> Listing:
+    """Return the rows and balances of a statement."""
+    return msgspec.json.decode(line, type=_WithListing).listing
