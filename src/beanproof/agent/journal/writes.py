@@ -134,9 +134,7 @@ class Writes(Views):
         except Refused as refusal:
             return self.record(Event.REJECTED, replace(verdict, findings=tuple(refusal.findings)))
 
-    def _write_all(
-        self, pairs: Sequence[tuple[Verdict, Item]], approved: bool, batch: Batch
-    ) -> list[Verdict]:
+    def _write_all(self, pairs: Sequence[tuple[Verdict, Item]], approved: bool) -> list[Verdict]:
         announced: list[str] = []
         # Receipts come file by file, so each of several finds its verdict by its texts.
         unclaimed: dict[tuple[bytes, bytes], list[Verdict]] = {}
