@@ -60,7 +60,7 @@ def test_a_client_over_stdio_repairs_a_wrong_entry_and_finds_it_in_the_queue(hou
             assert all(tool.output_schema and tool.description for tool in tools)
             assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["submit"]
             taken = {name for tool in tools for name in tool.input_schema["properties"]}
-            assert taken == {"entry", "note", "query", "replaces", "limit"}
+            assert taken == {"entry", "note", "query", "replaces", "limit", "account", "balance", "date"}
 
             misspelt = await submit(entry("13.80", "Expenses:Grocery"))
             assert (misspelt["decision"], misspelt["queued"]) == ("reject", False)
@@ -151,3 +151,14 @@ def test_a_failed_environment_names_its_cause(serve, household):
     call = serve()
     household.unlink()
     assert "does not exist" in call("propose", note=NOTE)
+
+
+def test_status_and_the_difference_write_nothing(household, serve):
+    call, before = serve(write=True), household.read_bytes()
+    balances = {one["account"]: one["balance"] for one in call("status")["accounts"]}
+    assert balances == {"Assets:Checking": "3000.00", "Liabilities:Visa": "-92.52"}
+    found = call("difference", account="Liabilities:Visa", balance="-64.12", date="2026-03-17")
+    assert (found["difference"], found["causes"][0]["kind"]) == ("28.40", "unmatched")
+    assert not call("difference", account="Liabilities:Visa", balance="-92.52", date="2026-03-17")["asserted"]
+    assert "nearest" in call("difference", account="Vsia", balance="1", date="2026-03-17")
+    assert household.read_bytes() == before and list(household.parent.iterdir()) == [household]

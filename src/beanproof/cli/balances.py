@@ -9,20 +9,27 @@ from beanproof.agent.verdict import Decision
 from beanproof.cli.reconcile import settle, show
 from beanproof.cli.screen import Screen
 
+_OFFER = "The account has no opening balance. The statement implies this one:"
+
 
 def commit(plan: Plan, keeper: Bookkeeper, screen: Screen, asks: bool, agreed: bool = True) -> Imported:
     """Offer the opening balance, and commit. The closing one is asserted only if a write was `agreed` to."""
     if opening := keeper.closing.opening(plan):
         if asks:
-            screen.say("\nThe account has no opening balance. The statement implies this one:", "bold")
+            screen.say(f"\n{_OFFER}", "bold")
             screen.verdict(opening)
         if not (screen.confirm("Write it?") if asks else opening.decision is Decision.ACCEPT):
             opening = None
     return keeper.closing.commit_import(plan, opening, tie=agreed)
 
 
-def report(done: Imported, keeper: Bookkeeper, screen: Screen, asks: bool) -> None:
-    """Say where the opening balance went, and how the books compare with the closing one."""
+def report(plan: Plan, done: Imported | None, keeper: Bookkeeper, screen: Screen, asks: bool) -> None:
+    """Say what became of the opening balance, and how the books compare with the closing one."""
+    if not asks and (offer := keeper.closing.opening(plan)):
+        screen.say(f"\n{_OFFER}")
+        screen.verdict(offer)
+    if not done:
+        return
     if (opening := done.opening) and opening.written:
         first = opening.transactions[0].postings[0]
         where = f"{Path(opening.file).name}:{opening.line}"

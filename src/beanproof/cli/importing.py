@@ -122,8 +122,7 @@ def import_statement(
         screen.say(f"Nothing was written{' (dry run)' * dry_run}.")
     else:
         screen.say("Nothing was written: there is no terminal to ask at. --yes writes the sure rows.")
-    if done:
-        balances.report(done, keeper, screen, asks)
+    balances.report(plan, done, keeper, screen, asks)
     if found.unread:
         lines = ", ".join(str(item.line) for item in found.unread[:20])
         message = f"{len(found.unread):,} line(s) look like transactions and were not read: {lines}."

@@ -73,7 +73,9 @@ def _show(found: "Status", screen: Screen) -> None:
 def _remarks(one: "Standing") -> list[str]:
     remarks = [f"The balance asserted for the end of {one.broken} no longer holds."] * bool(one.broken)
     remarks += [f"Rows on the queue: {one.waiting:,}."] * bool(one.waiting)
-    if found := one.statement:
+    if (found := one.statement) and found.awaits_review:
+        remarks.append(f"The statement to {found.date} will agree once the queue is settled.")
+    elif found:
         state = "agrees" if found.agrees else f"differs by {found.difference:f}"
         remarks.append(f"The statement to {found.date} {state}: beanproof reconcile --account {one.account}")
     return remarks

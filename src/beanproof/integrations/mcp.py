@@ -97,6 +97,25 @@ class _Tools:
         waiting = [schemas.Waiting.of(one, id=one.key, note=one.note.text) for one in queue[:limit]]
         return schemas.Queue(total=len(queue), waiting=waiting)
 
+    def status(self) -> schemas.Status:
+        """Show what waits, how far each account is reconciled, and which recurring entries are overdue."""
+        with self._turn() as keeper:
+            return schemas.Status.model_validate(keeper.closing.status(self._today).to_json())
+
+    def difference(
+        self,
+        account: Annotated[str, Field(max_length=MOST_NOTE_CHARACTERS)],
+        balance: Annotated[
+            str, Field(max_length=80, description="Signed as in the ledger: a debt is negative.")
+        ],
+        date: Annotated[datetime.date, Field(description="The day at whose end the bank showed it.")],
+    ) -> schemas.Difference:
+        """Compare an account with the bank's balance, and list the causes of a gap. Nothing is stored."""
+        with self._turn() as keeper:
+            return schemas.Difference.model_validate(
+                keeper.closing.reconcile(account, balance, date).to_json()
+            )
+
     def _note(self, text: str) -> Note:
         return Note(text, self._today or datetime.date.today())
 
@@ -123,7 +142,7 @@ def server_for(
     )
     tools = _Tools(keeper, write, today)
     lookups = tools.list_accounts, tools.search_accounts, tools.find_precedents, tools.list_queue
-    for tool in (*lookups, tools.propose, tools.check):
+    for tool in (*lookups, tools.status, tools.difference, tools.propose, tools.check):
         server.add_tool(tool, annotations=_READS)
     server.add_tool(tools.submit, annotations=_ADDS)
     return server

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from beanproof.agent.closing.reconciliation import CauseKind
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.findings import Finding
 from beanproof.history.precedents import Precedent
@@ -106,3 +107,69 @@ class Queue(_Described):
 
     total: int
     waiting: list[Waiting]
+
+
+class Cause(_Described):
+    """One thing that would explain a difference, or a part of it."""
+
+    kind: CauseKind
+    amount: str
+    """By how much the books' balance would change if this were put right."""
+    message: str
+    hint: str
+    certain: bool
+    """Whether a bank's row shows it. If not, it is a guess from the amount."""
+
+
+class Difference(_Described):
+    """An account at the end of a day, in the books and at the bank."""
+
+    account: str
+    date: datetime.date
+    currency: str
+    books: str
+    statement: str
+    difference: str
+    """The statement less the books."""
+    causes: list[Cause]
+    """The likeliest first."""
+    asserted: bool
+    """Whether the ledger asserts this balance. Only the user's `beanproof reconcile` writes that."""
+
+
+class Standing(_Described):
+    """How far one account is reconciled."""
+
+    account: str
+    currency: str
+    balance: str
+    reconciled: datetime.date | None
+    """The last day whose closing balance is asserted."""
+    broken: datetime.date | None
+    """The first day whose asserted balance the books no longer have."""
+    waiting: int
+    """Its bank rows on the queue."""
+    statement: Difference | None
+    """Its latest imported statement, unless that is asserted."""
+
+
+class Overdue(_Described):
+    """A recurring entry that was due and is not booked. Ask the user whether it happened."""
+
+    due: datetime.date
+    interval: str
+    fixed: bool
+    """Whether the last amounts were all the same."""
+    entry: str
+    """The last one again, on the day that it was due."""
+
+
+class Status(_Described):
+    """What is left to do."""
+
+    waiting: int
+    """The notes and rows on the review queue."""
+    accounts: list[Standing]
+    overdue: list[Overdue]
+    problems: list[Finding]
+    """The errors that the ledger has."""

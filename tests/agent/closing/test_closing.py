@@ -232,12 +232,18 @@ def test_an_overdue_entry_is_ready_to_book_but_never_sure(household, keep):
     assert keeper.approve(verdict).written and keeper.closing.status(TODAY).overdue == ()
 
 
-def test_what_waits_or_what_the_bank_disproves_is_not_overdue(household, keep):
+def test_what_waits_or_was_declined_is_not_overdue(household, keep):
     append(household, RENT)
     keeper = keep()
     waiting = keeper.defer(keeper.closing.status(TODAY).overdue[0].verdict)
     assert keeper.closing.status(TODAY).overdue == ()
     keeper.decline(waiting)
+    assert keeper.closing.status(TODAY).overdue == ()
+
+
+def test_what_the_bank_disproves_is_not_overdue(household, keep):
+    append(household, RENT)
+    keeper = keep()
     assert keeper.closing.tie(keeper.closing.reconcile(BANK, "300", TODAY)).written
     assert keeper.closing.status(TODAY).overdue == ()
 

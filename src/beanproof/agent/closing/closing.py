@@ -130,7 +130,7 @@ class Closing:
         return Status(
             len(queue),
             tuple(standings(self._ledger, queue, latest, today)),
-            tuple(late_entries(self._ledger, queue, today)),
+            tuple(late_entries(self._ledger, queue, self._writes.declined(), today)),
             tuple(self._ledger.problems),
         )
 

@@ -16,13 +16,14 @@ from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render
 from beanproof.ledger.writing.layout import Layout
 from beanproof.records import Account, Books, Entry, Posting, Root
+from beanproof.text.currencies import currency_group
 
 OPENING_BALANCES = "Equity:Opening-Balances"
 BANKS, CARDS, CASH = "Assets:Bank", "Liabilities:Card", "Assets:Cash"
 
 _OPENED = datetime.date(1970, 1, 1)
 """Long ago, so that an old statement can be imported too."""
-_CURRENCY = re.compile(r"[A-Z][A-Z0-9]{1,23}")
+_CURRENCY = re.compile(r"[A-Z]{3}")
 _LAYOUT = Layout(anchor="end", column=52)
 
 
@@ -58,7 +59,7 @@ def account_under(parent: str, name: str) -> str:
 
 def parse_currency(text: str) -> str:
     """Return a currency's code in capitals."""
-    if not _CURRENCY.fullmatch(code := text.strip().upper()):
+    if not _CURRENCY.fullmatch(code := text.strip().upper()) and code not in currency_group("codes"):
         raise ValueError(f"{text[:40]!r} is no currency code, such as USD or GBP")
     return code
 

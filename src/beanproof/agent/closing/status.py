@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 
@@ -130,17 +130,20 @@ def standings(
             yield Standing(name, currency, balance, reconciled, broken, waiting, statement)
 
 
-def late_entries(ledger: Ledger, queue: Sequence[Verdict], today: datetime.date) -> Iterator[Overdue]:
-    """Yield the overdue entries that nothing on the queue stands for, and that Beancount would accept.
+def late_entries(
+    ledger: Ledger, queue: Sequence[Verdict], declined: Iterable[Note], today: datetime.date
+) -> Iterator[Overdue]:
+    """Yield the overdue entries that neither wait on the queue nor were declined.
 
     One that would break an assertion did not happen: the bank's balance shows that.
     """
+    refused = {note.text for note in declined}
     for series in overdue(ledger.books, today):
         entry = series.next_entry()
-        if any(_stands_for(verdict, series) for verdict in queue):
+        note = Note(f"{entry.words} {total_of(entry):f} on {entry.date}", today)
+        if note.text in refused or any(_stands_for(verdict, series) for verdict in queue):
             continue
         if (trial := ledger.attempt(text := render(entry))).passes:
-            note = Note(f"{entry.words} {total_of(entry):f} on {entry.date}", today)
             draft = Draft(text, 0.0, RECURRENCE, (_EXPECTED,))
             findings = (*trial.findings, _EXPECTED)
             verdict = Verdict(note, draft, trial.text, findings, transactions=trial.entries)

@@ -1,0 +1,52 @@
+"""`init`, `reconcile` and `status` with no terminal."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from beanproof import BeanproofError
+from beanproof.cli import app
+
+
+@pytest.fixture
+def run(household):
+    return lambda *words: CliRunner().invoke(app, [*words, "-f", str(household)], catch_exceptions=False)
+
+
+def reconcile(run, balance, *flags):
+    return run(
+        "reconcile", "--account", "Liabilities:Visa", "--balance", balance, "--date", "2026-03-31", *flags
+    )
+
+
+def test_init_takes_the_defaults_once(tmp_path, command):
+    path = tmp_path / "books.beancount"
+    assert command("init", "-f", path).returncode == 2 and not path.exists()
+    assert command("init", "-f", path, "--currency", "gbp", "--yes").returncode == 0
+    assert 'option "operating_currency" "GBP"' in (text := path.read_text("utf-8"))
+    again = command("init", "-f", path, "--yes")
+    assert again.returncode == 2 and "exists already" in again.stderr and path.read_text("utf-8") == text
+
+
+def test_a_difference_is_explained_and_nothing_is_written(household, run):
+    before = household.read_bytes()
+    done = reconcile(run, "-64.12", "--yes", "--json")
+    answer = json.loads(done.stdout)
+    assert done.exit_code == 3 and household.read_bytes() == before
+    assert [answer[key] for key in ("books", "statement", "difference")] == ["-92.52", "-64.12", "28.40"]
+    assert answer["causes"][0]["message"] in reconcile(run, "-64.12").stdout
+
+
+def test_only_yes_writes_where_nobody_can_be_asked(household, run):
+    assert reconcile(run, "-92.52").exit_code == 0 and "balance" not in household.read_text("utf-8")
+    done = reconcile(run, "-92.52", "--yes", "--json")
+    assert done.exit_code == 0 and json.loads(done.stdout)["written"]
+    assert "reconciled to 2026-03-31" in run("status").stdout
+    assert json.loads(run("status", "--json").stdout)["accounts"][1]["reconciled"] == "2026-03-31"
+
+
+def test_reconcile_needs_a_balance_from_somewhere(run):
+    assert run("reconcile", "--account", "visa", "--balance", "1").exit_code == 2
+    with pytest.raises(BeanproofError, match="--balance and --date"):
+        run("reconcile", "--account", "visa")
