@@ -13,6 +13,22 @@ from beanproof.errors import BeanproofError
 MOST_BYTES = 32 * 2**20
 
 _UNICODE = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"
+# What banks and spreadsheets save in. Offered every encoding, chardet takes short Western files for EBCDIC.
+_SAVED = (
+    *_UNICODE,
+    "cp1250",
+    "cp1251",
+    "cp1252",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1257",
+    "mac_roman",
+    "cp850",
+    "gb18030",
+    "cp932",
+    "cp949",
+)
 
 
 class DecodingError(BeanproofError):
@@ -35,14 +51,14 @@ def read_bytes(source: Path, most: int = MOST_BYTES) -> bytes:
 
 
 def encoding_of(content: bytes, among: Sequence[str] = ()) -> str:
-    """Return the likeliest encoding: of all, or `among` those that the file's format allows."""
+    """Return the likeliest encoding: of the usual ones, or `among` those that the file's format allows."""
     import chardet
 
     found = chardet.detect(
         content,
         max_bytes=len(content) + 1,
         prefer_superset=True,
-        include_encodings=among or None,
+        include_encodings=among or _SAVED,
         no_match_encoding=None,
     )
     return found["encoding"] or "utf-8"

@@ -75,7 +75,7 @@ class Arithmetic:
             if proven and not proven[-1][2].breaks and source.is_named:
                 break
         if proven:
-            return max(proven, key=lambda each: each[2].score)[:2]
+            return max(proven, key=lambda each: (each[2].score, -len(each[2].moved)))[:2]
         return self._unproven_source(), next(iter(columns.balances), None)
 
     def _unproven_source(self) -> Source:
@@ -115,7 +115,7 @@ class Arithmetic:
     def _marks(self, source: Source) -> list[DecimalMark]:
         if self.form.decimal:
             return [self.form.decimal]
-        figures = *self.columns.balances, *self.columns.numbers, self.columns.fee
+        figures = self.columns.numbers + self.columns.headed("balance", "fee", "foreign", "aside")
         cells = [row.line.cell(at) for row in self.rows for at in source.columns]
         others = [row.line.cell(at) for row in self.rows[:200] for at in figures]
         return fitting_marks(

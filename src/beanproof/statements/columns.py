@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from beanproof.statements import words
 from beanproof.statements.days import column_readings, readings
 from beanproof.statements.header import Table, is_transaction
-from beanproof.statements.headings import MONEY, day_kind, heading
+from beanproof.statements.headings import MONEY, day_kind, heading, parts_of
 from beanproof.statements.markers import marker_way
 from beanproof.statements.statement import Cell, Form, StatementError
 from beanproof.statements.summaries import summary_of
 from beanproof.statements.sums import is_blank, read_sum
-from beanproof.statements.words import currency_in, is_currency, key, opening
+from beanproof.statements.words import currency_in, is_currency, key
 
 _SAMPLE = 200
 _MOST_UNNAMED = 6
@@ -50,17 +51,22 @@ class Columns:
         self.date = self._find_date()
         self._roles[self.date] = "date"
         self.made, self.posted = self._find_days()
-        self.fee = next((at for at in self._headed("fee") if self._cells[at]), None)
+        self.fee = next((at for at in self.headed("fee") if self._cells[at]), None)
         self.named, self.unnamed = self._find_sources()
-        self.balances = [at for at in self._headed("balance") if self._cells[at]]
+        self.balances = [at for at in self.headed("balance") if self._cells[at] and not self._is_constant(at)]
+        self.quantities = [at for at in self._all if "shares" in parts_of(self.header.cell(at), "units")]
         self.marker = self._find_marker()
-        self.statuses = self._headed("status") or self._unheaded(lambda cell: opening("status", cell), 0.99)
+        self.statuses = self.headed("status") or self._unheaded(_is_status, 0.99)
         self.descriptions, self.spare_texts = self._find_texts()
-        self.id = next(filter(self._has_ids, self._headed("id") + self._headed("reference")), None)
+        self.id = next(filter(self._has_ids, self.headed("id") + self.headed("reference")), None)
 
     def name(self, column: int) -> str:
         """Return a column's heading in quotes, or else its number from 1."""
         return repr(str(self.header.cell(column))[:40]) if self.header.cell(column) else str(column + 1)
+
+    def headed(self, *roles: str) -> list[int]:
+        """Return the columns whose headings give them one of some roles, the likeliest first."""
+        return sorted((at for at, found in self._roles.items() if found in roles), key=self._rank)
 
     def listed(self) -> str:
         """List the columns, for an error."""
@@ -82,7 +88,7 @@ class Columns:
         """Return the column with the currency of a source's amounts, unless its heading names one."""
         if self.named_currency(source):
             return None
-        codes = self._headed("currency") or self._unheaded(
+        codes = self.headed("currency") or self._unheaded(
             lambda cell: is_currency(cell) and len(str(cell)) > 2
         )
         figures = [at for at, role in self._roles.items() if role in {"amount", "foreign"}]
@@ -129,11 +135,12 @@ class Columns:
         cells = self._cells[column][:_SAMPLE]
         return sum(bool(fits(cell)) for cell in cells) / max(1, len(cells))
 
+    def _is_constant(self, column: int) -> bool:
+        """Whether every row repeats one value, such as the day of the download or the balance then."""
+        return len(self._cells[column]) > 1 and len(set(self._cells[column])) == 1
+
     def _rank(self, column: int) -> int:
         return found.rank if (found := heading(self.header.cell(column))) else 0
-
-    def _headed(self, role: str) -> list[int]:
-        return sorted((at for at, found in self._roles.items() if found == role), key=self._rank)
 
     def _unheaded(self, fits: Callable[[Cell], object], share: float = 0.7) -> list[int]:
         return [at for at in self._all if at not in self._roles and self._share(at, fits) > share]
@@ -149,15 +156,15 @@ class Columns:
     def _find_date(self) -> int:
         if self._form.date:
             return self._flagged(self._form.date, "--date-column")
-        headed = self._headed("date")
+        headed = sorted(self.headed("date"), key=lambda at: (self._rank(at), self._is_constant(at)))
         found = [at for at in headed if self._share(at, column_readings) > 0.5] or self._unheaded(readings)
-        found = found or [at for at in self._all if self._share(at, readings) > 0.7] or headed
+        found = found or [at for at in self._all if self._share(at, readings) > 0.6] or headed
         if not found:
             raise StatementError(f"no column holds dates. Pass --date-column: {self.listed()}.")
         return next((at for at in found if 2 * len(self._cells[at]) >= len(self._rows)), found[0])
 
     def _find_days(self) -> tuple[int | None, int | None]:
-        dated = [at for at in self._headed("date") if self._share(at, column_readings) > 0.5]
+        dated = [at for at in self.headed("date") if self._share(at, column_readings) > 0.5]
         made, posted = (
             next((at for at in dated if day_kind(self.header.cell(at)) == kind), None)
             for kind in ("made", "posted")
@@ -180,13 +187,14 @@ class Columns:
             self._roles |= {at: role for role, at in flagged.items()}
             source = Source(flagged.get("amount"), flagged.get("debit"), flagged.get("credit"))
             return [self._completed(source)], []
-        amounts, debits, credits = map(self._headed, MONEY)
+        amounts, debits, credits = map(self.headed, MONEY)
         pairs = [Source(None, debit, credit) for debit in debits for credit in credits]
         named = [pair for pair in pairs if self._is_pair(*pair.columns)][:4]
         named += [Source(at) for at in amounts if self._cells[at]]
         named = named or pairs[:1] or [Source(at) for at in amounts[:1] if not debits + credits]
-        if not named and (debits or credits):
-            named = [self._completed(Source(None, next(iter(debits), None), next(iter(credits), None)))]
+        if bool(debits) != bool(credits):
+            lone = self._completed(Source(None, next(iter(debits), None), next(iter(credits), None)))
+            named += [lone] if not named or len(lone.columns) == 2 else []
         named.sort(key=lambda source: (not self._covers(source), -self._share_in_own_currency(source)))
         numbers = self.numbers
         unnamed = [Source(at, is_named=False) for at in numbers]
@@ -202,7 +210,7 @@ class Columns:
         if source.amount is not None or len(source.columns) == 2 or self._covers(source, 1):
             return source
         (own,) = source.columns
-        others = self.numbers + self._headed("debit") + self._headed("credit") + self._headed("amount")
+        others = self.numbers + self.headed(*MONEY)
         others = [at for at in others if at != own and self._is_pair(own, at) and self._has_money(at)]
         if not others:
             return source
@@ -252,13 +260,13 @@ class Columns:
     def _find_marker(self) -> int | None:
         if self._form.marker:
             return self._flagged(self._form.marker, "--marker-column")
-        if headed := [at for at in self._headed("marker") if any(line.cell(at) for line in self._rows)]:
+        if headed := [at for at in self.headed("marker") if any(line.cell(at) for line in self._rows)]:
             return headed[0]
         shares = {}
         for at in (at for at in self._all if self._roles.get(at, "kind") in {"kind", "description"}):
             cells = [cell for line in self._rows[:_SAMPLE] if (cell := line.cell(at)) != ""]
             # A dash alone is more often an empty cell than a sign.
-            if set(cells) - {"-"} and (at not in self._headed("description") or len(set(cells)) < 4):
+            if set(cells) - {"-"} and (at not in self.headed("description") or len(set(cells)) < 4):
                 shares[at] = sum(bool(marker_way(cell)) for cell in cells) / len(cells)
         return max(shares, key=shares.__getitem__) if max(shares.values(), default=0) > 0.6 else None
 
@@ -270,13 +278,13 @@ class Columns:
                 at for at in columns if at not in {self.marker, *self.statuses} and self._share(at, _is_text)
             ]
 
-        references = [at for at in self._headed("reference") if self._share(at, _is_words) > 0.5]
-        notes = worded(sorted(self._unheaded(_is_words, 0.5) + self._headed("note")))
+        references = [at for at in self.headed("reference") if self._share(at, _is_words) > 0.5]
+        notes = worded(sorted(self._unheaded(_is_words, 0.5) + self.headed("note")))
         texts = [self._flagged(name, "--description-column") for name in self._form.descriptions]
         if not texts:
-            headed = worded(self._headed("description"))
+            headed = worded(self.headed("description"))
             texts = headed + references if headed else references + notes
-        spare = [at for at in notes + worded(self._headed("kind")) if at not in texts]
+        spare = [at for at in notes + worded(self.headed("kind")) if at not in texts]
         return texts or spare or worded(self._unheaded(_is_text)), spare
 
     def _has_ids(self, column: int) -> bool:
@@ -293,6 +301,10 @@ class Columns:
 
 def _is_sum(cell: Cell) -> bool:
     return read_sum(cell) is not None and not readings(cell)
+
+
+def _is_status(cell: Cell) -> bool:
+    return key(cell) in words.table("status")
 
 
 def _is_serial(cell: Cell) -> bool:

@@ -28,6 +28,7 @@ _SERIALS = range(32874, 73051)
 """A spreadsheet's day numbers from 1990 to 2099."""
 _BUDDHIST_YEARS, _BUDDHIST_OFFSET = range(2520, 2650), 543
 _LONGEST_SPAN = datetime.timedelta(days=400)
+_DECADE = datetime.timedelta(days=3650)
 _POSTING_DAYS = 10
 """The most that a bank takes to post a row."""
 
@@ -72,6 +73,8 @@ def column_readings(cell: Cell) -> Days:
     """Read a cell of a date column, where bare digits are a date too: 46098, 170326, 17032026, Unix time."""
     if found := readings(cell):
         return found
+    if both := re.fullmatch(r"([\d./-]{6,10}) \(?[^\W\d][^\d]{1,12}[\d./-]{6,10}\)?", str(cell)):
+        return readings(both[1])  # "03/22/2021 as of 03/19/2021"
     if not (number := re.fullmatch(r"([0-9]{5,13})(?:[.,][0-9]+)?", str(cell))):
         return {}
     digits = number[1]
@@ -146,10 +149,13 @@ def _year_fits(order: DateOrder, days: Columns, sample: str, opened: datetime.da
     if DateOrder.YMD not in days:
         return True
     brief = [o for o in days if _span(days[o]) <= _LONGEST_SPAN and max(days[o]) >= opened]
-    if brief == [DateOrder.YMD] or DateOrder.YMD not in brief:
-        return (order is DateOrder.YMD) == (brief == [DateOrder.YMD])
     year_first = key(currency) in phrases("currencies", "year_first")
-    return order is not DateOrder.YMD or year_first or not re.search(r"[./]", sample)
+    if DateOrder.YMD not in brief or ("." in sample and not year_first):
+        return order is not DateOrder.YMD
+    if brief == [DateOrder.YMD]:
+        # A few years of rows that fall on one day of the month look brief too when read backwards.
+        return order is DateOrder.YMD or (not year_first and _span(days[order]) < _DECADE)
+    return order is not DateOrder.YMD or year_first or "/" not in sample
 
 
 def _fits_other_dates(order: DateOrder, lines: Sequence[Line], sample: str) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from beanproof.statements.days import column_readings, readings
+from beanproof.statements.days import column_readings, dates_in, readings
 from beanproof.statements.headings import MONEY, heading
 from beanproof.statements.statement import Line, StatementError
 from beanproof.statements.summaries import summary_of
@@ -43,7 +43,7 @@ def is_transaction(line: Line) -> bool:
 
 def is_header(line: Line) -> bool:
     """Whether a line has headings for a date and for money, and neither a date nor a sum of its own."""
-    if any(readings(cell) or "." in str(read_sum(cell)) for cell in line.cells):
+    if any(readings(cell) or dates_in(str(cell)) or "." in str(read_sum(cell)) for cell in line.cells):
         return False
     roles = {found.role for cell in line.cells if (found := heading(cell))}
     return "date" in roles and not roles.isdisjoint({*MONEY, "marker"})
@@ -63,6 +63,7 @@ def find_table(lines: Sequence[Line]) -> Table:
     if not tables:
         return _without_known_header(lines)
     filled = [table for table in tables.values() if any(_is_row(line, table.header) for line in table.body)]
+    filled = [table for table in filled if not _is_overview(table)] or filled
     if len(filled) > 1:
         raise StatementError(
             f"line {filled[1].header.number} begins a table with other columns. Split the file."
@@ -79,6 +80,15 @@ def find_table(lines: Sequence[Line]) -> Table:
             )
     others = [line for table in tables.values() if table is not chosen for line in table.body]
     return chosen._replace(around=above + others)
+
+
+def _is_overview(table: Table) -> bool:
+    """Whether a table is one line of figures about the statement, such as a due date and the amount due."""
+    roles = {found.role for cell in table.header.cells if (found := heading(cell))}
+    return (
+        roles.isdisjoint({"description", "note"})
+        and sum(_is_row(line, table.header) for line in table.body) == 1
+    )
 
 
 def _names(header: Line) -> tuple[str, ...]:
@@ -115,4 +125,6 @@ def _without_known_header(lines: Sequence[Line]) -> Table:
             if len(filled) > 1 and 2 * len(filled) > _filled(lines[first]):
                 return Table(lines[at], list(lines[at + 1 :]), list(lines[:at]))
             break
-    return Table(NO_HEADER, list(lines), [])
+    # A title has another number of cells. Any other line may be a damaged row.
+    start = next(at for at, line in enumerate(lines) if len(line.cells) == len(lines[first].cells))
+    return Table(NO_HEADER, list(lines[start:]), list(lines[:start]))

@@ -79,6 +79,8 @@ def heading(cell: Cell) -> Heading | None:
 
 def _role(parts: frozenset[str]) -> str:
     is_figure = not parts.isdisjoint({"amount", "balance"})
+    if "net" in parts:
+        parts -= {"fee"}
     if "date" in parts and not is_figure:
         return "date"
     if parts >= {"debit", "credit"}:

@@ -2,10 +2,10 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from beanproof.notes import BankRow
@@ -90,18 +90,27 @@ def follow(steps: Sequence[Step], openings: Sequence[Step] = (), closings: Seque
 
     A row's balance may be the one before it or after it. `openings` and `closings` stand at the ends.
     """
-    best: dict[int, Proof] = {}
-    for sign in (1, -1):
-        for is_before, ordered in _orders(steps):
-            signed = (step._replace(amount=step.amount and sign * step.amount) for step in ordered)
-            proof = in_order([*openings, *map(_after if is_before else _same, signed), *closings])
-            if sign not in best or proof.score > best[sign].score:
-                best[sign] = proof
-            if not proof.breaks:
+    ways = oldest_first([step.day for step in steps])
+
+    def prove(sign: int, orders: Iterable[Iterable[Step]]) -> Proof:
+        found = []
+        for order in orders:
+            signed = (step._replace(amount=step.amount and sign * step.amount) for step in order)
+            found.append(in_order([*openings, *signed, *closings]))
+            if not found[-1].breaks:
                 break
-    sign = max(best, key=lambda sign: best[sign].score)
-    best[sign].sign = sign if best[sign].fits and best[sign].score > best[-sign].score else 0
-    return best[sign]
+        return max(found, key=lambda proof: proof.score)
+
+    # Read backwards, balances before their rows look like balances after rows of the other sign. So only
+    # the dates may say which way the file runs, and sums that fit against the dates prove no sign.
+    along = prove(1, chain(_orders(steps, ways), (map(_after, steps[::way]) for way in ways)))
+    against = prove(-1, _orders(steps, ways))
+    best = max(along, against, key=lambda proof: proof.score)
+    if best.breaks and (backwards := prove(1, [steps[:: -ways[0]]])).score > best.score:
+        return replace(backwards, closing={})
+    if best.fits and along.score != against.score:
+        best.sign = 1 if best is along else -1
+    return best
 
 
 def end_balances(
@@ -128,22 +137,11 @@ def oldest_first(days: Sequence[datetime.date]) -> list[int]:
     return [1] if trend > 0 else [-1] if trend < 0 else [1, -1]
 
 
-def _orders(steps: Sequence[Step]) -> Iterator[tuple[bool, Sequence[Step]]]:
-    """Read backwards, balances before their rows look like balances after rows of the other sign.
-
-    So the dates, and not the sums, must say which way the file runs.
-    """
-    ways = oldest_first([step.day for step in steps])
+def _orders(steps: Sequence[Step], ways: Sequence[int]) -> Iterator[Sequence[Step]]:
     for way in ways:
-        yield False, steps[::way]
+        yield steps[::way]
         if (by_day := sorted(steps[::way], key=lambda step: step.day)) != list(steps[::way]):
-            yield False, by_day
-    if len(ways) == 1:
-        yield True, steps[:: ways[0]]
-
-
-def _same(step: Step) -> Step:
-    return step
+            yield by_day
 
 
 def _after(step: Step) -> Step:
@@ -201,7 +199,9 @@ def _day(steps: list[Step], start: _Running) -> tuple[Proof, _Running]:
 def _in_turn(steps: list[Step], start: _Running) -> tuple[Proof, _Running]:
     proof, balance, since, lines = Proof(), start.balance, start.since, list(start.lines)
     for step in steps:
-        computed = None if balance is None or step.amount is None else balance + step.amount
+        # A line without an amount that leaves the balance as it was has an amount of zero.
+        amount = _ZERO if step.amount is None and step.balance == balance else step.amount
+        computed = None if balance is None or amount is None else balance + amount
         if step.is_optional and (computed is None or computed != step.balance):
             proof.leading.update([step.line] if balance is None and step.balance is not None else [])
             continue

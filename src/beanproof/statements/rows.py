@@ -8,10 +8,12 @@ from typing import NamedTuple
 from beanproof.statements.columns import Columns
 from beanproof.statements.days import column_readings, dates_in, readings
 from beanproof.statements.header import Table, is_transaction
-from beanproof.statements.statement import Cell, DateOrder, Line
+from beanproof.statements.statement import Cell, DateOrder, DecimalMark, Line
 from beanproof.statements.summaries import Summary, figure_in, summaries_of
 from beanproof.statements.sums import is_blank, read_sum
 from beanproof.statements.words import opening
+
+_DAY_THEN_SUM = re.compile(r"\W*\d{1,4}([./-])\d\d?\1\d{2,4}\b.*(?<![\d./])\d+[.,]\d\d(?![\d./])")
 
 
 @dataclass(slots=True)
@@ -64,9 +66,13 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
         has_day = bool(column_readings(line.cell(columns.date)))
         has_sum = any(read_sum(line.cell(at)) is not None for at in money)
         is_inside = dated[0] <= line.number <= dated[-1]
-        if summaries := _summaries(line, columns, has_day and has_sum):
+        is_like_row = has_day and has_sum and not _is_total(line, found.rows, money)
+        if summaries := _summaries(line, columns, is_like_row):
             day = column_readings(line.cell(columns.date)).get(order) or _day_in(line, order)
             found.stated += (Stated(line, each, day, True) for each in summaries)
+            found.skipped += [line.number] if has_day and has_sum else []
+        elif not is_inside and _is_footing(line, columns):
+            found.skipped.append(line.number)
         elif _is_row(line, columns, money, has_day, is_inside):
             found.rows.append(_row(line, columns, order, found.rows[-1] if found.rows else None))
         elif found.rows and _continues(line, found.rows[-1], columns, is_inside):
@@ -74,6 +80,18 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
         else:
             found.skipped.append(line.number)
     return found
+
+
+def _is_total(line: Line, above: list[Row], money: set[int]) -> bool:
+    """Whether a line's amount is the sum of the rows above it, so that its `Total` is no shop."""
+    if len(above) < 2 or not summaries_of(line):
+        return False
+    return any(
+        (total := read_sum(line.cell(at), mark))
+        and total == sum(read_sum(row.line.cell(at), mark) or 0 for row in above)
+        for at in money
+        for mark in DecimalMark
+    )
 
 
 def _summaries(line: Line, columns: Columns, is_like_row: bool) -> list[Summary]:
@@ -85,13 +103,23 @@ def _summaries(line: Line, columns: Columns, is_like_row: bool) -> list[Summary]
     return [each for each in found if not each.may_be_shop and (each.column in said or not said)][:1]
 
 
+def _is_footing(line: Line, columns: Columns) -> bool:
+    """Whether a line has no date and a label of its own, such as `Total card transactions`."""
+    return (
+        not any(map(readings, line.cells))
+        and is_blank(line.cell(columns.date))
+        and any(opening("summaries", cell) for cell in line.cells)
+    )
+
+
 def _is_row(line: Line, columns: Columns, money: set[int], has_day: bool, is_inside: bool) -> bool:
     filled = [at for at, cell in enumerate(line.cells) if not is_blank(cell)]
     if has_day:
         return any(not readings(line.cell(at)) for at in filled if at != columns.date)
     if not any(read_sum(line.cell(at)) for at in money):
-        # Its cells may have slipped into other columns.
-        return is_transaction(line) and 2 * len(filled) > len(columns.header.cells) + 2 and is_inside
+        # Its cells may have slipped into other columns, or have another separator.
+        is_wide = is_transaction(line) and 2 * len(filled) > len(columns.header.cells) + 2
+        return (is_wide and is_inside) or bool(_DAY_THEN_SUM.match(str(line)))
     if is_inside or is_transaction(line) or opening("status", line.cell(columns.date)):
         return True
     # Above and below the rows, a count or a sum has a label where the date belongs, or nothing at all.

@@ -12,6 +12,8 @@ from beanproof.statements.markers import is_refund, worded_way
 from beanproof.statements.statement import Charges, Choice, Question, UnsettledError
 from beanproof.text.terms import telling, terms
 
+BY_CUSTOM = "as banks write it"
+
 _MOST_PRECEDENTS = 2000
 _NEAR_DAYS = 3
 
@@ -43,7 +45,8 @@ def find_sign(
     by_books = _votes(rows, booked)
     is_turned = by_books[-1] > max(1, 3 * by_books[1])
     if by_balance:
-        return by_balance, "as the balances show"
+        is_disputed = by_balance < 0 and votes[1] > votes[-1]
+        return None if is_disputed else (by_balance, "as the balances show")
     if not negative:
         # The amounts may have no signs at all, so every row must agree.
         return (sign, "as its words and your books show") if votes[sign] == len(rows) else None
@@ -52,7 +55,7 @@ def find_sign(
     by_marks = _votes(rows, (row.way for row in rows))
     if by_marks[-1] > by_marks[1] or (votes[-1] > votes[1] and 2 * negative <= len(rows)):
         return None
-    return 1, "as banks write it"
+    return 1, "as its words and your books show" if votes[1] and not votes[-1] else BY_CUSTOM
 
 
 def _votes(rows: Sequence[Signed], ways: Iterable[int]) -> Counter[int]:

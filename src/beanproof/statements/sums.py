@@ -31,8 +31,10 @@ def _parse(text: str, mark: DecimalMark | None) -> Number | None:
     comma = None if mark is None else mark is DecimalMark.COMMA
     if len(text) > _LONGEST:
         return None
-    # Some banks pad a number with zeros, and some end a whole one with its mark.
-    digits = re.sub(r"(?<![\d.,'\s’])0+(?=\d+[.,]\d+$)|(?<=\d)[.,]$", "", str(split_marker(text)[0]))
+    # Some banks pad a number with zeros, end a whole one with its mark, or negate a minus with another.
+    digits = re.sub(
+        r"(?<![\d.,'\s’])0+(?=\d+[.,]\d+$)|(?<=\d)[.,]$|^--(?=\d)", "", str(split_marker(text)[0])
+    )
     return parse_number(digits, comma)
 
 

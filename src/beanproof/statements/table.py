@@ -14,10 +14,11 @@ from beanproof.statements.arithmetic import Arithmetic, Reading, in_cents
 from beanproof.statements.columns import Columns
 from beanproof.statements.days import find_order
 from beanproof.statements.header import Table, find_table
-from beanproof.statements.headings import parts_of
+from beanproof.statements.headings import MONEY, parts_of
+from beanproof.statements.markers import worded_way
 from beanproof.statements.proof import end_balances
 from beanproof.statements.rows import Lines, Row, sort_lines
-from beanproof.statements.signs import Signed, ask_for_sign, find_sign
+from beanproof.statements.signs import BY_CUSTOM, Signed, ask_for_sign, find_sign
 from beanproof.statements.stated import check_totals, stated_balances
 from beanproof.statements.statement import (
     Balance,
@@ -122,7 +123,9 @@ class _Sheet:
         """Return the amounts in whole units, and what the balances must be multiplied by."""
         unit = self._form.unit
         if not unit and not amounts.remark:
-            if any(parts_of(self._columns.header.cell(at), "units") for at in amounts.source.columns):
+            if any(
+                "cents" in parts_of(self._columns.header.cell(at), "units") for at in amounts.source.columns
+            ):
                 unit = Unit.CENTS
             else:
                 self._ask_for_unit(amounts)
@@ -160,7 +163,7 @@ class _Sheet:
                 pending(number) if row.status == "pending" else no_money(number, "was declined or cancelled")
             )
         elif value == NO_AMOUNT and self._is_notice(row):
-            found = no_money(number, "has no amount and changes no balance")
+            found = no_money(number, "has no amount")
         elif not row.day:
             found = bad_row(number, f"{str(cell)[:40]!r} is no date" if cell else "it has no date")
         elif isinstance(value, str):
@@ -175,8 +178,13 @@ class _Sheet:
         return Item(number, row.text, found, id=identity, made=row.made, posted=row.posted)
 
     def _is_notice(self, row: Row) -> bool:
-        """Whether the balances show that a line without an amount lacks none."""
-        return self._proof.holds > 0 and not self._proof.breaks and row.line.number not in self._proof.moved
+        """Whether a line without an amount lacks none: it adds up, its sums are zero, or it moves shares."""
+        proof, columns = self._proof, self._columns
+        if proof.holds and not proof.breaks:
+            return row.line.number not in proof.moved
+        sums = [read_sum(row.line.cell(at), None) for at in columns.headed(*MONEY, "foreign")]
+        has_shares = any(read_sum(row.line.cell(at), None) for at in columns.quantities)
+        return not any(sums) and (0 in sums or has_shares)
 
     def _fee(self, row: Row) -> Decimal:
         return abs(read_sum(row.line.cell(self._columns.fee), self._reading.amounts.mark) or Decimal())
@@ -209,20 +217,21 @@ class _Sheet:
     def _sign(self, items: Sequence[Item], amounts: Amounts) -> tuple[int, str]:
         """Return what makes each amount the account's posting, and say how that was settled."""
         source, by_balance = amounts.source, self._proof.sign
-        if amounts.signed_by:
-            # In an export from a bookkeeping program, a debit adds to a bank account.
-            if by_balance < 0 and not self._is_card:
-                return -1, "Signs: a debit is money received, as the balances show."
+        # In a bookkeeping program's export a debit adds to a bank account, and a loan's balance is a debt.
+        is_disputed = bool(amounts.signed_by) and by_balance < 0 and not self._is_card
+        if amounts.signed_by and not is_disputed:
             return 1, f"Signs: from {amounts.signed_by}."
         is_buyer = self._is_card or (self._arithmetic.is_buyer and self._is_unsigned(amounts))
         ways = marked_ways(self._rows, self._columns, source, is_buyer)
         rows = [
-            Signed(item.line, item.text, item.row, way)
-            for item, way in zip(items, ways, strict=True)
+            Signed(item.line, item.text, item.row, way or self._way_of_kind(row))
+            for item, row, way in zip(items, self._rows, ways, strict=True)
             if isinstance(item.row, BankRow)
         ]
         if not rows:
             return 1, ""
+        if is_disputed:
+            return self._disputed_sign([row._replace(way=0) for row in rows])
         # A card's balance is what is owed, and banks print that with either sign.
         if self._is_card and self._is_mostly_positive():
             by_balance = -by_balance
@@ -234,7 +243,7 @@ class _Sheet:
             if self._is_unsigned(amounts) and not by_balance:
                 ask_for_marker(self._rows, self._columns)
             found = find_sign(rows, self._account, self._books, by_balance)
-            if source.amount is None and (not found or found[1] == "as banks write it"):
+            if source.amount is None and (not found or found[1] == BY_CUSTOM):
                 raise self._ask_for_debit(amounts)
             if not found:
                 raise ask_for_sign(rows[0].line, rows[0].text, rows[0].row.amount)
@@ -245,6 +254,20 @@ class _Sheet:
                 f"Signs: column {self._columns.name(source.columns[sign < 0])} is money spent, {evidence}.",
             )
         return sign, f"Signs: money spent is {'negative' if sign > 0 else 'positive'}, {evidence}."
+
+    def _disputed_sign(self, rows: Sequence[Signed]) -> tuple[int, str]:
+        """The balances rise with each debit, so the words or a person must say which of them is right."""
+        found = find_sign(rows, self._account, self._books, 0)
+        if charges := self._form.charges:
+            found = 1 if charges is Charges.NEGATIVE else -1, "as given"
+        if not found or found[1] == BY_CUSTOM:
+            raise ask_for_sign(rows[0].line, rows[0].text, rows[0].row.amount)
+        return found[0], f"Signs: a debit is money {'spent' if found[0] > 0 else 'received'}, {found[1]}."
+
+    def _way_of_kind(self, row: Row) -> int:
+        """On a card, a column that says `Purchase` or `Payment` shows the way."""
+        kinds = (str(row.line.cell(at)) for at in self._columns.spare_texts if self._is_card)
+        return next(filter(None, (worded_way(kind, True, True) for kind in kinds if " " not in kind)), 0)
 
     def _ask_for_debit(self, amounts: Amounts) -> UnsettledError:
         choices = []

@@ -42,7 +42,7 @@ _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _CHARSET = re.compile(rb"\bCHARSET: ?(?:(?:WINDOWS-|CP)?(125[0-8])|(?:ISO-)?8859-(15|[1259]))\b")
 _ROWS = {"STMTTRN", "STMTTRNP"}
 _STATEMENTS = {"STMTRS", "CCSTMTRS", "INVSTMTRS"}
-_SPENDING = {"DEBIT", "FEE", "SRVCHG", "CHECK", "DIRECTDEBIT", "POS"}
+_SPENDING = {"DEBIT", "FEE", "SRVCHG", "CHECK", "DIRECTDEBIT", "REPEATPMT", "POS"}
 _WAYS = dict.fromkeys((*_SPENDING, "CASH"), -1) | dict.fromkeys(("CREDIT", "DEP", "DIRECTDEP", "DIV"), 1)
 _LONGEST_FIELD = 1000
 
@@ -52,7 +52,7 @@ Fields = dict[str, str]
 
 def is_ofx(text: str) -> bool:
     """Whether a text is OFX, whatever its file is called."""
-    return bool(re.search(r"(?i)<OFX[\s>]", text[:4096]))
+    return bool(re.search(r"(?i)<OFX[\s>]", text[:65536]))
 
 
 def declared_charsets(content: bytes) -> list[str]:
@@ -79,7 +79,9 @@ def read_ofx(text: str, form: Form, account: str, currency: str) -> Statement:
     items = tuple(
         _item(fields, sign, form, account, currency) for fields, sign in zip(listed, signs, strict=True)
     )
-    statement = Statement(items, tuple(filter(None, ("Format: OFX.", remark))))
+    stated = ", ".join(fields["line"] for fields in rows if _balance_kind(fields))
+    remarks = "Format: OFX.", remark, stated and f"No transaction, but a balance, on line {stated}."
+    statement = Statement(items, tuple(filter(None, remarks)))
     if len(listed) < len(rows) and not form.ignore_balances:
         statement = _with_listed_balances(statement, rows, form, currency)
     for fields in found["LEDGERBAL"]:

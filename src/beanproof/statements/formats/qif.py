@@ -11,7 +11,7 @@ _LISTS = {"account", "cat", "class", "tag", "memorized", "security", "prices", "
 
 def is_qif(text: str) -> bool:
     """Whether a text is QIF."""
-    return bool(re.match(r"(?i)\s*!(?:type:|account\b|option:)", text[:4096]))
+    return bool(re.match(r"(?i)\s*(?:!(?:type:|account\b|option:)|D[ \d].*\n(?:[A-Z$].*\n)+\^)", text[:4096]))
 
 
 def read_qif(text: str, wanted: str) -> list[Line]:
