@@ -63,7 +63,8 @@ def find_table(lines: Sequence[Line]) -> Table:
     if not tables:
         return _without_known_header(lines)
     filled = [table for table in tables.values() if any(_is_row(line, table.header) for line in table.body)]
-    filled = [table for table in filled if not _is_overview(table)] or filled
+    if len(filled) > 1 and _is_overview(filled[0]):
+        del filled[0]
     if len(filled) > 1:
         raise StatementError(
             f"line {filled[1].header.number} begins a table with other columns. Split the file."
@@ -84,11 +85,9 @@ def find_table(lines: Sequence[Line]) -> Table:
 
 def _is_overview(table: Table) -> bool:
     """Whether a table is one line of figures about the statement, such as a due date and the amount due."""
-    roles = {found.role for cell in table.header.cells if (found := heading(cell))}
-    return (
-        roles.isdisjoint({"description", "note"})
-        and sum(_is_row(line, table.header) for line in table.body) == 1
-    )
+    headings = [found for cell in table.header.cells if (found := heading(cell))]
+    is_plain = any(found.is_listed or found.role == "description" for found in headings)
+    return not is_plain and sum(_is_row(line, table.header) for line in table.body) == 1
 
 
 def _names(header: Line) -> tuple[str, ...]:

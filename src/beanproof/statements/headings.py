@@ -25,6 +25,11 @@ class Heading(NamedTuple):
     role: str
     rank: int
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether the whole heading is known, and not only a part of it."""
+        return self.rank not in {_OWN, _UNLISTED}
+
 
 @cache
 def _whole() -> Mapping[str, Heading]:
