@@ -31,9 +31,7 @@ def lots_fit(case: Case) -> Iterator[Finding]:
     for posting in case.entry.postings:
         account, commodity, units = posting.account, posting.currency, abs(posting.number)
         if not posting.cost:
-            if (account, commodity) in case.reader.history.holdings.at_cost and _has_lots(
-                case, account, commodity
-            ):
+            if any(lot.commodity == commodity for lot in case.ledger.lots(account, case.entry.date)):
                 yield Code.NO_LOT.finding(
                     f"{account} keeps {commodity} with what it cost, and this posting gives no cost.",
                     "Give the cost in braces, as {100.00 USD}; in a sale, {} picks the lot.",
@@ -55,10 +53,6 @@ def lots_fit(case: Case) -> Iterator[Finding]:
                 f"make {units * each + lump:,f}.",
                 "Give either the cost of one unit in {}, or the whole cost in {{}}.",
             )
-
-
-def _has_lots(case: Case, account: str, commodity: str) -> bool:
-    return any(lot.commodity == commodity for lot in case.ledger.lots(account, case.entry.date))
 
 
 def _rebought(case: Case, commodity: str) -> bool:

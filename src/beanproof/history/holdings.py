@@ -16,8 +16,6 @@ class Holdings:
         """How many postings each account has in each currency."""
         self.trades: dict[str, list[Entry]] = defaultdict(list)
         """By commodity."""
-        self.at_cost: set[tuple[str, str]] = set()
-        """The accounts and commodities that have had lots."""
         for (account, currency), count in table.holdings().items():
             self.uses.setdefault(account, Counter())[currency] = count
         for entry in table.having_postings(table.having(table.legs.cost, bool)):
@@ -33,4 +31,3 @@ class Holdings:
         for posting in entry.postings:
             if posting.cost:
                 self.trades[posting.currency].append(entry)
-                self.at_cost.add((posting.account, posting.currency))

@@ -4,7 +4,7 @@ import datetime
 from array import array
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -118,7 +118,7 @@ class Precedents:
 
     def add(self, entry: Entry) -> None:
         """Learn from one more entry, of any date."""
-        habit = self._meet(terms(entry.payee), terms(entry.narration), shape_of(entry), self._index.add)
+        habit = self._meet(terms(entry.payee), terms(entry.narration), shape_of(entry))
         at = len(self._places)
         self._places.append(at)
         self._added.append(entry)
@@ -142,8 +142,8 @@ class Precedents:
         tabled = len(self._places) - len(self._added)
         return self.table[at] if at < tabled else self._added[at - tabled]
 
-    def _meet(self, payee: Terms, narration: Terms, shape: Shape, index: Callable[[Terms], object]) -> _Habit:
-        """Return the habit of an entry with these terms and this shape, and `index` what is new in them."""
+    def _meet(self, payee: Terms, narration: Terms, shape: Shape) -> _Habit:
+        """Return the habit of an entry with these terms and this shape, and index what is new in them."""
         name = key_of_terms(payee, narration)
         habit = self._habits.get((name, shape))
         is_new = habit is None
@@ -155,11 +155,11 @@ class Precedents:
         found = telling(payee) + telling(narration)
         if (habit, found) not in self._indexed:
             self._indexed.add((habit, found))
-            index(found)
+            self._index.add(found)
             self._habit_of_text.append(habit)
             if payee and len(name) > 1 and is_new:
                 # A name is also found when it is written as one word: WHOLEFOODS.
-                index(("".join(name),))
+                self._index.add(("".join(name),))
                 self._habit_of_text.append(habit)
         return habit
 
@@ -171,11 +171,7 @@ class Precedents:
         shapes = [shape_of(table[at]) for at in firsts.tolist()]
         firsts, kind_of = groups(text_of, shape_at)
         kinds = zip(text_of[firsts].tolist(), shape_at[firsts].tolist(), strict=True)
-        new: list[Terms] = []
-        habits = [
-            self._meet(texts[text][0], texts[text][1], shapes[shape], new.append) for text, shape in kinds
-        ]
-        self._index = TermIndex.of(new)
+        habits = [self._meet(*texts[text], shapes[shape]) for text, shape in kinds]
         numbers = {habit: number for number, habit in enumerate(self._habits.values())}
         habit_of = np.array(list(map(numbers.__getitem__, habits)))[kind_of]
         habits = list(numbers)
