@@ -62,7 +62,7 @@ def test_the_import_and_every_write_can_be_undone(books):
 
 def test_the_calibration_is_read_and_its_grounds_are_kept(books):
     ledger = Ledger.open(books)
-    assert Calibration.load(ledger).threshold("builtin") == 0.989099
+    assert Calibration.load(ledger).threshold(Kind.NOTES, "builtin") == 0.989099
     Calibration.store(ledger, Kind.ROWS, "builtin", {"threshold": 0.5})
     old, new = (json.loads(p.read_bytes()) for p in (RELEASED / "calibration.json", Calibration.path(ledger)))
     assert new == old | {"row_proposers": {"builtin": {"threshold": 0.5}}}

@@ -156,9 +156,9 @@ def test_records_are_private_and_another_user_s_is_not_read(main, records, loads
 
 
 def test_old_records_and_dead_drafts_are_swept(main, records):
-    ages = {"gone.cache": 61 * 24, "kept.cache": 59 * 24, "a.cache.dead.cache": 2, "a.cache.live.cache": 0}
+    ages = {"gone.cache": 61 * 24, "kept.cache": 59 * 24, "a.beanproof-tmp": 2, "b.beanproof-tmp": 0}
     for name, hours in ages.items():
         (records / name).touch()
         os.utime(records / name, (time.time() - 3600 * hours,) * 2)
     Ledger.open(main).write(YEAR)
-    assert [name for name in ages if (records / name).exists()] == ["kept.cache", "a.cache.live.cache"]
+    assert [name for name in ages if (records / name).exists()] == ["kept.cache", "b.beanproof-tmp"]

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beanproof.records import Books
-from beanproof.text.facts import parse_number, read_facts
+from beanproof.text.facts import read_facts
+from beanproof.text.numerals import parse_number
 
 TODAY = date(2026, 3, 17)
 BOOKS = Books({}, places={"USD": 2, "HOOL": 0})

@@ -1,12 +1,12 @@
-"""What earns an accept, beyond the silence of the compiler and the guard."""
+"""Decides what earns an accept, when to ask the next proposer, and which verdict the person gets."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
-from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Verdict
-from beanproof.findings import Code, Finding, Severity
+from beanproof.agent.calibration.thresholds import BUILTIN, Calibration, Kind
+from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Step, Verdict
+from beanproof.findings import Code, Finding, Policy, Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.reading.proposals import SURE, Reading
 from beanproof.reading.reader import Reader
@@ -43,22 +43,23 @@ def weigh(verdict: Verdict, opens: bool, calibration: Calibration, reader: Reade
     if verdict.draft.by_model:
         from beanproof.agent.llm.corroboration import weigh_model
 
-        weighing = weigh_model(verdict, opens, calibration, reader, ledger)
+        findings, evidence = weigh_model(verdict, opens, calibration, reader, ledger)
     else:
-        weighing = _weigh_word(verdict.draft, verdict.findings, opens, calibration)
+        findings, evidence = _weigh_confidence(verdict, opens, calibration)
     # The reader and the guard may raise the same doubt, with different hints.
     once: dict[object, Finding] = {}
-    for found in weighing.findings:
+    for found in findings:
         once.setdefault((found.code, found.message, found.severity), found)
-    return replace(verdict, findings=tuple(once.values()), evidence=weighing.evidence)
+    return replace(verdict, findings=tuple(once.values()), evidence=evidence)
 
 
-def _weigh_word(draft: Draft, guarded: Sequence[Finding], opens: bool, calibration: Calibration) -> Weighing:
+def _weigh_confidence(verdict: Verdict, opens: bool, calibration: Calibration) -> Weighing:
     """Weigh the draft of a person, whose word is enough, or of a proposer that gives a probability."""
+    draft, guarded = verdict.draft, verdict.findings
     if draft.author == PERSON:
         return Weighing((*guarded, *draft.doubts), Evidence.PERSON)
     findings = [*guarded, *([OPENS] if opens else [])]
-    threshold = calibration.thresholds.get(draft.author, SURE)
+    threshold = calibration.threshold(Kind.of(verdict.note), draft.author)
     # Worded so that a confidence that is not a number fails too.
     if threshold is not None and draft.confidence >= threshold:
         # The reader doubts by its default threshold, which a measured one replaces.
@@ -84,3 +85,49 @@ def rank(verdict: Verdict) -> tuple[int, bool, int, float]:
     else:
         standing = 0 if verdict.confidence >= ARRIVES else 2
     return list(Decision).index(verdict.decision), not verdict.transactions, standing, -verdict.confidence
+
+
+def is_conclusive(verdict: Verdict) -> bool:
+    """Whether asking further is needless, or could only manufacture an entry or dodge a duplicate."""
+    # No model is accepted against a reader that is sure, and one that agrees would meet the same doubts.
+    sure = verdict.draft.author == BUILTIN and verdict.evidence is not None and verdict.confidence >= SURE
+    return (
+        verdict.decision is Decision.ACCEPT
+        or (sure and bool(verdict.transactions))
+        or any(
+            finding.code == Code.DUPLICATE
+            or (finding.has(Policy.NO_EVENT) and finding.severity is Severity.REJECT)
+            for finding in verdict.findings
+        )
+    )
+
+
+def best_of(verdicts: Sequence[Verdict]) -> Verdict:
+    """Return the most useful verdict, with the others' entries as alternatives and the whole way taken."""
+    best = min(verdicts, key=rank)
+    others = [verdict for verdict in verdicts if verdict is not best]
+    rivals = [verdict.draft for verdict in others if verdict.transactions]
+    offered = {draft.text: draft for draft in (*rivals, *best.alternatives) if draft.text != best.draft.text}
+    way = tuple(step for verdict in verdicts for step in verdict.way)
+    # As the draft's own remarks, these outlast a second judging and reach the journal.
+    remarks = [
+        replace(finding, severity=Severity.NOTICE)
+        for verdict in others
+        for finding in verdict.findings
+        if finding.code == Code.MODEL_FAILED
+    ]
+    if any(step.requests for step in way):
+        remarks.append(Code.WAY_TAKEN.finding(f"Asked {'; then '.join(map(_describe_step, way))}."))
+    return replace(
+        best,
+        draft=replace(best.draft, doubts=(*best.draft.doubts, *remarks)),
+        findings=(*best.findings, *remarks),
+        alternatives=tuple(offered.values())[:MOST_ALTERNATIVES],
+        way=way,
+    )
+
+
+def _describe_step(step: Step) -> str:
+    rounds = f"{step.rounds} round{'' if step.rounds == 1 else 's'}"
+    cost = f", {rounds}, {step.input_tokens + step.output_tokens:,} tokens" if step.requests else ""
+    return f"{step.proposer} ({step.decision}{cost})"

@@ -8,9 +8,8 @@ from typing import Self
 
 from beanproof.agent import corrections
 from beanproof.agent.admission import objections, plain
-from beanproof.agent.calibration.thresholds import BUILTIN, Calibration, Kind
-from beanproof.agent.decide import drafts, weigh
-from beanproof.agent.deferral import best_of, is_conclusive
+from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
+from beanproof.agent.decide import best_of, drafts, is_conclusive, weigh
 from beanproof.agent.memory import Memory
 from beanproof.agent.opening import unopened
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel
@@ -96,7 +95,7 @@ class Pipeline:
         if not draft.text:
             return replace(verdict, findings=draft.doubts)
         verdict, trial, _ = self._compile_and_guard(verdict, note, binding=draft.by_model)
-        calibration = (self._calibration or Calibration.load(self.ledger)).for_kind(Kind.of(note))
+        calibration = self._calibration or Calibration.load(self.ledger)
         verdict = weigh(verdict, bool(trial.opens), calibration, self.reader, self.ledger)
         return corrections.excuse(verdict, self.reader)
 

@@ -4,7 +4,6 @@ The text is the standard library's JSON, which can spell the half characters tha
 """
 
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -12,6 +11,7 @@ from typing import TypeVar
 from msgspec import ValidationError, convert, to_builtins
 
 from beanproof.errors import BeanproofError
+from beanproof.files import write_whole
 
 T = TypeVar("T")
 
@@ -49,11 +49,4 @@ def append_line(path: Path, record: object) -> None:
 
 def write_lines(path: Path, records: Iterable[object]) -> None:
     """Replace a file's records."""
-    write_whole(path, "".join(json.dumps(to_builtins(record)) + "\n" for record in records))
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace a file, so that a reader finds all of the old text or all of the new."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(text, encoding="utf-8", newline="\n")
-    draft.replace(path)
+    write_whole(path, "".join(json.dumps(to_builtins(record)) + "\n" for record in records).encode())

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from beanproof.bench.chats import Chat
 from beanproof.bench.items import Grade, Item, Label, Result
-from beanproof.bench.lines import append_line, read_lines, write_lines, write_whole
+from beanproof.bench.lines import append_line, read_lines, write_lines
 from beanproof.errors import BeanproofError
+from beanproof.files import write_whole
 
 if TYPE_CHECKING:
     from beanproof.bench.companies import Company
@@ -70,7 +71,7 @@ class Run:
         """Record more settings."""
         self.settings.update(settings)
         text = json.dumps({"format": FORMAT, "settings": self.settings}, indent=2)
-        write_whole(self.path / "run.json", text + "\n")
+        write_whole(self.path / "run.json", f"{text}\n".encode())
 
     def company(self, name: str) -> "Company":
         """Load the balance sheet that an item names."""

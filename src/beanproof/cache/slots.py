@@ -4,9 +4,9 @@ A record is a checksum followed by MessagePack. Its type comes from our code, so
 """
 
 import hashlib
+import math
 import os
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from functools import cache
@@ -18,10 +18,12 @@ import numpy as np
 from platformdirs import user_cache_path
 from xxhash import xxh3_128_hexdigest
 
+from beanproof.files import DRAFT, write_whole
+
 T = TypeVar("T")
 
 _SUFFIX = ".cache"
-_KEPT_DAYS = 60
+_KEPT_SECONDS = {_SUFFIX: 60 * 86400, DRAFT: 3600}
 # Beancount leaves placeholders in an entry that it can't book, and those don't fit the record's types.
 _FAULTS = OSError, ArithmeticError, TypeError, ValueError, msgspec.MsgspecError
 _SEAL_BYTES = hashlib.sha256().digest_size
@@ -60,13 +62,7 @@ class Slot(Generic[T]):
         with suppress(*_FAULTS):
             packed = msgspec.msgpack.encode(record, enc_hook=_encode_array)
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            handle, name = tempfile.mkstemp(_SUFFIX, f"{self._file}.", folder)
-            try:
-                with os.fdopen(handle, "wb") as draft:
-                    draft.writelines([self._seal(packed), packed])
-                Path(name).replace(folder / self._file)
-            finally:
-                Path(name).unlink(missing_ok=True)
+            write_whole(folder / self._file, self._seal(packed) + packed, 0o600)
             _sweep(folder)
 
     def _seal(self, packed: bytes) -> bytes:
@@ -110,7 +106,6 @@ def stamp(*files: str | Path) -> str:
 
 def _sweep(folder: Path) -> None:
     """Leave no copy of a ledger that is long gone, and no draft of a process that was killed."""
-    for file in folder.glob(f"*{_SUFFIX}"):
-        is_draft = len(file.suffixes) > 1
-        if time.time() - file.stat().st_mtime > (3600 if is_draft else 86400 * _KEPT_DAYS):
+    for file in folder.iterdir():
+        if time.time() - file.stat().st_mtime > _KEPT_SECONDS.get(file.suffix, math.inf):
             file.unlink()

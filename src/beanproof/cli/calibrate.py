@@ -103,7 +103,7 @@ def calibrate(
             if as_json:
                 print_json(result.to_json() | {"stored": stored, "curve": measurement.curve_to_json()})
             else:
-                show(result, calibration.for_kind(kind).threshold(proposer.name), screen)
+                show(result, calibration.threshold(kind, proposer.name), screen)
             if result.changes:
                 calibration = calibration.having(kind, proposer.name, result.threshold)
             if stored:

@@ -2,12 +2,12 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.render import quote
-from beanproof.records import Account
+from beanproof.ledger.render import render_chart
+from beanproof.records import Root
 
 Holdings = dict[tuple[str, str], Decimal]
 """By account and currency. A debit is positive."""
@@ -36,30 +36,21 @@ def balance_sheet(ledger: Ledger, day: datetime.date) -> str:
     """A ledger of its own: the accounts that are open on `day`, and one entry with all that they hold."""
     books = ledger.books
     accounts = {name: account for name, account in books.accounts.items() if account.is_open(day)}
-    tops = {account.root: name.partition(":")[0] for name, account in accounts.items()}
-    lines = [f'option "name_{root}" {quote(top)}' for root, top in tops.items() if top.lower() != root]
-    lines += [f'option "operating_currency" {quote(books.currency)}', ""]
+    # Lots become amounts at cost, which a list of currencies might not allow.
+    plain = [replace(account, currencies=(), closed=None, default=False) for account in accounts.values()]
+    lines = [render_chart(plain, books.currency)]
     held = {key: number for key, number in holdings(ledger, day).items() if key[0] in accounts}
     # Exchanges between currencies, and what closed accounts were left with, need a home.
     totals: dict[str, Decimal] = defaultdict(Decimal)
     for (_, currency), number in held.items():
         totals[currency] += number
-    equity = next((top for root, top in tops.items() if root == "equity"), "Equity")
+    equity = next((one.name.partition(":")[0] for one in plain if one.root is Root.EQUITY), "Equity")
     rest = f"{equity}:Conversions"
     for currency, number in totals.items():
         if number:
             held[rest, currency] = held.get((rest, currency), Decimal()) - number
-    lines += [line for account in accounts.values() for line in _opening(account)]
     if rest not in accounts and any(totals.values()):
         lines.append(f"{day} open {rest}")
     lines += ["", f'{day} * "Balance sheet"']
     lines += [f"  {name}  {number:f} {currency}" for (name, currency), number in held.items()]
     return "\n".join(lines) + "\n"
-
-
-def _opening(account: Account) -> Iterator[str]:
-    yield f"{account.opened} open {account.name}"
-    if account.liquidity:
-        yield f"  liquidity: {quote(account.liquidity)}"
-    if account.aliases:
-        yield f"  aliases: {quote(', '.join(account.aliases))}"

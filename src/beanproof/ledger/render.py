@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from decimal import Decimal
 
-from beanproof.records import Cost, Entry, Price
+from beanproof.records import Account, Cost, Entry, Price
 
 UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -62,3 +63,20 @@ def _word(name: str) -> str:
     """The nearest thing to `name` in the few ASCII characters that a tag or link may have."""
     letters = "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
     return "-".join(re.findall(r"[A-Za-z0-9_/.-]+", letters))
+
+
+def render_chart(accounts: Collection[Account], currency: str) -> str:
+    """The start of a ledger: its root names, its currency, and the `open` and `close` lines with hints."""
+    tops = {account.root: account.name.partition(":")[0] for account in accounts}
+    lines = [f'option "name_{root}" {quote(top)}' for root, top in tops.items() if top != root.title()]
+    lines += [f'option "operating_currency" {quote(currency)}', ""]
+    for account in accounts:
+        lines.append(f"{account.opened} open {account.name} {','.join(account.currencies)}".rstrip())
+        for key, value in ("liquidity", account.liquidity), ("aliases", ", ".join(account.aliases)):
+            if value:
+                lines.append(f"  {key}: {quote(value)}")
+        if account.default:
+            lines.append("  default: TRUE")
+        if account.closed:
+            lines.append(f"{account.closed} close {account.name}")
+    return "\n".join(lines)

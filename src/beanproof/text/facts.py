@@ -10,10 +10,7 @@ from beanproof.text.credit_terms import read_terms
 from beanproof.text.dates import DateMention, read_dates
 from beanproof.text.figure import Figure
 from beanproof.text.identifiers import claim_identifiers, claim_names
-from beanproof.text.numerals import Number, parse_number
 from beanproof.text.tokens import Span, Tokens
-
-__all__ = ["DateMention", "Facts", "Number", "parse_number", "read_facts"]
 
 # Beancount allows only these characters in a tag or a link.
 _MARK = re.compile(r"[#^]([A-Za-z0-9_/.-]*[A-Za-z0-9])(?![A-Za-z0-9_/.-]*\w)")

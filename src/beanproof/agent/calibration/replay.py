@@ -2,17 +2,17 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Verdict
 from beanproof.history.identity import Substance, substance
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.render import quote, render
+from beanproof.ledger.render import render, render_chart
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
-from beanproof.records import Account, Books, Entry, Root
+from beanproof.records import Books, Entry, Root
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,9 @@ class Replay:
     def __iter__(self) -> Iterator[Known]:
         entries = self._books.entries
         first = min(self._rows, default=len(entries))
-        past = Pipeline(_ledger(self._books, entries[:first]), encoder=self._encoder)
+        chart = render_chart(self._books.accounts.values(), self._books.currency)
+        ledger = Ledger.from_text("\n".join([chart, *map(render, entries[:first])]))
+        past = Pipeline(ledger, encoder=self._encoder)
         for at in range(first, max(self._rows, default=-1) + 1):
             entry = entries[at]
             if row := self._rows.get(at):
@@ -66,23 +68,3 @@ def _row(entry: Entry, books: Books, uses: Counter[str]) -> BankRow | None:
         return None
     bank = max(held, key=lambda leg: uses[leg.account])
     return BankRow(entry.date, bank.account, bank.number, bank.currency)
-
-
-def _ledger(books: Books, entries: Sequence[Entry]) -> Ledger:
-    """A ledger in memory with the whole chart, and no entries but these."""
-    tops = {account.root: name.partition(":")[0] for name, account in books.accounts.items()}
-    lines = [f'option "name_{root}" {quote(top)}' for root, top in tops.items()]
-    lines.append(f'option "operating_currency" {quote(books.currency)}')
-    lines += [line for account in books.accounts.values() for line in _directives(account)]
-    return Ledger.from_text("\n".join([*lines, "", *map(render, entries)]))
-
-
-def _directives(account: Account) -> Iterator[str]:
-    yield f"{account.opened} open {account.name} {','.join(account.currencies)}"
-    for key, value in ("aliases", ", ".join(account.aliases)), ("liquidity", account.liquidity):
-        if value:
-            yield f"  {key}: {quote(value)}"
-    if account.default:
-        yield "  default: TRUE"
-    if account.closed:
-        yield f"{account.closed} close {account.name}"

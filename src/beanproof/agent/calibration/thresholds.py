@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, Self
 import msgspec
 
 from beanproof.errors import BeanproofError
+from beanproof.files import write_whole
 from beanproof.ledger.ledger import Ledger
-from beanproof.ledger.writing.storage import DRAFT
 from beanproof.notes import Note
 from beanproof.reading.proposals import SURE
 
@@ -58,10 +58,10 @@ class CalibrationError(BeanproofError):
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """Thresholds that were measured on known answers, by proposer. None means that none is safe."""
+    """Thresholds that were measured on known answers. None means that none is safe."""
 
-    thresholds: Mapping[str, float | None] = field(default_factory=dict)
-    row_thresholds: Mapping[str, float | None] = field(default_factory=dict)
+    thresholds: Mapping[tuple[Kind, str], float | None] = field(default_factory=dict)
+    """By kind of note and proposer."""
 
     @staticmethod
     def path(ledger: Ledger) -> Path:
@@ -74,40 +74,29 @@ class Calibration:
         """Read the thresholds. With no file, the defaults hold."""
         # A ledger that was made from text has no folder of its own.
         fields = _read(cls.path(ledger)) if ledger.path.is_file() else {}
-        sections = (fields.get(_SECTIONS[kind], {}) for kind in Kind)
-        return cls(*({name: measured["threshold"] for name, measured in one.items()} for one in sections))
+        sections = {kind: fields.get(section, {}) for kind, section in _SECTIONS.items()}
+        return cls({(kind, name): one["threshold"] for kind in Kind for name, one in sections[kind].items()})
 
     @classmethod
     def store(cls, ledger: Ledger, kind: Kind, proposer: str, measured: Mapping[str, object]) -> None:
         """Keep a `threshold` and the grounds for it, in one atomic step. The others stay."""
         path = cls.path(ledger).resolve()
-        draft = path.with_name(f"{path.name}.{os.getpid()}{DRAFT}")
         with ledger.lock():
             fields = _read(path) or {"version": 1}
             fields.setdefault(_SECTIONS[kind], {})[proposer] = measured
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    draft.write_bytes(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
-                    draft.replace(path)
-                finally:
-                    draft.unlink(missing_ok=True)
+                write_whole(path, msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
             except OSError as error:
                 raise BeanproofError(f"The calibration {path} can't be written: {error.strerror}.") from error
 
-    def for_kind(self, kind: Kind) -> "Calibration":
-        """Return the calibration in which `thresholds` are those for one kind of note."""
-        return replace(self, thresholds=self.row_thresholds) if kind is Kind.ROWS else self
-
     def having(self, kind: Kind, proposer: str, threshold: float | None) -> Self:
         """Return the calibration with one threshold changed."""
-        if kind is Kind.ROWS:
-            return replace(self, row_thresholds={**self.row_thresholds, proposer: threshold})
-        return replace(self, thresholds={**self.thresholds, proposer: threshold})
+        return replace(self, thresholds={**self.thresholds, (kind, proposer): threshold})
 
-    def threshold(self, proposer: str) -> float | None:
-        """Return a proposer's threshold. Only the built-in reader has one before it is measured here."""
-        return self.thresholds.get(proposer, SURE if proposer == BUILTIN else None)
+    def threshold(self, kind: Kind, proposer: str) -> float | None:
+        """Return a proposer's threshold. A language model has none until it is measured here."""
+        return self.thresholds.get((kind, proposer), None if "/" in proposer else SURE)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
+from beanproof.agent.calibration.thresholds import BUILTIN, Calibration, Kind
 from beanproof.agent.decide import ARRIVES, OPENS, Weighing
 from beanproof.agent.llm.prompt import gives_orders
 from beanproof.agent.verdict import Draft, Evidence, Verdict
@@ -36,7 +36,7 @@ def weigh_model(
     first = reading.proposals[0] if reading.proposals else None
     confidence = first.confidence if first else 0.0
     agrees = first is not None and are_same(first.entries, entries)
-    can_tell = confidence >= max(SURE, calibration.threshold(BUILTIN) or SURE)
+    can_tell = confidence >= max(SURE, calibration.threshold(Kind.of(note), BUILTIN) or SURE)
     helped = {doubt.code for doubt in draft.doubts} & {Code.COACHED, Code.MENDED}
     overruled = [found for found in findings if _is_disagreement(found)]
     if Code.COACHED not in helped and not overruled:
@@ -45,12 +45,12 @@ def weigh_model(
             return Weighing(tuple(findings), Evidence.READER)
         if not helped and not can_tell and _has_precedent(note, entries, reader):
             return Weighing(tuple(findings), Evidence.PRECEDENT)
-    threshold = calibration.threshold(draft.author)
+    threshold = calibration.threshold(Kind.of(note), draft.author)
     certain = threshold is not None and draft.confidence >= threshold
     if certain and Code.MENDED not in helped and (agrees or not can_tell):
         kept = (replace(one, severity=Severity.NOTICE) if one in overruled else one for one in findings)
         return Weighing(tuple(kept), Evidence.CERTAINTY)
-    return Weighing((*findings, _wanting(draft, threshold, helped, can_tell and not agrees)))
+    return Weighing((*findings, _missing_evidence(draft, threshold, helped, can_tell and not agrees)))
 
 
 def _is_disagreement(finding: Finding) -> bool:
@@ -70,8 +70,8 @@ def _has_precedent(note: Note, entries: Sequence[Entry], reader: Reader) -> bool
     )
 
 
-def _wanting(draft: Draft, threshold: float | None, helped: set[str], gainsaid: bool) -> Finding:
-    if gainsaid:
+def _missing_evidence(draft: Draft, threshold: float | None, helped: set[str], contradicted: bool) -> Finding:
+    if contradicted:
         reason = "The built-in reader is sure of another entry"
     elif Code.MENDED in helped:
         reason = "The entry was mended, and the built-in reader is not sure of it"

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from beanproof.agent.proposers import LanguageModel
-from beanproof.bench.lines import write_lines, write_whole
+from beanproof.bench.lines import write_lines
 from beanproof.bench.modes.experiment import Entrant, Experiment
 from beanproof.bench.modes.replies import Recording
 from beanproof.bench.modes.table import VERSION, Outcome, table
 from beanproof.bench.modes.tasks import Task
 from beanproof.bench.runs import require_empty
 from beanproof.errors import BeanproofError
+from beanproof.files import write_whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,7 @@ class Comparison:
             write_lines(
                 self.folder / "outcomes.jsonl", ({"version": VERSION} | asdict(one) for one in outcomes)
             )
-            write_whole(self.folder / "table.md", table(outcomes))
+            write_whole(self.folder / "table.md", table(outcomes).encode())
         return outcomes
 
     def _connect(self, name: str) -> LanguageModel:

@@ -29,12 +29,12 @@ def report(
     \b
     beanproof bench report runs/formulas --against runs/plain
     """
-    from beanproof.bench.lines import write_whole
     from beanproof.bench.report import formats
     from beanproof.bench.report.contents import compile_report
     from beanproof.bench.report.page import page
     from beanproof.bench.runs import Run
     from beanproof.cli.bench.tables import print_tables
+    from beanproof.files import write_whole
 
     compiled = compile_report(
         [Run.open(run) for run in runs], Run.open(against) if against else None, labelled
@@ -56,5 +56,5 @@ def report(
         "report-items.csv": formats.items_csv(compiled),
     }
     for name, text in texts.items():
-        write_whole(folder / name, text)
+        write_whole(folder / name, text.encode())
     screen.say(f"Wrote {', '.join(str(folder / name) for name in texts)}.")

@@ -12,9 +12,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from beanproof.files import DRAFT
 from beanproof.ledger.failures import Edited, LedgerError
 
-DRAFT = ".beanproof-tmp"
 """The suffix of a file that is about to replace another."""
 _HERE, _EXCHANGE = -100, 2
 """AT_FDCWD and RENAME_EXCHANGE."""
