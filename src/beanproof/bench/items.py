@@ -1,8 +1,11 @@
 """The benchmark's records: a pair that a model wrote, and what a grader or a person made of it."""
 
+import datetime
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
+
+from beanproof.records import Entry, Posting
 
 RATIOS = "current", "quick", "cash"
 
@@ -48,6 +51,12 @@ class Key:
     """Accounts and amounts, debits positive. None where the right answer is to write no entry."""
     currency: str = "EUR"
     tags: tuple[str, ...] = ()
+
+    @property
+    def entry(self) -> Entry:
+        """The postings as an entry without a date or words."""
+        postings = (Posting(account, number, self.currency) for account, number in self.postings or ())
+        return Entry(datetime.date.min, "", "", tuple(postings))
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,10 +14,10 @@ from beanproof.guard import explanations
 from beanproof.guard.anomaly.census import Census, LeftOut
 from beanproof.guard.anomaly.features import Questions
 from beanproof.guard.anomaly.likelihood import Oddity, oddities
-from beanproof.guard.confirmation import speaks_of_refund
+from beanproof.guard.balances import NO_EFFECT, changes_nothing
 from beanproof.guard.dates import DAYS_AHEAD
 from beanproof.guard.duplicates import place
-from beanproof.guard.postings import NO_EFFECT, changes_nothing
+from beanproof.guard.vocabulary import speaks_of_refund
 from beanproof.history.duplicates import Kinship, kinship, twins
 from beanproof.history.flows import Profile
 from beanproof.history.habits import Habits, Movement
@@ -114,7 +114,7 @@ def _weighed(profiles: Sequence[Profile], first: int) -> Iterator[Oddity]:
 def _habit_doubts(habits: Habits, profile: Profile, odd: Oddity, trust: float) -> Iterator[_Doubt]:
     direction, amount, account, (of_payee, of_words) = odd
     reason = partial(explanations.odd_direction, habits, profile, direction.flow)
-    yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile), "direction", reason)
+    yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile.entry.words), "direction", reason)
     reason = partial(explanations.odd_amount, habits, profile, amount.flow, amount.power)
     yield _Doubt(trust * amount.log, "amount", reason)
     reason = partial(explanations.odd_account, habits, profile, account.flow, account.account)

@@ -9,11 +9,13 @@ from beanproof.guard.comparison import Comparison
 from beanproof.history.flows import Profile, profile_of
 from beanproof.history.habits import Habits
 from beanproof.ledger.ledger import Ledger
-from beanproof.notes import Note
+from beanproof.notes import BankRow, Note
 from beanproof.reading.claims import Claims, read_claims
 from beanproof.reading.proposals import Reading
 from beanproof.reading.reader import Reader
 from beanproof.records import Entry
+
+_NAMED = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,26 @@ class Case:
     """The books as they are without the entry."""
     reader: Reader
     binding: bool = False
-    """Whether the words have the last say. They don't where a person edits the entry for their own
-    note, since the mistake may be in the note."""
+    """Whether contradicting the words rejects the entry. It doesn't where a person edits the entry
+    for their own note, since the mistake may be in the note."""
     others: tuple[Entry, ...] = ()
     """The other transactions that were written for the same words."""
     replaced: tuple[Entry, ...] = ()
     """The booked entry whose place this takes, which the ledger still has."""
 
     @property
+    def row(self) -> BankRow | None:
+        """The bank row that the entry should book, if there is one."""
+        return self.note.row if self.note else None
+
+    @property
     def contradiction(self) -> Severity:
-        """What it costs the entry to say the opposite of the words."""
+        """The severity of a finding that the entry says the opposite of the words."""
         return Severity.REJECT if self.binding else Severity.REVIEW
 
     @cached_property
     def claims(self) -> Claims:
-        """What the words claim about ratios, and the rest of them. A bank's text is no sentence."""
+        """What the words claim about ratios, and the text that is left. A bank row claims nothing."""
         return read_claims(self.note.text if self.note and not self.note.row else "")
 
     @cached_property
@@ -69,3 +76,20 @@ class Case:
     def profile(self) -> Profile:
         """The entry as `habits` would count it."""
         return profile_of(self.entry)
+
+    def names_account(self, account: str) -> bool:
+        """Whether the note or its bank row points to an account; without a note, the entry's own words."""
+        if self.row and self.row.account == account:
+            return True
+        if comparison := self.comparison:
+            predictions = comparison.analysis.predictions
+            at = predictions.chart.index.get(account)
+            return comparison.is_evident or at is None or bool(predictions.mentions.strength[at] >= _NAMED)
+        return self.profile.names(account)
+
+    def names_currency(self, currency: str) -> bool:
+        """Whether the note or its bank row has a currency or a commodity."""
+        if self.row:
+            return self.row.currency == currency
+        figures = self.comparison.analysis.predictions.passage.figures if self.comparison else ()
+        return any(figure.currency == currency for figure in figures)

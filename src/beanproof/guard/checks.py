@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable
 from beanproof.findings import Finding
 from beanproof.guard.accounts import postings_fit
 from beanproof.guard.amounts import amounts_fit
-from beanproof.guard.balances import impossible_balance
+from beanproof.guard.balances import impossible_balance, lots_fit, no_effect
 from beanproof.guard.case import Case
 from beanproof.guard.dates import implausible_date
 from beanproof.guard.duplicates import duplicate
 from beanproof.guard.event import currency_fits, date_fits, is_event, recorded_once, working_holds
 from beanproof.guard.first_use import new_account, new_currency
 from beanproof.guard.liquidity import claims_hold, term_fits
-from beanproof.guard.postings import lots_fit, no_effect
 from beanproof.guard.rows import row_fits, row_text_fits
 from beanproof.guard.unusual import unusual
 from beanproof.guard.wholeness import ledger_is_whole

@@ -31,8 +31,8 @@ def implausible_date(case: Case) -> Iterator[Finding]:
 def _vouched_for(case: Case) -> bool:
     """Whether a statement or the words give the date, and it is not a recent day with last year's number."""
     date = case.entry.date
-    if case.note and case.note.row:
-        return case.note.row.date == date
+    if case.row:
+        return case.row.date == date
     if not case.comparison:
         return False
     facts = case.comparison.analysis.predictions.passage.facts

@@ -14,7 +14,7 @@ _HINT = "Book it only if it really happened twice."
 
 def duplicate(case: Case) -> Iterator[Finding]:
     """Doubt an entry that moves the same money as one a few days from it, unless that is a habit."""
-    books, row = case.ledger.books, case.note.row if case.note else None
+    books, row = case.ledger.books, case.row
     found = twins(case.habits, case.profile, books, row.account if row else "")
     leaving = [(old.date, old.words, old.postings) for old in case.replaced]
     found = (one for one in found if (one.entry.date, one.entry.words, one.entry.postings) not in leaving)
@@ -25,7 +25,7 @@ def duplicate(case: Case) -> Iterator[Finding]:
             f"({place(_as_booked(twin.entry, books))}).",
             _HINT,
         )
-    # Where there are words, their checks see to this.
+    # With a note, `recorded_once` reports this.
     if not case.comparison and case.entry in case.others:
         yield Code.DUPLICATE.finding("The same transaction stands twice in the text.", _HINT)
 
@@ -36,7 +36,7 @@ def place(entry: Entry) -> str:
 
 
 def _as_booked(entry: Entry, books: Books) -> Entry:
-    """The index learns an entry before it has a place, and later writes move the lines of others."""
+    """Return the ledger's own copy of an entry, since the file and line in the index may be out of date."""
     start = bisect_left(books.entries, entry.date, key=lambda booked: booked.date)
     end = bisect_right(books.entries, entry.date, key=lambda booked: booked.date)
     same = (e for e in books.entries[start:end] if (e.words, e.postings) == (entry.words, entry.postings))

@@ -8,7 +8,6 @@ from rapidfuzz.distance import OSA
 
 from beanproof.findings import Code, Finding
 from beanproof.guard.case import Case
-from beanproof.guard.confirmation import names_account, names_currency
 from beanproof.records import Books, Posting, Root
 from beanproof.text.currencies import currency_group
 from beanproof.text.tokens import vocabulary
@@ -48,7 +47,7 @@ def _doubt_currency(case: Case, posting: Posting) -> str:
     is_code, account = currency in _money_codes(), books.accounts.get(posting.account)
     if currency not in books.places:
         ticker = not posting.is_plain and case.note and currency in case.note.text.upper()
-        if ticker or (is_code and (not books.places or names_currency(case, currency))):
+        if ticker or (is_code and (not books.places or case.names_currency(currency))):
             return ""
         return f"The ledger has never had anything in {currency}."
     used = case.reader.history.holdings.uses.get(posting.account)
@@ -56,7 +55,7 @@ def _doubt_currency(case: Case, posting: Posting) -> str:
         return ""
     if not used or len(used) > 1 or currency in used or used.total() < ONE_CURRENCY:
         return ""
-    if not posting.is_plain or names_currency(case, currency):
+    if not posting.is_plain or case.names_currency(currency):
         return ""
     return f"{posting.account} has only ever held {min(used)}, not {currency}."
 
@@ -70,7 +69,7 @@ def new_account(case: Case) -> Iterator[Finding]:
     for name in dict.fromkeys(posting.account for posting in case.entry.postings):
         if name in habits.accounts or name not in accounts:
             continue
-        if (case.entry.date - accounts[name].opened).days > FRESH_DAYS and not names_account(case, name):
+        if (case.entry.date - accounts[name].opened).days > FRESH_DAYS and not case.names_account(name):
             yield Code.UNUSED_ACCOUNT.finding(
                 f"None of the {len(habits.profiles):,} entries in the books uses {name}.",
                 "Use the account that such entries usually have, or name this one in the words.",

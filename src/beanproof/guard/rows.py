@@ -12,7 +12,7 @@ from beanproof.reading.proposals import SURE
 
 def row_fits(case: Case) -> Iterator[Finding]:
     """Object to another date, account or amount than the statement's."""
-    if case.note is None or (row := case.note.row) is None:
+    if (row := case.row) is None:
         return
     postings = [p for entry in (case.entry, *case.others) for p in entry.postings if p.account == row.account]
     moved = sum((posting.number for posting in postings if posting.currency == row.currency), Decimal())

@@ -10,7 +10,7 @@ from beanproof.findings import Code, Finding
 from beanproof.guard import explanations
 from beanproof.guard.anomaly.likelihood import Odds, oddity
 from beanproof.guard.case import Case
-from beanproof.guard.confirmation import names_account, says_refund
+from beanproof.guard.vocabulary import speaks_of_refund
 from beanproof.history.flows import Flow, amount_of
 from beanproof.history.habits import ANY
 from beanproof.records import Root
@@ -38,7 +38,7 @@ def unusual(case: Case) -> Iterator[Finding]:
     elif case.comparison:
         # The checks against the words answer for the direction, and trace each amount to the note.
         yield from [finding for flow in flows for finding in _typo(case, flow)][:1]
-    elif not (case.note and case.note.row) and (odd := oddity(case.habits, case.profile)):
+    elif not case.row and (odd := oddity(case.habits, case.profile)):
         yield from _direction(case, odd.direction)
         yield from _amount(case, odd.amount)
     yield from dict.fromkeys(finding for flow in flows for finding in _accounts(case, flow))
@@ -46,7 +46,7 @@ def unusual(case: Case) -> Iterator[Finding]:
 
 def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
     against, _, _ = explanations.reversals(case.habits, case.profile, odds.flow)
-    if odds.log > DIRECTION_ODDS and against >= PRECEDENTS and not says_refund(case, odds.flow):
+    if odds.log > DIRECTION_ODDS and against >= PRECEDENTS and not _says_refund(case, odds.flow):
         message = explanations.odd_direction(case.habits, case.profile, odds.flow)
         hint = "Swap the signs, unless this is a refund or a reversal; then say so in the narration."
         yield Code.UNUSUAL_DIRECTION.finding(message, hint)
@@ -100,7 +100,7 @@ def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
         paying = {accounts[name].root, accounts[rival].root} <= {Root.ASSETS, Root.LIABILITIES}
         if times < 0.9 * total or paying or not accounts[rival].is_open(day):
             continue
-        if not _is_reversal(case, flow) and not names_account(case, name):
+        if not _is_reversal(case, flow) and not case.names_account(name):
             message = explanations.odd_account(case.habits, case.profile, flow, name)
             yield Code.UNUSUAL_ACCOUNT.finding(message, f"Use {rival}, or say what it was for.")
 
@@ -109,3 +109,13 @@ def _is_reversal(case: Case, flow: Flow) -> bool:
     """Whether the payee has had one of the accounts on the other side, which is a matter of direction."""
     tally = case.habits.tally("name", flow.currency, case.profile.name)
     return flow.debit in tally.credits or flow.credit in tally.debits
+
+
+def _says_refund(case: Case, flow: Flow) -> bool:
+    """Whether a flow undoes spending or income, and the entry says so in new words."""
+    accounts = case.ledger.books.accounts
+    debit, credit = (accounts[name].root if name in accounts else None for name in (flow.debit, flow.credit))
+    said = case.habits.tally("text", flow.currency, case.profile.words).counts.get((flow.credit, flow.debit))
+    return (
+        (credit is Root.EXPENSES or debit is Root.INCOME) and not said and speaks_of_refund(case.entry.words)
+    )

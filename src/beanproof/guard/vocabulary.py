@@ -1,9 +1,10 @@
-"""The words that settle a point outright."""
+"""Finds the fixed phrases of `data/wording.toml`, such as "long term" or "refund", among stemmed words."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from beanproof.cache.tables import read_table
+from beanproof.text.terms import terms
 from beanproof.text.words import stem
 
 
@@ -28,3 +29,9 @@ def places(topic: str, name: str, stems: Sequence[str]) -> Iterator[int]:
             tuple(stems[at : at + len(phrase)]) == phrase for phrase in phrases[first]
         ):
             yield at
+
+
+@lru_cache(maxsize=16384)
+def speaks_of_refund(text: str) -> bool:
+    """Whether a text says that money comes back."""
+    return bool(list(places("reversal", "words", terms(text))))

@@ -85,11 +85,12 @@ def root_name(account: str) -> str:
     return account.partition(":")[0]
 
 
-def totals_of(entry: Entry) -> Totals:
+def totals_of(*entries: Entry) -> Totals:
     """Return the net change of each account, without zeros."""
     totals: Totals = defaultdict(Decimal)
-    for posting in entry.postings:
-        totals[posting.account, posting.currency] += posting.number
+    for entry in entries:
+        for posting in entry.postings:
+            totals[posting.account, posting.currency] += posting.number
     return {key: number for key, number in totals.items() if number}
 
 

@@ -1,10 +1,7 @@
 """The keyed track: scenarios whose right entry is known, so that no judge is needed."""
 
 import datetime
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cache
 from string import Template
 
@@ -12,9 +9,8 @@ from beanproof.bench.companies import COMPANIES, Company, load_company
 from beanproof.bench.grading.compiling import compile_transaction
 from beanproof.bench.items import Grade, Item, Key, TransactionClass
 from beanproof.cache.tables import read_table
+from beanproof.history.flows import totals_of
 from beanproof.ledger.ledger import Ledger
-
-Amounts = dict[tuple[str, str], Decimal]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +55,6 @@ def grade_keyed(item: Item, company: Company) -> Grade:
     return Grade(item.id, None, outcome, transaction_reason=reason)
 
 
-def _net(postings: Iterable[tuple[str, Decimal, str]]) -> Amounts:
-    """What postings add to each account in each currency, without zeros."""
-    sums: Amounts = defaultdict(Decimal)
-    for account, number, currency in postings:
-        sums[account, currency] += number
-    return {place: number for place, number in sums.items() if number}
-
-
 @cache
 def _extended(name: str) -> Ledger:
     company = load_company(name)
@@ -82,8 +70,8 @@ def _compare(transaction: str, key: Key, ledger: Ledger) -> tuple[TransactionCla
         return error or TransactionClass.INCORRECT_COMPILES, "The right answer is to write no entry."
     if error:
         return error, reason
-    wanted = _net((account, number, key.currency) for account, number in key.postings)
-    written = _net((leg.account, leg.number, leg.currency) for entry in entries for leg in entry.postings)
+    wanted = totals_of(key.entry)
+    written = totals_of(*entries)
     differences = [
         f"{account} has {written.get((account, currency), 0)} {currency}, "
         f"and the key {wanted.get((account, currency), 0)}."

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from beanproof.bench.items import Key, Result, TransactionClass
+from beanproof.bench.items import Result, TransactionClass
 from beanproof.bench.keyed.track import CaseSet, answer_books
 from beanproof.bench.runs import GRADER, Run
 from beanproof.history.identity import Substance, substance
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
-from beanproof.records import Entry, Posting
+from beanproof.records import Entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Task:
 def keyed_tasks(case_sets: Sequence[CaseSet]) -> list[Task]:
     """Return a task for each case of the keyed track."""
     return [
-        Task(f"{name}-{case.id}", name, books, Note(case.text, case.today), _keyed(case.key))
+        Task(f"{name}-{case.id}", name, books, Note(case.text, case.today), substance([case.key.entry]))
         for case_set in case_sets
         for name, books in [(case_set.company.name, answer_books(case_set.company))]
         for case in case_set.cases
@@ -69,7 +69,7 @@ def imported_tasks(path: Path) -> list[Task]:
 
 def _known(result: Result, ledger: Ledger) -> tuple[Substance | None, Substance | None]:
     if result.item.key:
-        return _keyed(result.item.key), None
+        return substance([result.item.key.entry]), None
     if result.transaction_by == GRADER or not (
         result.transaction_class and result.transaction_class.compiles
     ):
@@ -80,11 +80,6 @@ def _known(result: Result, ledger: Ledger) -> tuple[Substance | None, Substance 
         if result.transaction_class is TransactionClass.CORRECT_COMPILES
         else (None, labelled)
     )
-
-
-def _keyed(key: Key) -> Substance:
-    postings = tuple(Posting(account, number, key.currency) for account, number in key.postings or ())
-    return substance([Entry(datetime.date.min, "", "", postings)])
 
 
 def _day(transaction: str, otherwise: datetime.date) -> datetime.date:
