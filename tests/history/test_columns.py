@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 
 from beanproof.guard.anomaly import likelihood
-from beanproof.guard.anomaly.census import Census, LeftOut
-from beanproof.guard.anomaly.features import Questions
+from beanproof.guard.anomaly.features import FlowTable
+from beanproof.guard.anomaly.leave_one_out import AllCounts, LeaveOneOut
 from beanproof.guard.anomaly.likelihood import oddities, oddity
 from beanproof.history.flows import profile_of
 from beanproof.history.habits import Habits, Tally, _contexts
@@ -99,12 +99,12 @@ def test_precedents(seed):
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_a_census_weighs_each_entry_as_books_without_it_would(seed, monkeypatch):
+def test_leaving_one_out_weighs_each_entry_as_books_without_it_would(seed, monkeypatch):
     entries = history(seed) + history(0)
     profiles = list(map(profile_of, entries))
-    questions = Questions(profiles)
+    table = FlowTable(profiles)
     monkeypatch.setattr(likelihood, "_AT_A_TIME", 7)
-    at_once = oddities(questions, partial(LeftOut, Census(questions)))
+    at_once = oddities(table, partial(LeaveOneOut, AllCounts(table)))
     for at, profile in enumerate(profiles):
         if alone := oddity(Habits(EntryTable.of(entries[:at] + entries[at + 1 :])), profile):
             assert logs(next(at_once)) == pytest.approx(logs(alone))

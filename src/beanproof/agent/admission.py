@@ -1,4 +1,4 @@
-"""What is turned away before any proposer sees it."""
+"""Cleans a note, and refuses one that is empty, too long or malformed before any proposer sees it."""
 
 import re
 from collections.abc import Iterator

@@ -54,7 +54,7 @@ def weigh(verdict: Verdict, opens: bool, calibration: Calibration, reader: Reade
 
 
 def _weigh_confidence(verdict: Verdict, opens: bool, calibration: Calibration) -> Weighing:
-    """Weigh the draft of a person, whose word is enough, or of a proposer that gives a probability."""
+    """Weigh a person's draft, which needs no evidence, or one that comes with a probability."""
     draft, guarded = verdict.draft, verdict.findings
     if draft.author == PERSON:
         return Weighing((*guarded, *draft.doubts), Evidence.PERSON)

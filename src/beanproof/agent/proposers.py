@@ -1,4 +1,4 @@
-"""Who may suggest entries."""
+"""The proposers of entries: the built-in reader, language models and the user's own."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Entries from an assistant that beanproof does not run, and so can't keep from the reader's answers."""
+"""Rules for entries from an outside assistant, which may have seen the reader's own answer."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What the agent answers."""
+"""The verdict on a note: its draft entry, the findings and the decision."""
 
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Whether amounts that the words do allow stand on the accounts that they were meant for."""
+"""Finds amounts that the note does give, but that the entry puts on the wrong account."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -63,7 +63,7 @@ class Allocation:
         return max(self._chances[line].get(value, 0.0), remains, _FLOOR)
 
     def _slipped(self) -> Iterator[tuple[Line, Decimal]]:
-        """A slipped decimal point is common, and "ten years" would explain it away. "Ten at 4.50" does."""
+        """Find a stated amount with its decimal point moved, unless a count times a price gives that."""
         figures = self._comparison.analysis.predictions.passage.figures
         booked = {line.value for line in self._comparison.all_lines}
         if booked & self._stated or any(
@@ -80,6 +80,7 @@ class Allocation:
                     yield line, value
 
     def _outranked(self) -> Iterator[tuple[Line, Decimal]]:
+        """Find where the reader's clear first choice has the same accounts, but other amounts."""
         comparison = self._comparison
         own = {line.leg: line for line in comparison.lines}
         for chance, candidate in comparison.analysis.ranked[:1]:

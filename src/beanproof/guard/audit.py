@@ -11,8 +11,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from beanproof.guard import explanations
-from beanproof.guard.anomaly.census import Census, LeftOut
-from beanproof.guard.anomaly.features import Questions
+from beanproof.guard.anomaly.features import FlowTable
+from beanproof.guard.anomaly.leave_one_out import AllCounts, LeaveOneOut
 from beanproof.guard.anomaly.likelihood import Oddity, oddities
 from beanproof.guard.balances import NO_EFFECT, changes_nothing
 from beanproof.guard.dates import DAYS_AHEAD
@@ -70,7 +70,7 @@ class _Doubt(NamedTuple):
     log_odds: float
     field: str
     reason: str | Callable[[], str]
-    """One that takes counting is worded only if it is shown."""
+    """A function where the wording is costly, so that it is done only for a reason that is shown."""
 
 
 @collector_paused()
@@ -107,8 +107,8 @@ def _worded(doubt: _Doubt) -> str:
 
 
 def _weighed(profiles: Sequence[Profile], first: int) -> Iterator[Oddity]:
-    questions = Questions(profiles)
-    yield from oddities(questions, partial(LeftOut, Census(questions)), first)
+    table = FlowTable(profiles)
+    yield from oddities(table, partial(LeaveOneOut, AllCounts(table)), first)
 
 
 def _habit_doubts(habits: Habits, profile: Profile, odd: Oddity, trust: float) -> Iterator[_Doubt]:

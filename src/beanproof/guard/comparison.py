@@ -1,4 +1,4 @@
-"""An entry laid beside the reader's analysis of its words."""
+"""Compares an entry with the reader's analysis of its note."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """What the checks against the words share."""
+    """An entry and the analysis of its note, which all the checks against the note use."""
 
     analysis: Analysis
     precedents: Precedents

@@ -1,4 +1,4 @@
-"""Do the words tell of something that happened, on the entry's day and in its currency?"""
+"""Checks that the note tells of a real event, and that the entry has its date and currency."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +16,7 @@ _NO_EVENT = ("question", "plan", "failed", "chatter")
 
 
 def is_event(case: Case) -> Iterator[Finding]:
-    """A question, a plan or a failed payment supports no entry, and words half read support none either."""
+    """Doubt an entry whose note is a question, a plan or a failed payment, or is unclear or too long."""
     if not (comparison := case.comparison) or comparison.is_worked_out or comparison.is_usual:
         return
     predictions = comparison.analysis.predictions
@@ -42,7 +42,7 @@ def is_event(case: Case) -> Iterator[Finding]:
 
 
 def working_holds(case: Case) -> Iterator[Finding]:
-    """An entry that the reader works out too shares the reader's doubts, and a clear trade has no other."""
+    """Pass on the reader's doubts if it derives the same entry; object if it is sure of another trade."""
     if case.working:
         yield from case.working.findings
     elif case.note and case.comparison and (reading := case.reader.worked_out(case.note, case.ledger)):
@@ -55,7 +55,7 @@ def working_holds(case: Case) -> Iterator[Finding]:
 
 
 def recorded_once(case: Case) -> Iterator[Finding]:
-    """Doubt words that get no money moved, or the same transaction twice."""
+    """Doubt an entry whose amounts are all zero, or that stands twice for one note."""
     if not (comparison := case.comparison):
         return
     if not comparison.lines:

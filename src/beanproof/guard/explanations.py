@@ -1,4 +1,4 @@
-"""What the books usually do, in words, beside an entry that does something else."""
+"""Words the reason why a direction, an amount or an account is unusual for these books."""
 
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ def reversals(habits: Habits, profile: Profile, flow: Flow) -> tuple[int, int, s
 
 
 def odd_direction(habits: Habits, profile: Profile, flow: Flow) -> str:
-    """Say how a flow goes against the stream."""
+    """Say how often similar entries go the other way."""
     against, along, which = reversals(habits, profile, flow)
     way = f"The money goes from {flow.credit} to {flow.debit}"
     if against <= along:

@@ -49,7 +49,7 @@ def term_fits(case: Case) -> Iterator[Finding]:
 
 
 def _terms_said(comparison: Comparison) -> set[bool]:
-    """True for current. The length of a new loan counts only where no word gives the term."""
+    """Return the terms in the note, True for short. Failing a word for one, a new loan's length counts."""
     predictions = comparison.analysis.predictions
     stems = predictions.passage.stems
     said = {False for _ in places("term", "noncurrent", stems)}

@@ -72,7 +72,7 @@ def _beyond_payee(case: Case, flow: Flow) -> Iterator[Finding]:
 
 
 def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
-    """A note can have lost its decimal point too: "3180 at Aldi"."""
+    """Doubt a stated amount far beyond all precedent, as the note may have a typo: "3180 at Aldi"."""
     usual, number = explanations.usual_sizes(case.habits, case.profile, flow), float(flow.number)
     pair = case.habits.tally("all", flow.currency).counts.get((flow.debit, flow.credit), 0)
     if usual.entries < PRECEDENTS or not (usual.of_payee or pair >= _ACCOUNT_PRECEDENTS):
@@ -90,7 +90,7 @@ def _unusual_amount(case: Case, flow: Flow, power: int) -> Finding:
 
 
 def _accounts(case: Case, flow: Flow) -> Iterator[Finding]:
-    """People change cards freely, so only what the money was for can be out of place."""
+    """Doubt another category than the payee's usual one. Another paying account is no ground for doubt."""
     accounts, day = case.ledger.books.accounts, case.entry.date
     for name in flow.debit, flow.credit:
         rival, times, own = explanations.usual_account(case.habits, case.profile, flow, name)

@@ -1,4 +1,4 @@
-"""The flows of a whole history as arrays: what `profile_of` would give for each entry, with none made."""
+"""The flows of a whole history as arrays: what `profile_of` gives, without building each entry."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -19,7 +19,7 @@ _EXACT_DIGITS = 15
 
 
 class FlowColumns:
-    """A cell for each flow, in the order of the entries."""
+    """Columns with a row for each flow, in the order of the entries."""
 
     def __init__(self, table: EntryTable, entry_texts: EntryTexts) -> None:
         self._table, self._entry_texts = table, entry_texts
@@ -55,7 +55,7 @@ class FlowColumns:
         return list(compress(table.owners[found].tolist(), map(is_equal.__getitem__, nets)))
 
     def within(self, kind: Hashable, currency: Hashable, *key: Hashable) -> Iterator[tuple[Flow, int]]:
-        """Yield the flows of a context that a tally tells apart, each with how many are like it."""
+        """Yield a context's flows, one for each pair of accounts, size and roundness, with their number."""
         at = np.flatnonzero((self._currency == self._code(currency)) & self._share(kind, key))
         if not len(at):
             return
@@ -83,7 +83,7 @@ class FlowColumns:
 
     @cached_property
     def _texts_by_name(self) -> dict[Hashable, list[int]]:
-        """Apart from the words, as a note asks only about names, which are far fewer."""
+        """The texts of each payee key. A note needs only this index, which is the quicker to build."""
         by_payee: dict[Terms, list[int]] = defaultdict(list)
         texts: dict[Hashable, list[int]] = defaultdict(list)
         for at, (payee, narration) in enumerate(self._entry_texts.texts):

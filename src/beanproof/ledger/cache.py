@@ -1,4 +1,4 @@
-"""A snapshot kept from one run to the next, for as long as a load would read the very same bytes."""
+"""Caches a ledger's snapshot between runs. It is used only while every file has the same bytes."""
 
 import hashlib
 import os

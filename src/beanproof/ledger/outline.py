@@ -1,4 +1,4 @@
-"""What it takes to judge an entry without the whole ledger. No record here holds a Beancount object."""
+"""The facts needed to check an entry without a full load. No record here holds a Beancount object."""
 
 import datetime
 from collections import Counter

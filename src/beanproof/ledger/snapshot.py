@@ -1,4 +1,4 @@
-"""A ledger at one moment. Trying a candidate changes nothing; it yields the next moment."""
+"""An unchanging state of a ledger. Trying an entry on it gives the snapshot that would follow."""
 
 from collections.abc import Callable
 from dataclasses import replace

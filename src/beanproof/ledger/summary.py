@@ -1,4 +1,4 @@
-"""The past of a ledger: its entries, its old errors and its habits."""
+"""A ledger's entries, existing errors and currencies, in a form that can be cached."""
 
 import os
 from collections import Counter, defaultdict
@@ -43,7 +43,7 @@ class Summary:
 
     @classmethod
     def of(cls, compiled: Compiled) -> "Summary":
-        """Write down the past of a loaded ledger."""
+        """Summarise a loaded ledger."""
         entries, options = EntryTable.of(history_of(compiled)), compiled.options
         return cls(
             entries,

@@ -1,4 +1,4 @@
-"""A history in columns. It is stored and searched as arrays, and an entry is made when someone asks."""
+"""Entries as columns of numbers, which are quick to cache and search. An `Entry` is built on demand."""
 
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Finds the dates of a text, and tells the event's own from the others."""
+"""Finds the dates in a text, and marks those that are not the day of the event."""
 
 import datetime
 from contextlib import suppress
@@ -213,6 +213,6 @@ class _DateReader:
         if self.books.currency in orders["either"].split():
             return _Found(near, stop, None if is_recent == [True, False] else far)
         if near != days[0] and is_recent[0]:
-            # Custom says one day and nearness the other.
+            # The currency's usual order gives one day, but the other is nearer to today.
             return _Found(days[0], stop, near) if is_recent[1] else _Found(near, stop, far)
         return _Found(days[0], stop)

@@ -1,4 +1,4 @@
-"""Sets aside the digits that count nothing: names, references, clock times, years and ordinals."""
+"""Marks the digits that are no amounts: names, references, clock times, years and ordinals."""
 
 from datetime import date
 
@@ -67,7 +67,7 @@ def _chain_end(tokens: Tokens, index: int) -> int:
 
 
 def _reference(tokens: Tokens, index: int, books: Books, *, marked: bool) -> int:
-    """Where digits stop whose very spelling shows them to be a name, or 0."""
+    """Where a reference stops that its spelling gives away, such as `#221`, `A12` or `0042`; or 0."""
     token, previous = tokens[index], tokens[index - 1]
     if token.glued and currency_before(tokens, index, books):
         return 0

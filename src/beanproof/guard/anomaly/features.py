@@ -1,4 +1,8 @@
-"""Many flows as arrays, with all that the likelihood asks about each, and who can answer."""
+"""The features of flows as arrays of numbers, and the counts that the likelihood looks up by them.
+
+A flow is money going from one account to another. A context is a group of flows that share something, such
+as a payee or a word. A cell is a part of a context, such as its flows from the Visa to Groceries.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -16,15 +20,15 @@ Cell = tuple[str, str] | int
 """Some flows of a context: by debited and credited account, where "" is any; or by roundness."""
 
 NOWHERE = 0
-"""The context that has no flows, as none lacks a currency."""
+"""The number of an empty context, which pads a row that has few words."""
 EVERY = 3
-"""The cell that has all flows. Those before it are the three kinds of roundness."""
+"""The cell with all the flows of a context. Cells 0 to 2 are the three kinds of roundness."""
 TEXT, NAME, WORDS, SEASON = slice(0, 1), slice(1, 2), slice(2, 2 + MOST_WORDS), slice(2 + MOST_WORDS, None)
-"""The columns of `Asked.wording`, from the narrowest context to the widest."""
+"""The columns of `Features.wording`, from the narrowest context to the widest."""
 
 
-class Way(NamedTuple):
-    """The contexts and cells of flows that follow from their accounts. Each is a column."""
+class AccountKeys(NamedTuple):
+    """The four contexts and three cells that a flow's accounts put it in, each a column with a row a flow."""
 
     whole: Ints
     roots: Ints
@@ -35,30 +39,31 @@ class Way(NamedTuple):
     credited: Ints
 
 
-class Asked(NamedTuple):
-    """A row for each flow."""
+class Features(NamedTuple):
+    """The features of some flows, with a row for each."""
 
     owner: Ints
-    """The place of its entry."""
+    """The index of the flow's entry."""
     size: Ints
     roundness: Ints
     named: Ints
     """Whether the entry's words name the debited account, and the credited one."""
     wording: Ints
+    """The contexts of the entry's text, payee, words and season."""
     ways: Ints
-    """A `Way` as it is, and one with the signs swapped."""
+    """The `AccountKeys` of the flow as it is, and with its signs swapped."""
 
-    def way(self, mirrored: bool = False) -> Way:
-        """Return the columns of one direction."""
-        return Way(*self.ways[:, int(mirrored)].T[:, :, None])
+    def account_keys(self, mirrored: bool = False) -> AccountKeys:
+        """Return the keys of the flows as they are, or with their signs swapped."""
+        return AccountKeys(*self.ways[:, int(mirrored)].T[:, :, None])
 
-    def rows(self, chosen: slice) -> "Asked":
+    def rows(self, chosen: slice) -> "Features":
         """Return some of the flows."""
-        return Asked(*(column[chosen] for column in self))
+        return Features(*(column[chosen] for column in self))
 
 
-class Questions:
-    """Numbers the contexts and the cells of some entries' flows."""
+class FlowTable:
+    """The flows of some entries and their `features`, with a number for each context and cell."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self.contexts = Codes[Context]({("all", ""): NOWHERE})
@@ -73,7 +78,7 @@ class Questions:
         table = np.array(numbers, dtype=np.int64).reshape(-1, 6 + SEASON.start + 1)
         both = [(self._way(one, two, unit), self._way(two, one, unit)) for one, two, unit in kinds]
         owner, size, roundness, kind = table[:, :4].T
-        self.asked = Asked(
+        self.features = Features(
             owner, size, roundness, table[:, 4:6], table[:, 6:], np.array(both, np.int64)[kind]
         )
 
@@ -88,7 +93,7 @@ class Questions:
 
 
 class Counts(Protocol):
-    """What other entries have. A row is for one flow, and `cells` is spread over the `contexts`."""
+    """Counts over all entries but a flow's own. A row is one flow; `cells` broadcasts over `contexts`."""
 
     def flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
         """Count the flows in each cell."""
@@ -100,16 +105,16 @@ class Counts(Protocol):
         """Count the accounts that are debited, and those that are credited."""
 
     def sizes(self, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
-        """Count the distinct sizes in a pair's cell or in `EVERY`, and sum `kernel[asked size, size]`."""
+        """Count the distinct sizes in a pair's cell or in `EVERY`, and sum `kernel[flow's size, size]`."""
 
 
-class Tallied:
+class TallyCounts:
     """The counts for an entry that is not booked, from the tallies of its few contexts."""
 
-    def __init__(self, habits: Habits, questions: Questions, asked: Asked) -> None:
-        self._asked = asked
-        self._tallies = [habits.tally(*context) for context in questions.contexts]
-        self._cells = list(questions.cells)
+    def __init__(self, habits: Habits, flows: FlowTable, features: Features) -> None:
+        self._features = features
+        self._tallies = [habits.tally(*context) for context in flows.contexts]
+        self._cells = list(flows.cells)
 
     def flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
         found = [self._count(context, cell) for context, cell in np.broadcast(contexts, cells)]
@@ -127,7 +132,7 @@ class Tallied:
             if sizes := self._tallies[context].sizes.get(self._cells[cell]):
                 row[list(sizes)] = list(sizes.values())
         spread = seen.reshape(*contexts.shape, -1)
-        return np.count_nonzero(spread, axis=2), spread @ kernel[self._asked.size]
+        return np.count_nonzero(spread, axis=2), spread @ kernel[self._features.size]
 
     def _count(self, context: int, cell: int) -> int:
         tally, which = self._tallies[context], self._cells[cell]

@@ -18,18 +18,18 @@ from beanproof.guard.anomaly.features import (
     SEASON,
     TEXT,
     WORDS,
-    Asked,
     Counts,
+    Features,
     Floats,
-    Questions,
-    Tallied,
+    FlowTable,
+    TallyCounts,
 )
 from beanproof.history.flows import BINS, BINS_A_DECADE, Flow, Profile
 from beanproof.history.habits import Habits
 from beanproof.ledger.table import Ints
 
 _SHIFTS = {-3: 0.05, -2: 0.6, -1: 0.15, 1: 0.05, 2: 0.15}
-"""The powers of ten that would put an amount right, with their shares. Most slips lose a decimal point."""
+"""The powers of ten that might correct an amount, with priors. Most slips lose a decimal point."""
 _RECOMBINED = 0.1
 """The chance that a payee keeps one of its accounts and changes the other, as with a new card."""
 _NAMED = 20
@@ -43,7 +43,7 @@ _AT_A_TIME = 1000
 
 @cache
 def _kernel(*powers: int) -> Floats:
-    """For an asked size and a seen one, the chance of the former, moved by each power of ten.
+    """For a flow's size and a seen one, the chance of the former, moved by each power of ten.
 
     Amounts repeat exactly, or vary by a small factor, and now and then by a large one.
     """
@@ -72,18 +72,18 @@ class Oddity(NamedTuple):
     amount: Odds
     account: Odds
     surprises: Sequence[float]
-    """Those of the payee and of the words, given the first flow's accounts. They are logarithms."""
+    """The negative log probabilities of the payee and of the words, given the first flow's accounts."""
 
 
-class _Evidence:
-    """The contexts that bear on some flows, a row for each flow. Each has a share; narrow ones come first."""
+class _Mixture:
+    """Probabilities for some flows, mixed from their contexts. The narrowest context is trusted first."""
 
-    def __init__(self, counts: Counts, asked: Asked) -> None:
-        self._counts, self._flows, self._asked = counts, counts.flows, asked
-        self._whole = whole = asked.way().whole
+    def __init__(self, counts: Counts, features: Features) -> None:
+        self._counts, self._flows, self._features = counts, counts.flows, features
+        self._whole = whole = features.account_keys().whole
         self._total, self._novelty = counts.flows(whole), counts.pairs(whole) + 1
         self.accounts = counts.accounts(whole) + 2
-        totals, pairs = counts.flows(asked.wording), counts.pairs(asked.wording)
+        totals, pairs = counts.flows(features.wording), counts.pairs(features.wording)
         # After Witten and Bell: a context that often brought something new is trusted less.
         trusts = _ratio(totals, totals + 1.5 * pairs)
         parts, self._rest = _share_out(_ratio(trusts, pairs), trusts, (TEXT, NAME, WORDS, SEASON))
@@ -91,7 +91,7 @@ class _Evidence:
 
     def chances(self, mirrored: bool = False) -> tuple[Floats, Floats, Floats]:
         """The chances of the pair of accounts, of the debited one alone, and of the credited one alone."""
-        way, total = self._asked.way(mirrored), self._total
+        way, total = self._features.account_keys(mirrored), self._total
         roots, sides = self._flows(way.roots), np.hstack([way.debited, way.credited])
         overall = (self.uses(mirrored) + 1) / (total + self.accounts)
         within = (self._flows(way.roots, sides) / (roots + 1) + overall) / 2
@@ -101,7 +101,7 @@ class _Evidence:
             (self._flows(way.whole, sides) + 0.3) / (total + 0.3 * self.accounts), 2
         )
         pair, by_debit, by_credit = (
-            _across(self._shares * self._flows(self._asked.wording, cell))
+            _across(self._shares * self._flows(self._features.wording, cell))
             for cell in (way.pair, way.debited, way.credited)
         )
         recombined = by_debit * np.minimum(1, base / debited) + by_credit * np.minimum(1, base / credited)
@@ -113,15 +113,15 @@ class _Evidence:
 
     def uses(self, mirrored: bool = False) -> Ints:
         """How many flows have the debited account, and the credited one, on either side."""
-        way, back = self._asked.way(mirrored), self._asked.way(not mirrored)
+        way, back = self._features.account_keys(mirrored), self._features.account_keys(not mirrored)
         cells = np.hstack([way.debited, way.credited]), np.hstack([back.credited, back.debited])
         return self._flows(way.whole, cells[0]) + self._flows(way.whole, cells[1])
 
     def sizes(self, kernel: Floats, mirrored: bool = False) -> Floats:
         """The chances of some sizes for the flow's accounts."""
-        way, asked = self._asked.way(mirrored), self._asked
-        contexts = np.hstack([asked.wording, way.whole, way.debits, way.credits, way.whole])
-        cells = np.where(np.arange(contexts.shape[1]) <= asked.wording.shape[1], way.pair, EVERY)
+        way, features = self._features.account_keys(mirrored), self._features
+        contexts = np.hstack([features.wording, way.whole, way.debits, way.credits, way.whole])
+        cells = np.where(np.arange(contexts.shape[1]) <= features.wording.shape[1], way.pair, EVERY)
         levels = TEXT, NAME, WORDS, slice(SEASON.start, -4), slice(-4, -3), slice(-3, -1), slice(-1, None)
         seen, (distinct, sums) = (
             self._flows(contexts, cells),
@@ -134,23 +134,23 @@ class _Evidence:
 
     def size_by_words(self) -> Floats:
         """The chance of the flow's size from the words and the date alone, whatever the accounts."""
-        contexts = np.hstack([self._asked.wording, self._whole])
+        contexts = np.hstack([self._features.wording, self._whole])
         _, sums = self._counts.sizes(contexts, EVERY, _kernel(0))
         return _across(np.hstack([self._shares, self._rest / (self._total + 1)]) * sums[..., 0]) + 1e-3 / BINS
 
     def lost_point(self) -> Floats:
         """How much likelier the last digits are if the decimal point was lost: 3180 has no cents."""
         shares = np.full(3, 1 / 3)
-        for context in self._whole, self._asked.way().debits, self._asked.wording[:, NAME]:
+        for context in self._whole, self._features.account_keys().debits, self._features.wording[:, NAME]:
             counts = self._flows(context, np.arange(3))
             shares = (counts + 4 * shares) / (_across(counts) + 4)
         cents, whole, hundreds = shares.T
-        lifts = np.choose(self._asked.roundness, [_KEPT_CENTS, cents / whole, 1 + whole / hundreds])
+        lifts = np.choose(self._features.roundness, [_KEPT_CENTS, cents / whole, 1 + whole / hundreds])
         return np.asarray(np.minimum(lifts, _MOST_FOR_DIGITS))
 
     def surprises(self) -> Floats:
         """How seldom the accounts have the payee, and the words. Long texts are no odder for their length."""
-        pair, said = self._asked.way().pair, self._asked.wording
+        pair, said = self._features.account_keys().pair, self._features.wording
         logs = np.log((self._flows(self._whole, pair) + 1) / (self._flows(said, pair) + 1))
         has = (said != NOWHERE).astype(np.int64)
         return np.hstack(
@@ -159,7 +159,7 @@ class _Evidence:
 
 
 def _share_out(weights: Floats, trusts: Floats, levels: Sequence[slice]) -> tuple[Floats, Floats]:
-    """Each level divides what those before it left by its columns' weights, and each keeps its trust."""
+    """Return each column's mixture weight, and the rest. A level takes its trust of what is still left."""
     parts, rest = np.zeros(weights.shape), np.ones((len(weights), 1))
     for level in levels:
         parts[:, level] = _ratio(rest, _across(weights[:, level])) * weights[:, level] * trusts[:, level]
@@ -176,35 +176,35 @@ def _across(table: Floats | Ints) -> Floats:
     return np.asarray(table.sum(axis=1, keepdims=True))
 
 
-def _log_odds(known: _Evidence, asked: Asked) -> Floats:
+def _log_odds(mixture: _Mixture, features: Features) -> Floats:
     """For each flow: against its direction, for each shift of its amount, and against each account."""
-    pair, debited, credited = known.chances()
-    as_it_is, shifted = np.hsplit(known.sizes(_kernel(0, *_SHIFTS)), [1])
+    pair, debited, credited = mixture.chances()
+    as_it_is, shifted = np.hsplit(mixture.sizes(_kernel(0, *_SHIFTS)), [1])
     # A refund is as large as a purchase, so the size says less about the direction than it seems to.
-    by_size = np.sqrt(known.sizes(_kernel(0), mirrored=True) / as_it_is)
-    direction = by_size * known.chances(mirrored=True)[0] / pair
-    shifted[:, [*_SHIFTS].index(-2)] *= known.lost_point()
+    by_size = np.sqrt(mixture.sizes(_kernel(0), mirrored=True) / as_it_is)
+    direction = by_size * mixture.chances(mirrored=True)[0] / pair
+    shifted[:, [*_SHIFTS].index(-2)] *= mixture.lost_point()
     # The rival is a slip that picks any account at all, and leaves the other one standing.
     # An account with one entry was most likely opened for it; slips land on those in use.
-    rivals = known.accounts ** np.where(known.uses(), 1, 2) * _NAMED**asked.named
-    accounts = np.sqrt(known.size_by_words() / as_it_is) * np.hstack([credited, debited]) / pair / rivals
+    rivals = mixture.accounts ** np.where(mixture.uses(), 1, 2) * _NAMED**features.named
+    accounts = np.sqrt(mixture.size_by_words() / as_it_is) * np.hstack([credited, debited]) / pair / rivals
     return np.asarray(np.log(np.hstack([direction, shifted / as_it_is, accounts])))
 
 
-def oddities(questions: Questions, counts_for: Callable[[Asked], Counts], first: int = 0) -> Iterator[Oddity]:
+def oddities(table: FlowTable, counts_for: Callable[[Features], Counts], first: int = 0) -> Iterator[Oddity]:
     """Weigh the entries that move money, from the place `first` on."""
-    owners = questions.asked.owner
+    owners = table.features.owner
     start = int(np.searchsorted(owners, first))
     while start < len(owners):
         end = int(np.searchsorted(owners, owners[start : start + _AT_A_TIME][-1], "right"))
-        asked = questions.asked.rows(slice(start, end))
-        yield from _pooled(_Evidence(counts_for(asked), asked), asked, questions.flows[start:end])
+        features = table.features.rows(slice(start, end))
+        yield from _pooled(_Mixture(counts_for(features), features), features, table.flows[start:end])
         start = end
 
 
-def _pooled(known: _Evidence, asked: Asked, flows: Sequence[Flow]) -> Iterator[Oddity]:
-    logs, surprises = _log_odds(known, asked), known.surprises().tolist()
-    _, starts, sizes = np.unique(asked.owner, return_index=True, return_counts=True)
+def _pooled(mixture: _Mixture, features: Features, flows: Sequence[Flow]) -> Iterator[Oddity]:
+    logs, surprises = _log_odds(mixture, features), mixture.surprises().tolist()
+    _, starts, sizes = np.unique(features.owner, return_index=True, return_counts=True)
     # The flows of one entry are far from independent, so together they count for less than their sum.
     pooled = np.add.reduceat(logs[:, :-2], starts) / np.sqrt(sizes)[:, None] + np.log([1, *_SHIFTS.values()])
     shifts, powers = pooled[:, 1:].argmax(axis=1) + 1, (0, *_SHIFTS)
@@ -224,5 +224,5 @@ def oddity(habits: Habits, profile: Profile) -> Oddity | None:
     """Weigh an entry that `habits` does not count. There is nothing to weigh if it moves no money."""
     if not profile.flows:
         return None
-    questions = Questions([profile])
-    return next(oddities(questions, partial(Tallied, habits, questions)))
+    table = FlowTable([profile])
+    return next(oddities(table, partial(TallyCounts, habits, table)))

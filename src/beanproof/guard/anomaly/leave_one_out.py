@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from beanproof.guard.anomaly.features import EVERY, NOWHERE, Asked, Floats, Questions
+from beanproof.guard.anomaly.features import EVERY, NOWHERE, Features, Floats, FlowTable
 from beanproof.history.flows import BINS
 from beanproof.ledger.table import Ints
 
 
-class _Bag:
+class _KeyCounts:
     """How often each key occurs."""
 
     def __init__(self, keys: Ints) -> None:
@@ -41,31 +41,31 @@ class _Bag:
         return places
 
 
-class Census:
-    """All the flows. A key is a context and a cell; that of a size has the size as well."""
+class AllCounts:
+    """Counts over all flows. A key is one integer for a context, a cell and, in `sizes`, a size."""
 
-    def __init__(self, questions: Questions) -> None:
-        self.width = len(questions.cells)
-        self.span = len(questions.contexts) * self.width * BINS
+    def __init__(self, table: FlowTable) -> None:
+        self.width = len(table.cells)
+        self.span = len(table.contexts) * self.width * BINS
         """More than any key."""
         self.flows, self.pairs, self.sides, self.sizes = (
-            _Bag(keys) for keys, _ in self.keys(questions.asked)
+            _KeyCounts(keys) for keys, _ in self.keys(table.features)
         )
         self.distinct_pairs, self.distinct_sides = (
-            _Bag(bag.keys // self.width) for bag in (self.pairs, self.sides)
+            _KeyCounts(bag.keys // self.width) for bag in (self.pairs, self.sides)
         )
-        self.distinct_sizes = _Bag(self.sizes.keys // BINS)
+        self.distinct_sizes = _KeyCounts(self.sizes.keys // BINS)
 
-    def keys(self, asked: Asked) -> Iterator[tuple[Ints, Ints]]:
-        """Yield what some flows put in each of the first four bags, with the row that each key is from."""
-        way = asked.way()
-        contexts = np.hstack([asked.wording, way.whole, way.roots, way.debits, way.credits])
+    def keys(self, features: Features) -> Iterator[tuple[Ints, Ints]]:
+        """Yield the keys that some flows add to `flows`, `pairs`, `sides` and `sizes`, each with its row."""
+        way = features.account_keys()
+        contexts = np.hstack([features.wording, way.whole, way.roots, way.debits, way.credits])
         rows, columns = np.nonzero(contexts != NOWHERE)
-        firsts, sizes = contexts[rows, columns] * self.width, asked.size[rows]
+        firsts, sizes = contexts[rows, columns] * self.width, features.size[rows]
         pair, debited, credited = (firsts + cell[rows, 0] for cell in (way.pair, way.debited, way.credited))
         every = firsts + EVERY
         for kinds in (
-            (pair, debited, credited, every, firsts + asked.roundness[rows]),
+            (pair, debited, credited, every, firsts + features.roundness[rows]),
             (pair,),
             (debited, credited),
             (pair * BINS + sizes, every * BINS + sizes),
@@ -73,47 +73,47 @@ class Census:
             yield np.concatenate(kinds), np.tile(rows, len(kinds))
 
 
-class LeftOut:
-    """The `Counts` for some whole entries of a census. An entry's own keys are kept under its number."""
+class LeaveOneOut:
+    """The `Counts` for some booked entries: the counts over all flows, less each entry's own."""
 
-    def __init__(self, census: Census, asked: Asked) -> None:
-        self._census, self._asked = census, asked
-        self._owners = np.unique(asked.owner, return_inverse=True)[1] * census.span
+    def __init__(self, counts: AllCounts, features: Features) -> None:
+        self._all, self._features = counts, features
+        self._owners = np.unique(features.owner, return_inverse=True)[1] * counts.span
         self._flows, pairs, sides, self._sizes = (
-            _Bag(keys + self._owners[rows]) for keys, rows in census.keys(asked)
+            _KeyCounts(keys + self._owners[rows]) for keys, rows in counts.keys(features)
         )
-        self._pairs = self._only_own(pairs, census.pairs, census.width)
-        self._sides = self._only_own(sides, census.sides, census.width)
-        self._distinct_sizes = self._only_own(self._sizes, census.sizes, BINS)
+        self._pairs = self._only_own(pairs, counts.pairs, counts.width)
+        self._sides = self._only_own(sides, counts.sides, counts.width)
+        self._distinct_sizes = self._only_own(self._sizes, counts.sizes, BINS)
 
     def flows(self, contexts: Ints, cells: Ints | int = EVERY) -> Ints:
-        return self._count(self._census.flows, self._flows, contexts, contexts * self._census.width + cells)
+        return self._count(self._all.flows, self._flows, contexts, contexts * self._all.width + cells)
 
     def pairs(self, contexts: Ints) -> Ints:
-        return self._count(self._census.distinct_pairs, self._pairs, contexts, contexts)
+        return self._count(self._all.distinct_pairs, self._pairs, contexts, contexts)
 
     def accounts(self, contexts: Ints) -> Ints:
-        return self._count(self._census.distinct_sides, self._sides, contexts, contexts)
+        return self._count(self._all.distinct_sides, self._sides, contexts, contexts)
 
     def sizes(self, contexts: Ints, cells: Ints | int, kernel: Floats) -> tuple[Ints, Floats]:
-        keys = contexts * self._census.width + cells
-        distinct = self._count(self._census.distinct_sizes, self._distinct_sizes, contexts, keys)
+        keys = contexts * self._all.width + cells
+        distinct = self._count(self._all.distinct_sizes, self._distinct_sizes, contexts, keys)
         rows, _ = seen = np.nonzero(distinct)
         firsts, sizes, sums = (
             keys[seen] * BINS,
-            self._asked.size[rows],
+            self._features.size[rows],
             np.zeros((*keys.shape, kernel.shape[2])),
         )
-        sums[seen] = self._census.sizes.weigh(firsts, sizes, kernel)
+        sums[seen] = self._all.sizes.weigh(firsts, sizes, kernel)
         sums[seen] -= self._sizes.weigh(firsts + self._owners[rows], sizes, kernel)
         return distinct, sums
 
-    def _only_own(self, own: _Bag, every: _Bag, width: int) -> _Bag:
+    def _only_own(self, own: _KeyCounts, every: _KeyCounts, width: int) -> _KeyCounts:
         """Return the keys that no other entry has, once each, and divided by `width`."""
-        keys = own.keys % self._census.span
-        return _Bag((own.keys - keys + keys // width)[own.counts == every.count(keys)])
+        keys = own.keys % self._all.span
+        return _KeyCounts((own.keys - keys + keys // width)[own.counts == every.count(keys)])
 
-    def _count(self, every: _Bag, own: _Bag, contexts: Ints, keys: Ints) -> Ints:
+    def _count(self, every: _KeyCounts, own: _KeyCounts, contexts: Ints, keys: Ints) -> Ints:
         counts = np.zeros(keys.shape, dtype=np.int64)
         rows, _ = somewhere = np.nonzero(np.broadcast_to(contexts != NOWHERE, keys.shape))
         counts[somewhere] = every.count(keys[somewhere]) - own.count(keys[somewhere] + self._owners[rows])
