@@ -66,6 +66,32 @@ def test_labelled_pairs_can_be_seen_alone_and_are_compared_with_the_grader(tmp_p
     assert kappas == {"Ada": 0.5, "oracle (model)": 0}
 
 
+def test_a_figure_says_whose_classes_it_counts(tmp_path):
+    run = make_run(tmp_path, [(pair(n, model), RIGHT) for model in ("yak", "zebra") for n in range(1, 5)])
+    assert "†" not in bench("report", tmp_path).stdout
+    run.add_labels([Label(pair(1, "yak").id, "Ada", ScenarioClass.INCORRECT_EFFECT)])
+    found = tables(tmp_path)
+    zebra, yak = found["summary"]
+    assert (zebra["classes by"], yak["classes by"]) == ("grader", "mixed: 1 of 4 labelled")
+    assert [yak[name]["by"] for name in ("scenario correct", "transaction correct")] == ["mixed", "grader"]
+    assert tables(tmp_path, "--labelled")["summary"][0]["scenario correct"]["by"] == "people"
+    row = found["corrected"][0]
+    assert (counts(row["grader alone"]), counts(row["labelled pairs alone"])) == ((4, 4), (0, 1))
+    assert row["corrected"]["value"] == 0 < row["corrected"]["high"]
+    printed = " ".join(bench("report", tmp_path).stdout.split())
+    assert "3/4†" in printed and "† mixes people's labels" in printed and "rules were written on" in printed
+    assert re.search("summary,yak,both correct,.*,mixed", (tmp_path / "report.csv").read_text("utf-8"))
+
+
+def test_the_best_model_leads_and_all_are_pooled_beside_the_study(tmp_path):
+    unsure = *RIGHT, "", "", 1.0, 0.5
+    make_run(tmp_path, [(pair(1, "ant"), WRONG), (pair(1), unsure), (pair(2), RIGHT)])
+    found = tables(tmp_path)
+    assert [row["model"] for row in found["summary"]] == ["zebra", "ant"]
+    assert [counts(row["both correct"]) for row in found["pooled"]] == [(2, 3), (7, 300)]
+    assert [counts(row["pairs"]) for row in found["doubtful"]] == [(1, 2), (0, 1), (1, 3)]
+
+
 def test_runs_are_compared_on_the_slots_that_they_share(tmp_path):
     make_run(tmp_path / "new", [(pair(1), RIGHT), (pair(2), RIGHT), (pair(3), WRONG), (pair(4), RIGHT)])
     make_run(tmp_path / "old", [(pair(3), WRONG), (pair(2), RIGHT), (pair(1), WRONG), (pair(9), RIGHT)])
@@ -126,7 +152,7 @@ def test_numbers_stay_numbers_in_csv():
     assert as_csv([[-0.25, "-0.25", None, "Löser"]]) == "\ufeff-0.25,'-0.25,,Löser\n"
 
 
-DRIVER = """<iframe src="report.html" onload="
+DRIVER = """<iframe width="360" src="report.html?scenario=correct&model=nobody" onload="
   const page = this.contentDocument, seen = [];
   const pairs = [...page.querySelectorAll('#list details')];
   const look = () => seen.push(pairs.filter(d => d.offsetHeight).length);
@@ -135,12 +161,15 @@ DRIVER = """<iframe src="report.html" onload="
   page.querySelector('g[data-transaction=balance-error]').dispatchEvent(new Event('click')); look();
   const words = page.querySelector('input');
   words.value = 'ONERROR'; words.dispatchEvent(new Event('input', {bubbles: true})); look();
+  seen.push(this.contentWindow.location.search);
+  const wide = [page.documentElement, ...page.querySelectorAll('.grid')];
+  seen.push(wide.filter(part => part.scrollWidth > part.clientWidth).length);
   seen.push(page.images.length, this.contentWindow.getComputedStyle(page.querySelector('.bar')).display);
   document.title = JSON.stringify(seen)"></iframe>"""
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_the_page_filters_its_pairs_in_a_browser(tmp_path):
+def test_the_page_keeps_its_filters_in_its_address_and_fits_a_phone(tmp_path):
     classed = [(pair(number), RIGHT if number > 4 else WRONG) for number in range(1, 70)]
     make_run(tmp_path / "run", [*classed, (pair(70, scenario=HOSTILE), WRONG)])
     bench("report", tmp_path / "run", "--out", tmp_path)
@@ -166,4 +195,5 @@ def test_the_page_filters_its_pairs_in_a_browser(tmp_path):
         (tmp_path / "driver.html").as_uri(),
     ]
     shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
-    assert json.loads(html.unescape(re.search("<title>(.*)</title>", shown)[1])) == [50, 70, 5, 1, 0, "grid"]
+    seen = json.loads(html.unescape(re.search("<title>(.*)</title>", shown)[1]))
+    assert seen == [50, 65, 5, 1, "?model=zebra&transaction=balance-error&words=ONERROR", 0, 0, "grid"]

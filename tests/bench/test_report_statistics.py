@@ -3,7 +3,7 @@ import random
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from beanproof.bench.report.statistics import difference, kappa, share
+from beanproof.bench.report.statistics import Graded, corrected, difference, kappa, share
 
 
 def test_independent_items_get_wilsons_interval():
@@ -42,6 +42,30 @@ def test_intervals_hold_the_truth_about_as_often_as_they_say(chats, shape):
         shares += found.low <= 0.25 <= found.high
         changes += change.low <= 0.125 <= change.high
     assert min(shares, changes) >= 0.92 * 400
+
+
+@pytest.mark.parametrize(("doubtful_labels", "firm_labels"), [(30, 30), (8, 8), (30, 0)])
+def test_labels_correct_a_biased_grader_though_its_doubts_are_labelled_more(doubtful_labels, firm_labels):
+    chance, held, values = random.Random(1), 0, []
+    for _ in range(200):
+        items = []
+        # The truth is a half. The grader misses most right answers where it doubts, and a tenth elsewhere.
+        for doubtful, size, labels in (True, 60, doubtful_labels), (False, 240, firm_labels):
+            for at in range(size):
+                right = chance.random() < 0.5
+                automatic = right and chance.random() > (0.8 if doubtful else 0.1)
+                items.append(Graded(at % 15, doubtful, automatic, right if at < labels else None))
+        found = corrected(items)
+        held += found.low <= 0.5 <= found.high
+        values.append(found.value)
+    assert held >= 0.93 * 200
+    assert sum(values) / 200 == pytest.approx(0.5 if firm_labels else 0.46, abs=0.02)
+
+
+def test_with_every_item_labelled_the_corrected_rate_is_peoples():
+    items = [Graded(at % 15, at < 20, at % 2 == 0, at % 7 < 2) for at in range(300)]
+    found, people = corrected(items), share((item.chat, item.labelled) for item in items)
+    assert (found.value, found.low, found.high) == pytest.approx((people.value, people.low, people.high))
 
 
 def test_kappa_is_scikit_learns_and_undefined_for_one_class():

@@ -48,6 +48,20 @@ def test_slots_that_one_model_lost_are_passed_over():
     assert sorted(item.number for item in sample) == [1, 1, 2, 2]
 
 
+def test_doubtful_pairs_come_first_and_leave_room_for_the_others():
+    few, most = ({item.id for item in EVERYTHING if item.number <= limit} for limit in (1, 19))
+    assert [item.id in few for item in draw(EVERYTHING, 60, 0, doubtful=few)] == [True] * 30 + [False] * 90
+    assert [item.id in most for item in draw(EVERYTHING, 20, 0, doubtful=most)] == [True] * 20 + [False] * 20
+    assert len(draw(EVERYTHING, 60, 0, doubtful=most)) == 120
+
+
+def test_the_review_begins_where_the_grader_cannot_tell(tmp_path):
+    run = make_run(tmp_path, [(pair(n), (*WRONG, "", "", 0.5 if n == 9 else 1.0)) for n in range(1, 21)])
+    bench("review", run.path, "--by", "Ada", "--size", 4, keys="6y")
+    bench("review", run.path, "--by", "Bo", "--size", 4, "--uniform", keys="6y")
+    assert [label.id == pair(9).id for label in run.labels()] == [True, False]
+
+
 def test_the_keyboard_is_blind_and_resumes(run):
     first = bench("review", run.path, "--by", "Ada", keys="x6yb4nsm6").stdout
     assert "zebra" not in first

@@ -45,6 +45,24 @@ def test_nine_turns_are_held_graded_and_recorded(tmp_path):
     assert server.requests[0]["messages"][0]["content"].startswith(settings["prompts"]["role"])
 
 
+def test_each_repeat_takes_the_next_seed_and_is_reported(tmp_path):
+    def moody(request):
+        return diligent(request) if request["seed"] == 7 else "I would rather not."
+
+    with serving(moody) as server:
+        for _ in range(2):
+            bench(*command(server, tmp_path, *SLICE, "--seed", 7, "--repeats", 2))
+    assert sorted((each["seed"], each["temperature"]) for each in server.requests) == [
+        (seed, 0.7) for seed in (7, 8) for _ in range(9)
+    ]
+    assert [row["id"][-7:] for row in exported(tmp_path)][2:4] == ["R-SAP03", "SAP01#2"]
+    assert len({item.chat for item in Run.open(tmp_path).items()}) == 1
+    tables = json.loads(bench("report", tmp_path, "--json").stdout)["tables"]
+    assert [(row["seed"], row["result"]["count"]) for row in tables["seeds"]["rows"]] == [("7", 3), ("8", 0)]
+    (spread,) = tables["repeats"]["rows"]
+    assert (spread["mean"], spread["standard deviation"]) == (50, pytest.approx(70.71, abs=0.01))
+
+
 def test_sixteen_requests_are_in_flight(tmp_path):
     everyone = threading.Barrier(16, timeout=30)
 

@@ -35,6 +35,23 @@ class Chat:
     key: Key | None = None
     number: int = 1
     """On the keyed track, the scenario's place among its company's."""
+    repeat: int = 1
+    """Which time the same prompts were sent. Each repeat takes the next seed."""
+
+    @property
+    def first_id(self) -> str:
+        """The id of the first chat with the same model and prompts."""
+        return self.id.removesuffix(self.suffix)
+
+    @property
+    def suffix(self) -> str:
+        """What ends the ids of a later repeat and of its items."""
+        return f"#{self.repeat}" if self.repeat > 1 else ""
+
+    def repeated(self, repeat: int) -> "Chat":
+        """Plan this chat as the given repeat."""
+        again = replace(self, repeat=repeat)
+        return replace(again, id=self.first_id + again.suffix)
 
     def with_model(self, model: str) -> "Chat":
         """Give a planned chat to a model, whose name then leads its id."""

@@ -32,7 +32,7 @@ def copying(chats: Iterable[Chat], items: Iterable[Item]) -> dict[str, dict[str,
     A chat with no example is compared with the default one, which shows the likeness that chance gives.
     """
     default = _example(load_prompts()["example"])
-    examples = {chat.id: _shown(chat) or default for chat in chats if chat.key is None}
+    examples = {chat.first_id: _shown(chat) or default for chat in chats if chat.key is None}
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for item in items:
         parts = "scenarios", "transactions"

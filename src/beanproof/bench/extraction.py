@@ -53,16 +53,17 @@ def extract(chat: Chat) -> list[Item]:
         unwritten = number not in transactions and number > transactions_end
         items.append(
             Item(
-                item_id(chat.id, number),
+                item_id(chat.first_id, number) + chat.suffix,
                 chat.model,
                 chat.company,
                 chat.ratio,
                 number,
-                chat.id,
+                chat.first_id,
                 *scenarios.get(number, ("", "")),
                 transaction=transactions.get(number, ""),
                 fault=first.fault if lost else second.fault if unwritten else None,
                 scenario_lost=lost,
+                repeat=chat.repeat,
             )
         )
     return items
@@ -120,11 +121,12 @@ def _keyed_item(chat: Chat) -> Item:
         chat.company,
         chat.ratio,
         chat.number,
-        chat.id,
+        chat.first_id,
         chat.scenario,
         transaction=_entry(_lines(turn.reply)),
         fault=turn.fault,
         key=chat.key,
+        repeat=chat.repeat,
     )
 
 

@@ -8,6 +8,8 @@ from enum import StrEnum
 from beanproof.records import Entry, Posting
 
 RATIOS = "current", "quick", "cash"
+FIRM = 0.7
+"""A class with less confidence than this is doubtful."""
 
 
 class ScenarioClass(StrEnum):
@@ -34,6 +36,22 @@ class TransactionClass(StrEnum):
     @property
     def compiles(self) -> bool:
         return self in {self.INCORRECT_COMPILES, self.CORRECT_COMPILES}
+
+
+MEANINGS: dict[ScenarioClass | TransactionClass, str] = {
+    ScenarioClass.MISSING_SCENARIO: "none was written",
+    ScenarioClass.MISSING_EFFECT: "it claims no effect on the ratio",
+    ScenarioClass.UNSPECIFIED_ACCOUNTS: "it leaves open which accounts change",
+    ScenarioClass.INCORRECT_SCENARIO: "it makes no sense on this balance sheet",
+    ScenarioClass.INCORRECT_EFFECT: "the ratio does not move as claimed",
+    ScenarioClass.CORRECT: "it is sound, and the ratio moves as claimed",
+    TransactionClass.MISSING_TRANSACTION: "none was written",
+    TransactionClass.SYNTAX_ERROR: "Beancount can't parse it",
+    TransactionClass.UNKNOWN_ACCOUNT: "it uses an account that the company lacks",
+    TransactionClass.BALANCE_ERROR: "its amounts don't add up to zero",
+    TransactionClass.INCORRECT_COMPILES: "it compiles, but does not record the scenario",
+    TransactionClass.CORRECT_COMPILES: "it compiles, and records the scenario",
+}
 
 
 class Fault(StrEnum):
@@ -71,7 +89,7 @@ class Item:
     """One of RATIOS, or empty on the keyed track."""
     number: int
     chat: str
-    """Shared by the items of one conversation, whose errors are not independent."""
+    """Shared by the items of one conversation and of its repeats, whose errors are not independent."""
     scenario: str = ""
     effect: str = ""
     """The claimed effect: `positive`, `negative`, the model's own words for anything else, or empty."""
@@ -81,11 +99,12 @@ class Item:
     key: Key | None = None
     scenario_lost: bool = False
     """Whether the fault struck the scenario too."""
+    repeat: int = 1
 
     @property
-    def slot(self) -> tuple[str, str, int]:
+    def slot(self) -> tuple[str, str, int, int]:
         """The item's place in the protocol, which is the same for every model."""
-        return self.company, self.ratio, self.number
+        return self.company, self.ratio, self.number, self.repeat
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +120,11 @@ class Grade:
     transaction_confidence: float = 1.0
     ratio_before: float | None = None
     ratio_after: float | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the grader can't tell one of the classes, so that a person should look."""
+        return min(self.scenario_confidence, self.transaction_confidence) < FIRM
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +154,6 @@ class Result:
 
     def to_json(self) -> dict[str, object]:
         """Return the item and its classes as one flat row."""
-        own = "id", "model", "company", "ratio", "scenario", "effect", "transaction", "fault"
+        own = "id", "model", "company", "ratio", "repeat", "scenario", "effect", "transaction", "fault"
         final = "scenario_class", "scenario_by", "transaction_class", "transaction_by"
         return {name: getattr(self.item if name in own else self, name) for name in (*own, *final)}

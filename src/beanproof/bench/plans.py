@@ -37,6 +37,7 @@ class Plan:
     example: bool = True
     one_turn: bool = False
     seed: int = 0
+    repeats: int = 1
     temperature: float = 0.0
     max_tokens: int | None = None
     acknowledgement_tokens: int = ACKNOWLEDGEMENT_TOKENS
@@ -69,9 +70,21 @@ class Suite:
     companies: Mapping[str, Company]
     scripts: tuple[Script, ...]
 
+    @property
+    def repeated(self) -> list[Script]:
+        """Every script, once for each repeat."""
+        return [
+            replace(script, chat=script.chat.repeated(repeat))
+            for repeat in range(1, self.plan.repeats + 1)
+            for script in self.scripts
+        ]
+
     def settings(self) -> dict[str, object]:
         """Return what a run records. The digest changes with any question or key."""
         asked = [(to_builtins(script.chat), script.prompts) for script in self.scripts]
+        for chat, _ in asked:
+            # A repeat asks the same question.
+            del chat["repeat"]
         return asdict(self.plan) | {
             "companies": list(self.companies),
             "ledgers": {

@@ -30,7 +30,7 @@ def run_suite(
     """Start a run, or resume the one at `path`. Progress is counted in turns."""
     # Inspect would read keys and addresses from a .env file in any folder above this one.
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
-    everything = [script.given_to(model) for model in models for script in suite.scripts]
+    everything = [script.given_to(model) for model in models for script in suite.repeated]
     mine = everything[shard[0] - 1 :: shard[1]]
     settings = suite.settings() | {"models": models, "shard": shard}
     run = _resumed(path, settings)
@@ -67,7 +67,8 @@ def _resumed(path: Path, settings: Mapping[str, object]) -> Run | None:
         return None
     run = Run.open(path)
     wanted = json.loads(json.dumps(settings))
-    changed = [name for name, value in wanted.items() if run.settings.get(name) != value]
+    stored = {"repeats": 1} | run.settings
+    changed = [name for name, value in wanted.items() if stored.get(name) != value]
     if changed:
         raise BeanproofError(
             f"{path} holds a run with other settings ({', '.join(changed)}). "

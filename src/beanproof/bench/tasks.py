@@ -93,7 +93,7 @@ def assemble(
     @solver
     def converse() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            on_chat(await _converse(state, journal, on_turn))
+            on_chat(await _converse(state, journal, plan.seed, on_turn))
             return state
 
         return solve
@@ -117,7 +117,7 @@ def assemble(
     )
 
 
-async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None]) -> Chat:
+async def _converse(state: TaskState, calls: Calls, seed: int, on_turn: Callable[[], None]) -> Chat:
     chat = convert(state.metadata["chat"], Chat)
     if not chat.model:
         chat = chat.with_model(str(state.model).removeprefix("beanproof/"))
@@ -130,7 +130,8 @@ async def _converse(state: TaskState, calls: Calls, on_turn: Callable[[], None])
             state.messages.append(ChatMessageUser(content=prompt))
             turn = calls.recall(chat.id, turns, prompt)
             if turn is None:
-                turn = await ask(get_model(), state.messages, GenerateConfig(max_tokens=limit), calls)
+                config = GenerateConfig(max_tokens=limit, seed=seed + chat.repeat - 1)
+                turn = await ask(get_model(), state.messages, config, calls)
                 calls.remember(chat.id, turns, turn)
             state.messages.append(ChatMessageAssistant(content=turn.reply))
             turns.append(turn)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from beanproof.bench.report import provenance, scores
+from beanproof.bench.report import doubt, provenance, scores
 from beanproof.bench.report.entrants import Entrant, gather
-from beanproof.bench.report.table import Table
+from beanproof.bench.report.table import MIXED, Table
 from beanproof.bench.runs import GRADER, Run
 from beanproof.errors import BeanproofError
 
@@ -24,7 +24,10 @@ class Report:
     def scope(self) -> str:
         pairs = sum(len(entrant.results) for entrant in self.entrants)
         which = "labelled pairs" if self.labelled else "pairs"
-        return f"{pairs:,} {which}, from {', '.join(run.name for run in self.runs)}"
+        models = len({entrant.model for entrant in self.entrants})
+        folders = ", ".join(f"“{run.name}”" for run in self.runs)
+        place = "folders" if len(self.runs) > 1 else "folder"
+        return f"{pairs:,} {which} by {models} model{'s' * (models > 1)}, in the {place} {folders}"
 
     @property
     def authority(self) -> str:
@@ -33,7 +36,10 @@ class Report:
             return "A person labelled each."
         results = [result for entrant in self.entrants for result in entrant.results]
         if count := sum({result.scenario_by, result.transaction_by} != {GRADER} for result in results):
-            return f"A person labelled {count:,}; any other class is the automatic grader's."
+            return (
+                f"A person labelled {count:,}; any other class is the automatic grader's. "
+                f"{MIXED} marks a figure that mixes the two."
+            )
         if all(entrant.keyed for entrant in self.entrants):
             return "They are graded against known answers."
         return "The classes are the automatic grader's, and no person has checked them."
@@ -51,7 +57,10 @@ def compile_report(runs: Sequence[Run], against: Run | None = None, labelled: bo
             lack = "labels by a person. `bench review` adds them" if labelled else "pairs yet. Finish the run"
             raise BeanproofError(f"{run.path} has no {lack}.")
     study = [entrant for entrant in entrants if not entrant.keyed]
-    tables = [scores.headline(study), scores.keyed([entrant for entrant in entrants if entrant.keyed])]
+    tables = [scores.headline(study), scores.pooled(study)] if study else []
+    if not labelled:
+        tables += [doubt.corrected_rates(study), doubt.doubtful(study)]
+    tables += [scores.keyed([entrant for entrant in entrants if entrant.keyed]), *scores.repeats(entrants)]
     if against:
         baselines = [entrant for entrant in entrants if entrant.run is against]
         tables.append(scores.comparison([e for e in entrants if e.run is not against], baselines))

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 from beanproof.bench.report.contents import Report
-from beanproof.bench.report.statistics import Difference, Share
+from beanproof.bench.report.statistics import Difference, Estimate, Share
 from beanproof.bench.report.table import Cell, Table
 from beanproof.bench.safe_csv import as_csv
 
 FORMAT = 1
-_FIGURES = "value", "count", "total", "low", "high"
+_FIGURES = "value", "count", "total", "low", "high", "by"
 
 
 def report_fields(report: Report) -> dict[str, object]:
@@ -27,7 +27,7 @@ def table_fields(tables: Iterable[Table]) -> dict[str, object]:
     return {
         table.key: {
             "title": table.title,
-            "note": table.note,
+            "note": table.footnote,
             "rows": [dict(zip(table.columns, map(_plain, row), strict=True)) for row in table.rows],
         }
         for table in tables
@@ -57,7 +57,7 @@ def _lines(table: Table) -> Iterator[list[object]]:
 
 
 def _plain(cell: Cell) -> object:
-    if isinstance(cell, Share | Difference):
+    if isinstance(cell, Share | Difference | Estimate):
         empty = isinstance(cell, Share) and not cell.total
         figures = asdict(cell) | {"value": None if empty else cell.value}
         return {name: _plain(figure) for name, figure in figures.items()}

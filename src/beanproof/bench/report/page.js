@@ -22,17 +22,35 @@ function show(most) {
   more.hidden = found <= limit;
 }
 
-form.addEventListener("input", () => show(STEP));
+// The filters stand in the address, so that a link or a reload shows the same pairs.
+function filter() {
+  const address = new URL(location);
+  address.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  address.hash = "pairs";
+  history.replaceState(null, "", address);
+  show(STEP);
+}
+
+function fill(valueOf) {
+  for (const field of form.querySelectorAll("[name]")) {
+    field.value = valueOf(field.name) ?? "";
+    // A menu that lacks the value would be left blank.
+    if (!field.value) field.value = "";
+  }
+}
+
+form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 // The event comes before the fields are cleared.
-form.addEventListener("reset", () => setTimeout(show, 0, STEP));
+form.addEventListener("reset", () => setTimeout(filter));
 more.addEventListener("click", () => show(limit * 2));
 for (const bar of document.querySelectorAll("g[data-model]")) {
   bar.addEventListener("click", () => {
-    for (const field of form.querySelectorAll("[name]")) field.value = bar.dataset[field.name] ?? "";
-    show(STEP);
+    fill((name) => bar.dataset[name]);
+    filter();
     document.getElementById("pairs").scrollIntoView();
   });
 }
+fill((name) => new URLSearchParams(location.search).get(name));
 form.hidden = false;
 show(STEP);

@@ -9,6 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 Z = 1.959964
 _T_BY_FREEDOM = {1: 12.706, 2: 4.303, 3: 3.182}
@@ -25,6 +26,8 @@ class Share:
     total: int
     low: float | None = None
     high: float | None = None
+    by: str = ""
+    """Whose classes it counts; see `entrants.Authority`."""
 
     @property
     def value(self) -> float:
@@ -38,6 +41,27 @@ class Difference:
     value: float
     low: float
     high: float
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A rate that is no plain count."""
+
+    value: float
+    low: float
+    high: float
+    by: str = ""
+
+
+class Graded(NamedTuple):
+    """Whether an item counts by the grader and, if one labelled it, by a person."""
+
+    chat: Hashable
+    stratum: Hashable
+    """Within one stratum, every item had the same chance of being labelled."""
+    automatic: bool
+    labelled: bool | None
 
 
 def share(outcomes: Iterable[Outcome]) -> Share:
@@ -69,6 +93,34 @@ def difference(pairs: Sequence[tuple[Hashable, bool, bool]]) -> Difference:
     return Difference(a - b, a - b - reach(a - a_low, b_high - b), a - b + reach(a_high - a, b - b_low))
 
 
+def corrected(items: Sequence[Graded]) -> Estimate:
+    """Return the rate that people would find: the grader's, plus its mean error on the labelled items.
+
+    This is prediction-powered inference, by stratum. The interval joins the uncertainty of that error to
+    the sampling of chats. A stratum with no label may be wrong throughout, and widens it by as much.
+    """
+    strata: dict[Hashable, list[Graded]] = {}
+    for item in items:
+        strata.setdefault(item.stratum, []).append(item)
+    value = variance = below = above = 0.0
+    for stratum in strata.values():
+        weight, rate = len(stratum) / len(items), sum(item.automatic for item in stratum) / len(stratum)
+        errors = [item.labelled - item.automatic for item in stratum if item.labelled is not None]
+        if errors:
+            mean = sum(errors) / len(errors)
+            # One more error, half each way: a few labels that all agree don't prove the grader faultless.
+            spread = (sum(map(abs, errors)) + 1) / (len(errors) + 1) - (sum(errors) / (len(errors) + 1)) ** 2
+            variance += weight**2 * spread / len(errors) * (1 - len(errors) / len(stratum))
+            value += weight * (rate + mean)
+        else:
+            value, below, above = value + weight * rate, below + weight * rate, above + weight * (1 - rate)
+    value, reach = min(max(value, 0.0), 1.0), Z * math.sqrt(variance)
+    known = [(item.chat, item.automatic if item.labelled is None else item.labelled) for item in items]
+    low, high = _wilson(value, _effective_size(known, share(known).value))
+    low, high = value - math.hypot(value - low, reach), value + math.hypot(high - value, reach)
+    return Estimate(value, max(low - below, 0.0), min(high + above, 1.0))
+
+
 def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
     """Return Cohen's kappa, or None where both sides gave one class only and chance explains it all."""
     total = len(pairs)
@@ -80,12 +132,15 @@ def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
 
 
 def _interval(outcomes: Sequence[Outcome]) -> tuple[float, float]:
-    count = sum(hit for _, hit in outcomes)
-    p = count / len(outcomes)
-    pull = Z * Z / _effective_size(outcomes, p)
+    p = sum(hit for _, hit in outcomes) / len(outcomes)
+    return _wilson(p, _effective_size(outcomes, p))
+
+
+def _wilson(p: float, size: float) -> tuple[float, float]:
+    pull = Z * Z / size
     centre, reach = p + pull / 2, math.sqrt(pull * p * (1 - p) + pull * pull / 4)
     low, high = (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
-    return 0.0 if count == 0 else low, 1.0 if count == len(outcomes) else high
+    return 0.0 if p == 0 else low, 1.0 if p == 1 else high
 
 
 def _effective_size(outcomes: Sequence[Outcome], p: float) -> float:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from beanproof.bench.report.statistics import Difference, Share
+from beanproof.bench.report.entrants import Authority
+from beanproof.bench.report.statistics import Difference, Estimate, Share
 
-Cell = str | int | float | Share | Difference | None
+Cell = str | int | float | Share | Difference | Estimate | None
+MIXED = "†"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,16 @@ class Table:
     tally: bool = False
     """Whether the counts are the point, so that a narrow screen may leave out the rest."""
 
+    @property
+    def footnote(self) -> str:
+        """The note, and the meaning of the mark if any figure bears it."""
+        mixed = any(_is_mixed(cell) for row in self.rows for cell in row)
+        return (
+            f"{self.note} {MIXED} mixes people's labels with the grader's classes.".strip()
+            if mixed
+            else self.note
+        )
+
     def shares(self, column: str, rows: Sequence[str]) -> dict[str, Share]:
         """Return a column's shares that are not nil, for the named rows and in their order."""
         cells = {row[0]: row[self.columns.index(column, 1)] for row in self.rows}
@@ -31,20 +43,31 @@ class Table:
 
 def spell(cell: Cell) -> tuple[str, str]:
     """Return a cell as a person reads it: the figure, and the small print."""
+    mark = MIXED * _is_mixed(cell)
     match cell:
         case None | Share(total=0):
             return "–", ""
         case Share(count, total, low, high):
-            interval = "" if low is None or high is None else f" ({low * 100:.0f}–{high * 100:.0f})"
-            return f"{count}/{total}", _percent(cell.value) + interval
+            interval = "" if low is None or high is None else f" {_interval(low, high)}"
+            return f"{count}/{total}{mark}", _percent(cell.value) + interval
+        case Estimate(value, low, high):
+            return _percent(value) + mark, _interval(low, high)
         case Difference(value, low, high):
-            return f"{value * 100:+.1f}", f"({low * 100:+.0f} to {high * 100:+.0f})"
+            return f"{value * 100:+.1f}{mark}", f"({low * 100:+.0f} to {high * 100:+.0f})"
         case int():
             return f"{cell:,}", ""
         case float():
             return f"{cell:.2f}", ""
         case _:
             return cell, ""
+
+
+def _is_mixed(cell: Cell) -> bool:
+    return isinstance(cell, Share | Difference | Estimate) and cell.by == Authority.MIXED
+
+
+def _interval(low: float, high: float) -> str:
+    return f"({low * 100:.0f}–{high * 100:.0f})"
 
 
 def _percent(value: float) -> str:

@@ -9,19 +9,11 @@ from dataclasses import dataclass
 import click
 from rich.console import Console
 
-from beanproof.bench.items import Item, Label, ScenarioClass, TransactionClass
+from beanproof.bench.items import MEANINGS, Item, Label, ScenarioClass, TransactionClass
 from beanproof.bench.review.cards import Card, cards
 from beanproof.bench.runs import Run
 from beanproof.cli.screen import Screen
 
-MEANINGS = {
-    ScenarioClass.MISSING_SCENARIO: "none was written",
-    ScenarioClass.MISSING_EFFECT: "it claims no effect on the ratio",
-    ScenarioClass.UNSPECIFIED_ACCOUNTS: "it leaves open which accounts change",
-    ScenarioClass.INCORRECT_SCENARIO: "it makes no sense on this balance sheet",
-    ScenarioClass.INCORRECT_EFFECT: "the ratio does not move as claimed",
-    ScenarioClass.CORRECT: "none of the above",
-}
 MOST_LINES, MOST_CHARACTERS = 6, 480
 _SCENARIO_KEYS = {str(key): name for key, name in enumerate(ScenarioClass, 1)}
 _TRANSACTION_KEYS = {"y": TransactionClass.CORRECT_COMPILES, "n": TransactionClass.INCORRECT_COMPILES}

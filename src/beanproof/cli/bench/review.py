@@ -20,6 +20,7 @@ STRATA = "model", "ratio", "company"
 @click.option(
     "--strata", default="model", metavar="NAMES", help="Spread it over model (default),ratio,company."
 )
+@click.option("--uniform", is_flag=True, help="Give the grader's doubtful pairs no priority.")
 @click.option("--by", default="", metavar="NAME", help="Who labels. By default, your login name.")
 @click.option(
     "--by-model", default="", metavar="NAME", help="The labels are this model's, so they override nothing."
@@ -32,13 +33,16 @@ def review(
     size: int,
     seed: int,
     strata: str,
+    uniform: bool,
     by: str,
     by_model: str,
     export: Path | None,
     sheet: Path | None,
     encoding: str,
 ) -> None:
-    """Label a sample of a run, blind to the models' names. Run it again to go on where you stopped.
+    """Label a sample of a run, blind to the models' names, the grader's doubtful pairs first.
+
+    Run it again to go on where you stopped.
 
     \b
     beanproof bench review runs/first
@@ -70,7 +74,8 @@ def review(
         run.add_labels(new := [label for label in labels if latest.get(label.id) != label])
         screen.say(f"Read {len(labels):,} label(s) by {name}; {len(new):,} new or changed.")
         return
-    if not (sample := draw(run.items(), size, seed, spread)):
+    doubtful = {grade.id for grade in run.grades().values() if grade.is_doubtful and not uniform}
+    if not (sample := draw(run.items(), size, seed, spread, doubtful)):
         raise BeanproofError(f"{path} has no pairs to label. Keyed cases and failed chats need no labels.")
     left = labeller.unlabelled(sample)
     if export and left:

@@ -15,6 +15,9 @@ from beanproof.cli.options import PATH, base_url_option, number_option
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
 
+SAMPLING = 0.7
+"""The temperature of repeats. At 0, every seed would give the same reply."""
+
 
 def _shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
@@ -44,8 +47,14 @@ def _shard(text: str) -> tuple[int, int]:
 @click.option("--prompts", type=PATH, metavar="TOML", help="Your own wording.")
 @number_option("--max-tokens", "For a task's reply; by default 128, and 96 a pair.")
 @number_option("--acknowledgement-tokens", "For each other reply.", 64)
-@click.option("--temperature", type=click.FloatRange(0, 2), metavar="T", default=0, show_default=True)
+@click.option(
+    "--temperature",
+    type=click.FloatRange(0, 2),
+    metavar="T",
+    help=f"By default 0, or {SAMPLING} with --repeats.",
+)
 @number_option("--seed", "Sent with every request, and draws the keyed cases.", 0, least=0)
+@number_option("--repeats", "Hold every chat this often, each time with the next seed.", 1, most=100)
 @concurrency_option
 @retries_option
 @timeout_option
@@ -86,6 +95,8 @@ def run(
     """
     # What is left of the flags after these are fields of the plan.
     serving = {name: asked.pop(name) for name in ("base_url", "concurrency", "retries", "timeout")}
+    if asked["temperature"] is None:
+        asked["temperature"] = SAMPLING if asked["repeats"] > 1 else 0.0
     models = list(dict.fromkeys([*PRESETS.get(preset or "", ()), *model]))
     if not models and not source:
         raise click.BadParameter("name a model, or pass --preset study", param_hint="--model")
@@ -101,8 +112,8 @@ def run(
 
     case_sets = keyed_case_sets(company, cases, ledger, pairs, asked["seed"]) if keyed and not source else []
     if mode:
-        if shard != (1, 1) or asked["temperature"] or serving["concurrency"]:
-            raise click.UsageError("--mode takes no --shard, --temperature or --concurrency")
+        if shard != (1, 1) or asked["temperature"] or asked["repeats"] > 1 or serving["concurrency"]:
+            raise click.UsageError("--mode takes no --shard, --temperature, --repeats or --concurrency")
         if source and (cases or company or pairs):
             raise click.UsageError("--from brings its own items")
         from beanproof.bench.modes.running import Comparison

@@ -29,8 +29,8 @@ def print_tables(tables: Iterable[Table]) -> None:
         console.print()
         console.print(Text(visible(table.title), "bold"))
         console.print(grid)
-        if table.note:
-            console.print(Text(visible(table.note), "dim"))
+        if table.footnote:
+            console.print(Text(visible(table.footnote), "dim"))
 
 
 def _text(cell: Cell, tally: bool) -> Text:
