@@ -1,4 +1,4 @@
-"""Time beanproof beside `bean-check --no-cache` on generated ledgers. See docs/speed.md.
+"""Time beanproof beside `bean-check --no-cache` on generated ledgers. See docs/results.md.
 
     python benchmarks/speed.py                      # every target
     python benchmarks/speed.py --sizes 5000 --cases first later
@@ -32,7 +32,7 @@ CASES = {
     "audit-cold": "audit, no cache",
 }
 TARGETS = {
-    2_000: {"later": 1.5},
+    2_000: {"later": 2.2},
     50_000: dict.fromkeys(CASES, 3.0) | {"first": 1.5, "later": 0.25, "check": 0.005},
 }
 """Times bean-check's, by the number of transactions."""
