@@ -10,9 +10,8 @@ import sys
 import click
 
 from beanproof.cli import completion
-from beanproof.cli.options import FAILED
+from beanproof.cli.options import FAILED, Verbs
 from beanproof.cli.screen import Screen
-from beanproof.cli.verbs import Verbs
 from beanproof.errors import BeanproofError
 
 _COMMANDS = {

@@ -75,11 +75,11 @@ def calibrate(
         raise click.UsageError("Give either --error or --defer.")
     if not all(share is None or 1e-6 <= share < 1 for share in (error, defer)):
         raise click.UsageError("--error and --defer are shares between 0 and 1, such as 0.05.")
+    from beanproof.agent.calibration.case_files import read_cases
     from beanproof.agent.calibration.measuring import Goal, measure
     from beanproof.agent.calibration.replay import Known, Replay
     from beanproof.agent.calibration.thresholds import Calibration
     from beanproof.agent.proposers import Builtin, choose
-    from beanproof.cli.cases import read_cases
     from beanproof.cli.coverage import show
     from beanproof.ledger.ledger import Ledger
     from beanproof.reading.name_vectors import RememberingEncoder

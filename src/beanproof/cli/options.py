@@ -1,7 +1,8 @@
-"""Options and exit statuses that the verbs share."""
+"""What the verbs share: options, exit statuses, and the group that loads them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from beanproof.inputs import parse_date
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 FAILED = 2
+_INTERRUPTED = 130
 STATUS = {"accept": 0, "reject": 1, "review": 3}
 PATH = click.Path(readable=False, path_type=Path)
 """Whoever opens the file names the cause if it can't be read."""
@@ -52,3 +54,29 @@ def number_option(
     """Return an option that takes a whole number within bounds."""
     bounds = click.IntRange(least, most)
     return click.option(name, type=bounds, metavar="N", default=default, show_default=True, help=help)
+
+
+class Verbs(click.Group):
+    """Imports only the verb that is asked for. `paths` has each one's `module:command`, in help order."""
+
+    def __init__(self, paths: Mapping[str, str], **options: Any) -> None:
+        super().__init__(**options)
+        self._paths = paths
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._paths)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._paths:
+            self.add_command(resolve_name(f"beanproof.cli.{self._paths[cmd_name]}"), cmd_name)
+        else:
+            # Click looks among the loaded verbs for the one that was meant.
+            for name in self._paths:
+                self.get_command(ctx, name)
+        return super().get_command(ctx, cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would exit with 1, which means a reject here.
+            ctx.exit(_INTERRUPTED)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from decimal import Decimal
 
+from beanproof.ledger.balances import lineage
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render_chart
 from beanproof.records import Root
@@ -19,9 +20,7 @@ def holdings(ledger: Ledger, day: datetime.date) -> Holdings:
     accounts = ledger.books.accounts
     for name in accounts:
         # A balance takes in the accounts below, so each one is taken off the nearest account above it.
-        parent = name.rpartition(":")[0]
-        while parent and parent not in accounts:
-            parent = parent.rpartition(":")[0]
+        parent = next((above for above in lineage(name) if above != name and above in accounts), None)
         for currency, number in ledger.balance(name, day).items():
             held[name, currency] += number
             if parent:

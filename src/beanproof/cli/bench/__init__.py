@@ -1,6 +1,6 @@
 """`beanproof bench`: one module for each verb."""
 
-from beanproof.cli.verbs import Verbs
+from beanproof.cli.options import Verbs
 
 app = Verbs(
     {

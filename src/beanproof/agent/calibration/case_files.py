@@ -1,4 +1,4 @@
-"""Files of notes with their answers, for `calibrate`."""
+"""Notes whose answers are known from a user's files of cases."""
 
 import datetime
 from collections.abc import Callable, Iterable
