@@ -171,7 +171,7 @@ class Precedents:
         shapes = [shape_of(table[at]) for at in firsts.tolist()]
         firsts, kind_of = groups(text_of, shape_at)
         kinds = zip(text_of[firsts].tolist(), shape_at[firsts].tolist(), strict=True)
-        habits = [self._meet(*texts[text], shapes[shape]) for text, shape in kinds]
+        habits = [self._meet(texts[text][0], texts[text][1], shapes[shape]) for text, shape in kinds]
         numbers = {habit: number for number, habit in enumerate(self._habits.values())}
         habit_of = np.array(list(map(numbers.__getitem__, habits)))[kind_of]
         habits = list(numbers)
