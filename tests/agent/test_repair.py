@@ -102,6 +102,8 @@ def test_an_entry_that_the_reader_arrives_at_too_is_written(add, household, answ
     [
         ((429, ERROR), "model-failed", 3),
         ((500, ERROR), "model-failed", 3),
+        ((200, completion(RIGHT, "error")), "model-failed", 3),
+        ((200, completion(None, refusal="No.")), "model-failed", 1),
         ((200, completion(RIGHT[:-30], "length")), "cut-off", 2),
         (f"<think>{RIGHT}", "unreadable-reply", 2),
         (UNBALANCED, "unbalanced", 2),
@@ -140,6 +142,26 @@ def test_an_answer_that_the_guard_gave_away_is_no_evidence(add):
     assert verdict.decision == "review" and "Groceries" in verdict.entry
     assert {"coached", "uncorroborated"} <= codes(verdict)
     assert add.keeper.commit(add.keeper.queue()[0]).decision == "review"
+
+
+def test_a_model_that_stands_by_its_entry_is_not_said_to_have_changed_it(add):
+    verdict = add(ALDI, RENT)
+    assert (verdict.decision, verdict.way[0].rounds) == ("review", 2) and "Rent" in verdict.entry
+    assert "coached" not in codes(verdict)
+
+
+@pytest.mark.parametrize(("settings", "decision"), [("", "accept"), ("max_tokens = 100", "review")])
+def test_a_model_that_thinks_has_room_unless_the_user_sets_a_limit(add, tmp_path, settings, decision):
+    (tmp_path / "config.toml").write_text(f'[model."{MODEL}"]\nreasoning_effort = "low"\n{settings}')
+    thoughts = 200, completion("", "length", reasoning="Hmm")
+    assert add(ALDI, thoughts, thoughts if settings else RIGHT).decision == decision
+    assert {request["reasoning_effort"] for request in add.requests} == {"low"}
+    assert add.requests[-1]["max_tokens"] == (100 if settings else 2048 + 16384)
+
+
+def test_tokens_that_were_drafted_are_no_certainty(add):
+    verdict = add(OBSCURE, certain(GUESS, 0.0), OTHER_GUESS, threshold=0.8)
+    assert verdict.decision == "review" and verdict.confidence < 0.5
 
 
 def test_copying_a_hint_does_not_raise_a_models_certainty(add):

@@ -29,13 +29,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.headers.append(self.headers)
         answer = self.server.answer(request)
-        status, body = answer if isinstance(answer, tuple) else (200, completion(answer))
+        status, body, *more = answer if isinstance(answer, tuple) else (200, completion(answer))
         content = json.dumps(body).encode()
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(content)))
+            for header in more:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(content)
 
@@ -47,9 +50,10 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 64
 
 
-def completion(text, finish="stop"):
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
-    usage = {"prompt_tokens": 10, "completion_tokens": 3, "total_tokens": 13}
+def completion(text, finish="stop", read=10, **message):
+    message |= {"role": "assistant", "content": text}
+    choice = {"index": 0, "message": message, "finish_reason": finish}
+    usage = {"prompt_tokens": read, "completion_tokens": 3, "total_tokens": read + 3}
     return {
         "id": "1",
         "object": "chat.completion",
@@ -60,11 +64,20 @@ def completion(text, finish="stop"):
     }
 
 
+def thinking(answer=diligent, tokens=3000):
+    """Think for some tokens before each answer, or until the request's limit."""
+    return lambda request: (
+        (200, completion(answer(request), reasoning="Hmm."))
+        if request.get("max_tokens", tokens + 1) > tokens
+        else (200, completion("", "length", reasoning="Hmm"))
+    )
+
+
 @contextmanager
 def serving(answer=diligent):
-    """Serve `answer(request)`, which is a reply's text, or a status and a body."""
+    """Serve `answer(request)`, which is a reply's text, or a status, a body and any headers."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
-        server.answer, server.requests = answer, []
+        server.answer, server.requests, server.headers = answer, [], []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from beanproof.bench.runs import Run
 from beanproof.cli import app
 from beanproof.errors import BeanproofError
-from tests.bench.scripted_server import completion, diligent, serving
+from tests.bench.scripted_server import completion, diligent, serving, thinking
 
 SLICE = "--company", "SAP", "--ratio", "cash", "--pairs", "3"
 
@@ -20,8 +20,8 @@ def bench(*arguments):
     return CliRunner().invoke(app, ["bench", *map(str, arguments)], catch_exceptions=False)
 
 
-def command(server, out, *more):
-    return "run", "--model", "vllm/m", "--base-url", server.url, "--out", str(out), *more
+def command(server, out, *more, model="vllm/m"):
+    return "run", "--model", model, "--base-url", server.url, "--out", str(out), *more
 
 
 def exported(run):
@@ -153,6 +153,67 @@ def test_a_reply_without_room_is_cut_off(tmp_path, answer):
     } == {(None, None, "cut-off")}
 
 
+@pytest.mark.parametrize(
+    ("model", "body"),
+    [
+        ("ollama/m", completion("SCENARIO 1", "error")),
+        ("ollama/m", completion(None, refusal="No.")),
+        ("together/m", completion(None, refusal="No.")),
+    ],
+)
+def test_a_failure_or_a_refusal_in_a_200_is_not_graded(tmp_path, model, body, monkeypatch):
+    monkeypatch.setenv("TOGETHER_API_KEY", "none")
+    with serving(lambda _: (200, body)) as server, pytest.raises(BeanproofError, match=r"broke off|refused"):
+        bench(*command(server, tmp_path, *SLICE, "--one-turn", "--retries", 0, model=model))
+    assert {(row["scenario_class"], row["fault"]) for row in exported(tmp_path)} == {(None, "server-failure")}
+
+
+def test_a_chat_that_the_server_cut_in_silence_is_held_again(tmp_path):
+    def reading(context):
+        return lambda request: (200, completion(diligent(request), read=min(len(str(request)) // 3, context)))
+
+    with serving(reading(1024)) as server, pytest.raises(BeanproofError, match="raise its context"):
+        bench(*command(server, tmp_path, *SLICE))
+    assert {row["fault"] for row in exported(tmp_path)} == {"server-failure"}
+    with serving(reading(8192)) as server:
+        bench(*command(server, tmp_path, *SLICE))
+    assert {row["fault"] for row in exported(tmp_path)} == {None} and len(server.requests) < 9
+
+
+def test_a_model_that_thinks_has_room_unless_a_limit_is_given(tmp_path):
+    with serving(thinking()) as server:
+        bench(*command(server, tmp_path / "free", *SLICE, "--reasoning-effort", "low"))
+        assert [request["reasoning_effort"] for request in server.requests] == ["low"] * 10
+        with pytest.raises(BeanproofError, match=r"other settings \(reasoning_effort\)"):
+            bench(*command(server, tmp_path / "free", *SLICE))
+        bench(*command(server, tmp_path / "capped", *SLICE, "--one-turn", "--max-tokens", 500))
+    assert {row["transaction_class"] for row in exported(tmp_path / "free")} == {"correct-compiles"}
+    assert {row["fault"] for row in exported(tmp_path / "capped")} == {"cut-off"}
+
+
+@pytest.mark.parametrize("model", ["llamacpp/m", "lmstudio/m"])
+def test_a_model_is_found_through_the_users_file(tmp_path, model, monkeypatch):
+    monkeypatch.setenv("BEANPROOF_CONFIG", str(file := tmp_path / "config.toml"))
+    with serving() as server:
+        file.write_text(f'[model."{model}"]\nbase_url = "{server.url}"\nreasoning_effort = "high"\n')
+        bench("run", "--model", model, "--out", tmp_path / "run", *SLICE, "--one-turn")
+    assert [(request["model"], request["reasoning_effort"]) for request in server.requests] == [("m", "high")]
+    assert Run.open(tmp_path / "run").settings["reasoning_effort"] == {model: "high"}
+
+
+@pytest.mark.parametrize("model", ["ollama/m", "together/m", "openai/m"])
+def test_nothing_goes_to_a_proxy_and_openais_headers_only_to_it(tmp_path, model, monkeypatch):
+    private = {"OPENAI_ORG_ID": "own-1", "OPENAI_PROJECT_ID": "own-2", "OPENAI_CUSTOM_HEADERS": "X-A: own-3"}
+    with serving() as server, serving() as proxy:
+        proxies = dict.fromkeys(["HTTP_PROXY", "http_proxy"], proxy.url.removesuffix("/v1"))
+        for name, value in (private | proxies | {"no_proxy": "", "TOGETHER_API_KEY": "none"}).items():
+            monkeypatch.setenv(name, value)
+        bench(*command(server, tmp_path, *SLICE, "--one-turn", model=model))
+    (headers,) = server.headers
+    assert not proxy.requests and str(headers).count("own-") == (3 if model == "openai/m" else 0)
+    assert os.environ["OPENAI_ORG_ID"] == "own-1"
+
+
 def test_a_dead_server_is_given_up(tmp_path):
     options = "--one-turn", "--retries", 0, "--concurrency", 1, "--pairs", 1
     with serving(lambda request: (503, {})) as server, pytest.raises(BeanproofError, match="15 chat"):
@@ -188,7 +249,9 @@ def test_inspect_finds_the_task_and_its_log_imports(tmp_path, monkeypatch):
             log_dir=str(tmp_path),
             display="none",
             ctl_server=False,
+            max_tokens=777,
         )
+    assert [request["max_tokens"] for request in server.requests] == [777]
     assert log.plan.config.max_retries == 3
     assert {score.name: score.metrics["mean"].value for score in log.results.scores}["correct-compiles"] == 1
     bench("import", log.location, "--out", tmp_path / "run")

@@ -11,9 +11,9 @@ from inspect_ai.model import ChatMessage, GenerateConfig, Model
 from beanproof.bench.chats import Turn
 from beanproof.bench.items import Fault
 from beanproof.bench.lines import append_line, read_lines
+from beanproof.bench.provider import MOST_FAILURES
 from beanproof.errors import BeanproofError
 
-MOST_FAILURES = 8
 _MOST_ERROR_CHARACTERS = 500
 
 
@@ -55,10 +55,14 @@ async def ask(model: Model, messages: list[ChatMessage], config: GenerateConfig,
         output = await model.generate(messages, config=config)
     except Exception as error:  # Every provider raises classes of its own.
         return Turn(prompt, "", Fault.SERVER_FAILURE, _cause(error))
-    if output.empty:
+    if output.empty or (output.stop_reason == "unknown" and not output.completion):
         return Turn(prompt, "", Fault.SERVER_FAILURE, "The server's answer held no message.")
     if output.stop_reason == "content_filter":
         return Turn(prompt, "", Fault.SERVER_FAILURE, "The server's content filter withheld the reply.")
+    if any(getattr(part, "refusal", False) for part in output.message.content_list):
+        return Turn(
+            prompt, "", Fault.SERVER_FAILURE, f"It refused: {output.completion}"[:_MOST_ERROR_CHARACTERS]
+        )
     usage = output.usage
     cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0) if usage else 0
     tokens = (usage.input_tokens + cached, usage.output_tokens) if usage else (0, 0)

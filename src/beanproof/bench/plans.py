@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import to_builtins
 
@@ -49,14 +50,21 @@ class Plan:
         return self.max_tokens or (128 + 96 * self.pairs) * (2 if self.one_turn else 1)
 
 
+class Limit(NamedTuple):
+    """The most tokens for a reply."""
+
+    tokens: int
+    room_to_think: bool
+    """Whether a model's thoughts come on top, as they do unless the user has set the limit."""
+
+
 @dataclass(frozen=True, slots=True)
 class Script:
     """A chat that is yet to be held, by a model that may be yet to be named."""
 
     chat: Chat
     prompts: tuple[str, ...]
-    limits: tuple[int, ...]
-    """The most tokens for each reply."""
+    limits: tuple[Limit, ...]
 
     def given_to(self, model: str) -> "Script":
         return replace(self, chat=self.chat.with_model(model))
@@ -125,7 +133,7 @@ def keyed_case_sets(
 
 def keyed_suite(plan: Plan, case_sets: Sequence[CaseSet]) -> Suite:
     """Set a chat for each case."""
-    limits = (plan.max_tokens or _KEYED_TOKENS,)
+    limits = (Limit(plan.max_tokens or _KEYED_TOKENS, not plan.max_tokens),)
     scripts = []
     for case_set in case_sets:
         name = case_set.company.name
@@ -146,7 +154,8 @@ def _study_script(plan: Plan, company: Company, ratio: str) -> Script:
         plan.prompts, facts, formulas=plan.formulas, example=plan.example, one_turn=plan.one_turn
     )
     tasks = 1 if plan.one_turn else 2
-    limits = (plan.acknowledgement_tokens,) * (len(prompts) - tasks) + (plan.reply_tokens,) * tasks
+    brief = Limit(plan.acknowledgement_tokens, plan.acknowledgement_tokens == ACKNOWLEDGEMENT_TOKENS)
+    limits = (brief,) * (len(prompts) - tasks) + (Limit(plan.reply_tokens, not plan.max_tokens),) * tasks
     chat = Chat(chat_id("", ratio, company.name), "", company.name, ratio, plan.pairs, one_turn=plan.one_turn)
     return Script(chat, prompts, limits)
 

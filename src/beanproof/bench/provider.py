@@ -2,22 +2,32 @@
 
 import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
+from urllib.request import getproxies
 
 import anyio.to_thread
 from inspect_ai import model as inspect
 from inspect_ai.tool import ToolChoice, ToolInfo
 
-from beanproof.bench.calls import MOST_FAILURES
 from beanproof.errors import BeanproofError
+from beanproof.models import chat_connection
 from beanproof.models.chat import ChatFailed, ContextExceeded, Meter, Reply, Request
-from beanproof.models.chat_connection import LocalChat
-from beanproof.models.chat_server import ServerChat
-from beanproof.models.chat_settings import LOCAL, PROVIDERS, UnknownModelError, settings_for
+from beanproof.models.chat_server import OPENAI_VARIABLES
+from beanproof.models.chat_settings import (
+    LOCAL,
+    PROVIDERS,
+    THINKING_TOKENS,
+    Effort,
+    UnknownModelError,
+    settings_for,
+)
 
 CONCURRENCY, RETRIES, TIMEOUT = 16, 3, 1800
+MOST_FAILURES = 8
 _PASSED_ON = "temperature top_p top_k seed frequency_penalty presence_penalty logprobs top_logprobs"
 _CLOUDS = "azure", "bedrock", "vertex"
 """As in `anthropic/bedrock/MODEL`, which only Inspect's own client can sign in to."""
@@ -33,10 +43,10 @@ class Serving:
     timeout: int | None = None
 
 
-def connect(name: str, serving: Serving) -> inspect.Model:
+def connect(name: str, serving: Serving, reasoning_effort: Effort | None = None) -> inspect.Model:
     """Return the client for one of the agent's names, or for any other that Inspect has a provider for."""
     provider, _, rest = name.partition("/")
-    config = inspect.GenerateConfig(max_connections=serving.concurrency)
+    config = inspect.GenerateConfig(max_connections=serving.concurrency, reasoning_effort=reasoning_effort)
     if provider in PROVIDERS and rest.partition("/")[0] not in _CLOUDS:
         limits: dict[str, Any] = {"retries": serving.retries, "timeout": serving.timeout}
         return inspect.get_model(
@@ -49,10 +59,44 @@ def connect(name: str, serving: Serving) -> inspect.Model:
         raise BeanproofError(f"{name} needs a running server: pass --base-url, or set VLLM_BASE_URL.")
     config.max_retries, config.attempt_timeout = serving.retries, serving.timeout or TIMEOUT
     try:
-        return inspect.get_model(name, config=config, base_url=serving.base_url, memoize=False)
+        with _environment_for(provider):
+            return inspect.get_model(name, config=config, base_url=serving.base_url, memoize=False)
     except Exception as error:  # Every provider raises classes of its own.
         cause = " ".join(str(error).replace("[bold]", "").replace("[/bold]", "").split())
         raise BeanproofError(f"{name} can't be used: {cause}") from error
+
+
+@contextmanager
+def _environment_for(provider: str) -> Iterator[None]:
+    """Most of Inspect's clients are OpenAI's SDK, which reads its headers and proxies as it is made."""
+    before = dict(os.environ)
+    if provider != "openai":
+        for variable in OPENAI_VARIABLES:
+            os.environ.pop(variable, None)
+    if (proxies := getproxies()) and proxies.get("no") != "*":
+        # Once one such variable is set, the system's own proxy settings are no longer read.
+        os.environ |= {f"{scheme}_proxy": address for scheme, address in proxies.items()}
+        os.environ["no_proxy"] = f"{proxies.get('no', '')},localhost,127.0.0.1,0.0.0.0,::1".lstrip(",")
+    try:
+        yield
+    finally:
+        for variable in os.environ.keys() - before.keys():
+            del os.environ[variable]
+        os.environ |= before
+
+
+def limited(model: inspect.Model, tokens: int, room_to_think: bool) -> inspect.GenerateConfig:
+    """Return the limit for one reply. Inspect's own `--max-tokens` outranks it.
+
+    Only our own chat sees whether a model thinks. Under Inspect's clients, a reasoning effort says so.
+    """
+    if model.config.max_tokens:
+        return inspect.GenerateConfig(max_tokens=model.config.max_tokens)
+    room = (model.config.reasoning_tokens or THINKING_TOKENS) if room_to_think else 0
+    if isinstance(model.api, ChatAPI):
+        return inspect.GenerateConfig(max_tokens=tokens, reasoning_tokens=room)
+    thinks = model.config.reasoning_effort not in (None, "none") or model.config.reasoning_tokens
+    return inspect.GenerateConfig(max_tokens=tokens + (room if thinks else 0))
 
 
 class ChatAPI(inspect.ModelAPI):
@@ -73,9 +117,12 @@ class ChatAPI(inspect.ModelAPI):
             self.prefix + model_name, base_url, timeout=TIMEOUT, most_failures=MOST_FAILURES
         )
         self._settings = settings = replace(settings, retries=retries, timeout=timeout or settings.timeout)
-        self._chat = ServerChat(settings, lambda notice: None) if settings.base_url else LocalChat(settings)
-        # More chats than an embedded model has slots would push each other's prefixes out between turns.
-        self._slots = self._chat.model.resources.slots if isinstance(self._chat, LocalChat) else CONCURRENCY
+        # The notice speaks of notes and ledgers, which a benchmark does not send.
+        self._chat = chat_connection.connect(settings, announce=lambda notice: None)
+        self._slots = CONCURRENCY
+        if isinstance(self._chat.plain, chat_connection.LocalChat):
+            # More chats than it has slots would push each other's prefixes out between turns.
+            self._slots = self._chat.plain.model.resources.slots
 
     def max_connections(self) -> int:
         return self._slots
@@ -100,6 +147,9 @@ class ChatAPI(inspect.ModelAPI):
             else None,
             config.max_tokens or self._settings.max_tokens,
             options=options | (config.extra_body or {}),
+            reasoning_effort=config.reasoning_effort or self._settings.reasoning_effort,
+            thinking_tokens=config.reasoning_tokens
+            or (0 if config.max_tokens else self._settings.thinking_tokens),
             abandoned=(abandoned := Event()),
         )
         # Inspect bounds the requests in flight, so the threads need no limit of their own.
@@ -112,15 +162,15 @@ class ChatAPI(inspect.ModelAPI):
             return inspect.ModelOutput.from_content(self.model_name, "", "model_length", error=str(error))
         finally:
             abandoned.set()
-        return self._output(reply)
+        return self._output(reply, meter)
 
-    def _output(self, reply: Reply) -> inspect.ModelOutput:
+    def _output(self, reply: Reply, meter: Meter) -> inspect.ModelOutput:
         output = inspect.ModelOutput.from_content(
             self.model_name, reply.text, "max_tokens" if reply.cut_off else "stop"
         )
         if tokens := [inspect.Logprob(token=token, logprob=logprob) for token, logprob in reply.logprobs]:
             output.choices[0].logprobs = inspect.Logprobs(content=tokens)
-        read, written = reply.input_tokens, reply.output_tokens
+        read, written = meter.input_tokens, meter.output_tokens
         output.usage = inspect.ModelUsage(
             input_tokens=read, output_tokens=written, total_tokens=read + written
         )

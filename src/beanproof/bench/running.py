@@ -17,6 +17,7 @@ from beanproof.bench.runs import Run
 from beanproof.bench.scoring import item_grader, score_chats, versions
 from beanproof.bench.tasks import assemble
 from beanproof.errors import BeanproofError
+from beanproof.models.chat_settings import Effort, chosen_for
 
 
 def run_suite(
@@ -26,17 +27,23 @@ def run_suite(
     serving: Serving,
     shard: tuple[int, int] = (1, 1),
     progress: Callable[[int, int], None] = lambda done, total: None,
+    reasoning_effort: Effort | None = None,
 ) -> Run:
     """Start a run, or resume the one at `path`. Progress is counted in turns."""
     # Inspect would read keys and addresses from a .env file in any folder above this one.
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
     everything = [script.given_to(model) for model in models for script in suite.repeated]
     mine = everything[shard[0] - 1 :: shard[1]]
-    settings = suite.settings() | {"models": models, "shard": shard}
+    efforts = {
+        model: effort
+        for model in models
+        if (effort := reasoning_effort or chosen_for(model).get("reasoning_effort"))
+    }
+    settings = suite.settings() | {"models": models, "shard": shard, "reasoning_effort": efforts or None}
     run = _resumed(path, settings)
     finished = {chat.id for chat in run.chats() if not chat.failed} if run else set()
     waiting = {script.chat.model for script in mine if script.chat.id not in finished}
-    clients = {model: connect(model, serving) for model in models if model in waiting}
+    clients = {model: connect(model, serving, efforts.get(model)) for model in models if model in waiting}
     if run is None:
         planned = [script.chat.id for script in everything]
         run = Run.create(path, settings | {"versions": versions(), "planned": planned})

@@ -18,7 +18,7 @@ from beanproof.bench.extraction import extract
 from beanproof.bench.items import RATIOS, Fault, Grade, ScenarioClass, TransactionClass
 from beanproof.bench.plans import PAIRS, Plan, Script, Suite, keyed_case_sets, keyed_suite, study_suite
 from beanproof.bench.prompts import load_prompts
-from beanproof.bench.provider import RETRIES, TIMEOUT
+from beanproof.bench.provider import RETRIES, TIMEOUT, limited
 from beanproof.bench.scoring import ItemGrader, item_grader
 
 
@@ -130,7 +130,7 @@ async def _converse(state: TaskState, calls: Calls, seed: int, on_turn: Callable
             state.messages.append(ChatMessageUser(content=prompt))
             turn = calls.recall(chat.id, turns, prompt)
             if turn is None:
-                config = GenerateConfig(max_tokens=limit, seed=seed + chat.repeat - 1)
+                config = limited(get_model(), *limit).merge(GenerateConfig(seed=seed + chat.repeat - 1))
                 turn = await ask(get_model(), state.messages, config, calls)
                 calls.remember(chat.id, turns, turn)
             state.messages.append(ChatMessageAssistant(content=turn.reply))

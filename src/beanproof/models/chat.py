@@ -1,8 +1,6 @@
 """One way to ask any chat model, embedded or behind a server."""
 
-import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Protocol
@@ -34,11 +32,15 @@ class Request:
     messages: tuple[tuple[str, str], ...]
     """Each one's role and text."""
     schema: Json | None = None
-    max_tokens: int = 256
+    max_tokens: int | None = 256
+    """None leaves the reply whatever room the context has."""
     temperature: float = 0.0
     seed: int = 0
     options: Json = field(default_factory=lambda: {"logprobs": True, "top_logprobs": 1})
     """Further fields of the request. One that is None is left to the server."""
+    reasoning_effort: str | None = None
+    thinking_tokens: int = 0
+    """Room beyond `max_tokens`, which only a model that is seen to think is given."""
     abandoned: Event | None = None
     """Setting it stops an embedded model, which an interrupt of another thread would not."""
 
@@ -49,6 +51,7 @@ class Request:
             "max_tokens": self.max_tokens,
             "temperature": self.temperature,
             "seed": self.seed,
+            "reasoning_effort": self.reasoning_effort,
             **self.options,
         }
         if self.schema is not None:
@@ -64,9 +67,11 @@ class Reply:
     text: str
     cut_off: bool = False
     logprobs: tuple[tuple[str, float], ...] = ()
-    """Each token with the logarithm of its chance; empty if the server gives none."""
+    """Each token with the logarithm of its chance; empty unless the server measured them all."""
     input_tokens: int = 0
     output_tokens: int = 0
+    thought: bool = False
+    """Whether the model spent tokens on reasoning, shown or hidden."""
 
 
 @dataclass(slots=True)
@@ -101,35 +106,3 @@ class Chat(Protocol):
 def without_thoughts(text: str) -> str:
     """Return a reply less the reasoning that some models write between tags such as `<think>`."""
     return _THOUGHT.sub("", text)
-
-
-def read_completion(completion: Any) -> Reply | None:
-    """Read a chat completion, or return None if it is none. Servers leave out or null almost any part."""
-    try:
-        choice = completion["choices"][0]
-        content = choice["message"].get("content") or ""
-        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
-        usage = completion.get("usage")
-        return Reply(
-            text.encode(errors="replace").decode(),
-            choice.get("finish_reason") in ("length", "content_filter"),
-            _logprobs(choice.get("logprobs")),
-            _tokens(usage, "prompt_tokens"),
-            _tokens(usage, "completion_tokens"),
-        )
-    except (LookupError, TypeError, AttributeError):
-        return None
-
-
-def _tokens(usage: object, name: str) -> int:
-    count = usage.get(name) if isinstance(usage, Mapping) else None
-    return max(count, 0) if isinstance(count, int) else 0
-
-
-def _logprobs(given: Any) -> tuple[tuple[str, float], ...]:
-    try:
-        tokens = tuple((str(token["token"]), float(token["logprob"])) for token in given["content"])
-    except (LookupError, TypeError, ValueError, OverflowError):
-        return ()
-    # Rounding can leave a certain token a hair above zero; more than that is no logarithm of a chance.
-    return () if any(math.isnan(logprob) or logprob > 1e-3 for _, logprob in tokens) else tokens

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from msgspec import DecodeError, Meta, Struct, convert, field, to_builtins, toml
@@ -28,6 +28,14 @@ _SERVERS = {
 }
 PROVIDERS = *_SERVERS, _GENERIC, LOCAL
 _Seconds = Annotated[float, Meta(ge=0.1, le=3600)]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+EFFORTS = get_args(Effort)
+THINKING_TOKENS = 16384
+_VARIABLES: dict[str, tuple[Any, str]] = {
+    "timeout": (_Seconds, "from 0.1 to 3600 seconds"),
+    "reasoning_effort": (Effort, f"one of {', '.join(EFFORTS)}"),
+}
+"""The settings that have a variable, such as `BEANPROOF_TIMEOUT`, and what each must be."""
 
 
 class _Own(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -38,6 +46,7 @@ class _Own(Struct, forbid_unknown_fields=True, omit_defaults=True):
     timeout: _Seconds | None = None
     max_tokens: Annotated[int, Meta(ge=16, le=200_000)] | None = None
     prompt_tokens: Annotated[int, Meta(ge=500, le=200_000)] | None = None
+    reasoning_effort: Effort | None = None
 
 
 class _Configuration(Struct, forbid_unknown_fields=True):
@@ -71,6 +80,9 @@ class Settings:
     most_failures: int = 3
     """After so many failed requests in a row, the server is left alone for a while."""
     max_tokens: int = 2048
+    thinking_tokens: int = THINKING_TOKENS
+    """Room beyond `max_tokens` for a model that thinks. There is none where the user has set that limit."""
+    reasoning_effort: Effort | None = None
     prompt_tokens: int = 1600
     """The most for the first prompt. With its repairs it fits the 4,096 that Ollama gives by default."""
 
@@ -103,7 +115,9 @@ def settings_for(name: str, base_url: str | None = None, **defaults: Any) -> Set
     provider, _, served_as = name.partition("/")
     if not served_as or provider not in PROVIDERS:
         raise UnknownModelError(name)
-    own = defaults | to_builtins(_configuration().model.get(name, _Own())) | _timeout_from_environment()
+    own = defaults | chosen_for(name)
+    if "max_tokens" in own:
+        own["thinking_tokens"] = 0
     if provider == LOCAL:
         return Settings(name, **{"timeout": 600, "max_tokens": 256} | own | {"base_url": ""})
     if provider == _GENERIC:
@@ -116,6 +130,19 @@ def settings_for(name: str, base_url: str | None = None, **defaults: Any) -> Set
         raise BeanproofError(f"{name} needs an address: pass --base-url, or set {variable}_BASE_URL.")
     host_of(address)
     return Settings(name, served_as, **{"key_variable": f"{variable}_API_KEY"} | own | {"base_url": address})
+
+
+def chosen_for(name: str) -> dict[str, Any]:
+    """Return the settings that the user has given a model, in the environment or else in the file."""
+    chosen: dict[str, Any] = to_builtins(_configuration().model.get(name, _Own()))
+    for setting, (kind, allowed) in _VARIABLES.items():
+        variable = f"BEANPROOF_{setting.upper()}"
+        if text := os.environ.get(variable, "").strip():
+            try:
+                chosen[setting] = convert(text, kind, strict=False)
+            except DecodeError as error:
+                raise BeanproofError(f"{variable} must be {allowed}, not {text!r}.") from error
+    return chosen
 
 
 def host_of(address: str) -> str:
@@ -132,17 +159,11 @@ def host_of(address: str) -> str:
 def is_this_machine(host: str) -> bool:
     """Whether text that is sent to a host stays here."""
     try:
-        return ipaddress.ip_address(host).is_loopback
+        address = ipaddress.ip_address(host)
     except ValueError:
         return host == "localhost"
-
-
-def _timeout_from_environment() -> dict[str, float]:
-    text = os.environ.get("BEANPROOF_TIMEOUT", "").strip()
-    try:
-        return {"timeout": convert(text, _Seconds, strict=False)} if text else {}
-    except DecodeError as error:
-        raise BeanproofError(f"BEANPROOF_TIMEOUT must be from 0.1 to 3600 seconds, not {text!r}.") from error
+    # Servers print 0.0.0.0 as their address, and people copy it.
+    return address.is_loopback or address.is_unspecified
 
 
 def _configuration() -> _Configuration:

@@ -74,7 +74,14 @@ def prompt_for(note: Note, reader: Reader, settings: Settings, structured: bool 
     schema = _schema(names, most, reasons=served) if structured else None
     example = ("user", form["example_note"]), ("assistant", form["example_answer"])
     messages = ("system", system), *example, ("user", "\n".join(user))
-    return Prompt(Request(messages, schema, settings.max_tokens), form["again"])
+    request = Request(
+        messages,
+        schema,
+        settings.max_tokens,
+        reasoning_effort=settings.reasoning_effort,
+        thinking_tokens=settings.thinking_tokens,
+    )
+    return Prompt(request, form["again"])
 
 
 def gives_orders(text: str) -> bool:

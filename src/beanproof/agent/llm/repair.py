@@ -12,7 +12,7 @@ from beanproof.agent.mending import Mending, mend
 from beanproof.agent.proposers import LanguageModel
 from beanproof.agent.verdict import Decision, Draft, Evidence, Step, Verdict
 from beanproof.findings import Code, Finding, Policy, Severity
-from beanproof.history.identity import Substance, substance
+from beanproof.history.identity import Substance, are_same, substance
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.chat import ChatFailed, Meter
 from beanproof.notes import Note
@@ -60,6 +60,10 @@ class Consultation:
                 answer = read_reply(reply)
                 text, certainty = transcribe(answer, self.note, self.reader), token_certainty(reply, answer)
             verdict = self.judge(self._draft(text, answer.fault, certainty, verdicts, ceiling))
+            if same := [old for old in verdicts if _repeats(verdict, old)]:
+                # The model stands by an entry, which therefore owes nothing to what it has heard since.
+                verdicts.append(same[0])
+                break
             if certainty is None:
                 verdict = self._sampled(verdict, prompt, meter, ceiling)
             verdicts.append(verdict)
@@ -142,6 +146,13 @@ class Consultation:
             best = self.judge(Draft(author=name, doubts=(*doubts, *([failure] if failure else []))))
         cost = len(verdicts), meter.requests, meter.input_tokens, meter.output_tokens
         return replace(best, way=(Step(name, best.decision, *cost),))
+
+
+def _repeats(verdict: Verdict, earlier: Verdict) -> bool:
+    """Whether an answer is an earlier one again, with nothing put right."""
+    return bool(earlier.transactions and _faults(verdict)) and are_same(
+        verdict.transactions, earlier.transactions
+    )
 
 
 def _faults(verdict: Verdict) -> list[Finding]:

@@ -13,6 +13,7 @@ from beanproof.bench.modes.tasks import Task
 from beanproof.bench.runs import require_empty
 from beanproof.errors import BeanproofError
 from beanproof.files import write_whole
+from beanproof.models.chat_settings import Effort
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class Comparison:
     max_tokens: int | None = None
     replay: bool = False
     """Ask no model and write nothing: the table is worked out from the recorded replies."""
+    reasoning_effort: Effort | None = None
 
     def run(
         self, field: Sequence[Entrant], tasks: Sequence[Task], progress: Callable[[int, int], None]
@@ -53,5 +55,9 @@ class Comparison:
 
     def _connect(self, name: str) -> LanguageModel:
         model = LanguageModel.named(name, self.base_url)
-        limit = self.max_tokens or model.settings.max_tokens
-        return replace(model, settings=replace(model.settings, max_tokens=limit))
+        settings = replace(
+            model.settings, reasoning_effort=self.reasoning_effort or model.settings.reasoning_effort
+        )
+        if self.max_tokens:
+            settings = replace(settings, max_tokens=self.max_tokens, thinking_tokens=0)
+        return replace(model, settings=settings)

@@ -5,23 +5,25 @@ from typing import Any
 
 import click
 
-from beanproof.cli.bench.options import concurrency_option, retries_option, timeout_option
+from beanproof.cli.bench.options import concurrency_option, effort_option, retries_option, timeout_option
 from beanproof.cli.bench.outcome import turn_progress
 from beanproof.cli.options import base_url_option, json_option, number_option
 from beanproof.cli.screen import print_json
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
+from beanproof.models.chat_settings import Effort
 
 
 @click.command
 @click.option("--model", required=True, metavar="NAME", help="The judge, named as for add or as in Inspect.")
 @base_url_option
-@number_option("--max-tokens", "For each reply; more for a model that thinks.", 256)
+@number_option("--max-tokens", "For each reply; by default 256, and room to think.")
+@effort_option
 @concurrency_option
 @retries_option
 @timeout_option
 @json_option
-def judge(model: str, max_tokens: int, as_json: bool, **serving: Any) -> None:
+def judge(model: str, max_tokens: int | None, effort: Effort | None, as_json: bool, **serving: Any) -> None:
     """Test a model as a judge of sound and absurd pairs, beside the grader and the guard.
 
     \b
@@ -35,7 +37,7 @@ def judge(model: str, max_tokens: int, as_json: bool, **serving: Any) -> None:
     from beanproof.bench.provider import Serving, connect
     from beanproof.cli.bench.tables import print_tables
 
-    client, known_pairs, grader = connect(model, Serving(**serving)), load_pairs(), Grader()
+    client, known_pairs, grader = connect(model, Serving(**serving), effort), load_pairs(), Grader()
     # Graded first, so that a missing encoder is found before any call is paid for.
     grades = [grader.grade(known.item) for known in known_pairs]
     with turn_progress() as progress:

@@ -9,11 +9,18 @@ import click
 from beanproof.bench.items import RATIOS
 from beanproof.bench.modes.table import Mode
 from beanproof.bench.study import PRESETS
-from beanproof.cli.bench.options import concurrency_option, out_option, retries_option, timeout_option
+from beanproof.cli.bench.options import (
+    concurrency_option,
+    effort_option,
+    out_option,
+    retries_option,
+    timeout_option,
+)
 from beanproof.cli.bench.outcome import summarise, turn_progress
 from beanproof.cli.options import PATH, base_url_option, number_option
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
+from beanproof.models.chat_settings import Effort
 
 SAMPLING = 0.7
 """The temperature of repeats. At 0, every seed would give the same reply."""
@@ -45,7 +52,7 @@ def _shard(text: str) -> tuple[int, int]:
 @click.option("--no-example", is_flag=True, help="Leave out the example.")
 @click.option("--one-turn", is_flag=True, help="One message in place of nine.")
 @click.option("--prompts", type=PATH, metavar="TOML", help="Your own wording.")
-@number_option("--max-tokens", "For a task's reply; by default 128, and 96 a pair.")
+@number_option("--max-tokens", "For a task's reply; by default 128, 96 a pair, and room to think.")
 @number_option("--acknowledgement-tokens", "For each other reply.", 64)
 @click.option(
     "--temperature",
@@ -55,6 +62,7 @@ def _shard(text: str) -> tuple[int, int]:
 )
 @number_option("--seed", "Sent with every request, and draws the keyed cases.", 0, least=0)
 @number_option("--repeats", "Hold every chat this often, each time with the next seed.", 1, most=100)
+@effort_option
 @concurrency_option
 @retries_option
 @timeout_option
@@ -86,6 +94,7 @@ def run(
     mode: tuple[str, ...],
     source: Path | None,
     replay: bool,
+    effort: Effort | None,
     **asked: Any,
 ) -> None:
     """Put models through the benchmark. The same command resumes a run that was stopped.
@@ -120,7 +129,7 @@ def run(
         from beanproof.cli.bench.modes import compare
 
         return compare(
-            Comparison(out, serving["base_url"], asked["max_tokens"], replay),
+            Comparison(out, serving["base_url"], asked["max_tokens"], replay, effort),
             models,
             mode,
             source or case_sets,
@@ -135,7 +144,7 @@ def run(
     )
     suite = keyed_suite(plan, case_sets) if keyed else study_suite(plan, company)
     with turn_progress() as progress:
-        finished = run_suite(out, suite, models, Serving(**serving), shard, progress)
+        finished = run_suite(out, suite, models, Serving(**serving), shard, progress, effort)
     summarise(finished)
     if failed := [chat for chat in finished.chats() if chat.failed]:
         raise BeanproofError(
