@@ -36,7 +36,7 @@ def doubts(ledger):
 @pytest.fixture
 def git(household, monkeypatch):
     """A function that runs git in the ledger's new repository, free of the user's own settings."""
-    for name in [name for name in os.environ if name.startswith("GIT_")]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "PRE_COMMIT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -64,6 +64,30 @@ def test_git_refuses_a_commit_that_books_an_entry_twice(household, git, commit):
     refused = git("commit", "-am", "Again", check=False)
     assert refused.returncode and "main.beancount:21: Aldi" in refused.stderr
     assert "may be booked already" in refused.stderr
+
+
+@pytest.mark.parametrize("checked_out", ["topic", "trunk", "edited"])
+def test_the_commits_that_the_framework_names_are_checked(household, git, commit, monkeypatch, checked_out):
+    git("switch", "-c", "trunk")
+    commit()
+    git("switch", "-c", "topic")
+    for entry in aldi("2026-03-09", "28.40"), aldi():
+        append(household, entry)
+        commit()
+    git("switch", "trunk")
+    household.write_text(household.read_text().replace('"Salary"', '"Wages"'))
+    commit()
+    git("switch", "trunk" if checked_out == "trunk" else "topic")
+    if checked_out == "edited":
+        append(household, aldi(account="Expenses:Unknown"))
+    before = git("status", "--short").stdout
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", "trunk")
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", "topic")
+    assert doubts(household) == {"main.beancount:21": ["duplicate"], "main.beancount:25": []}
+    assert git("status", "--short").stdout == before
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", "origin/trunk")
+    with pytest.raises(BeanproofError, match="no commit origin/trunk"):
+        doubts(household)
 
 
 def test_a_first_commit_checks_everything(household, git):

@@ -31,7 +31,7 @@ def pre_commit(ledger: Path | None, allow_doubts: bool, today: datetime.date | N
         if verdict.findings:
             screen.say(f"{place}: {verdict.transactions[0].words}", "bold")
             screen.findings(verdict.findings)
-    screen.say(f"Transactions added or changed since the last commit: {inspection.added:,}.")
+    screen.say(f"Transactions added or changed since {inspection.since}: {inspection.added:,}.")
     if 0 < len(inspection.verdicts) < inspection.added:
         screen.say(f"All compile; the guard saw the latest {len(inspection.verdicts):,}.")
     if (status := STATUS[inspection.decision]) == STATUS["review"]:

@@ -11,7 +11,7 @@ from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.findings import Code, Finding
 from beanproof.guard.checks import examine
 from beanproof.integrations.precommit_directives import added, without
-from beanproof.integrations.precommit_git import changes
+from beanproof.integrations.precommit_git import Comparison, comparison
 from beanproof.ledger.compiler import compile_file, compile_sources
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render
@@ -32,6 +32,7 @@ class Inspection:
     """Beancount's errors that the ledger does not have without the additions."""
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     """By file and line. The guard speaks only once everything compiles."""
+    since: str = "the last commit"
 
     @property
     def decision(self) -> Decision:
@@ -42,10 +43,16 @@ class Inspection:
 
 
 def inspect(main: Path, today: datetime.date) -> Inspection:
-    """Judge what a ledger's files have gained since the last commit. Nothing is written."""
-    whole = Snapshot.of(compile_file(os.path.normpath(main.absolute())))
+    """Judge what a ledger's files have gained since the last commit, or between two. Nothing is written."""
+    with comparison(main) as compared:
+        since = f"commit {compared.base[:12]}" if compared.last else Inspection.since
+        return replace(_inspect(compared, today), since=since)
+
+
+def _inspect(compared: Comparison, today: datetime.date) -> Inspection:
+    whole = Snapshot.of(compile_file(os.path.normpath(compared.main.absolute())))
     sources = whole.sources
-    changed = changes(main, sources.files)
+    changed = compared.changes(sources.files)
     new = added({file: sources.files[file] for file in changed.files}, changed.committed)
     if not any(new.values()):
         return Inspection(0)
