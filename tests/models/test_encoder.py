@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -6,11 +7,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from beanproof.errors import BeanproofError
-from beanproof.models.encoder import Encoder
+from beanproof.models.encoder import REPOSITORY, REVISION, Encoder
 
 LOAD = "from beanproof.models.encoder import Encoder; Encoder.load()"
 
@@ -67,16 +69,25 @@ def test_a_missing_folder_says_how_to_supply_it(tmp_path, monkeypatch):
         Encoder.load()
 
 
-def test_damaged_files_are_named(tmp_path):
-    for name in "tokenizer.json", "model_quantized.onnx":
-        (tmp_path / name).write_bytes(b"cut short")
-    with pytest.raises(BeanproofError, match="can't be read"):
+@pytest.mark.parametrize("name", ["tokenizer.json", "model_quantized.onnx"])
+def test_only_the_files_that_the_reader_was_trained_with_are_used(tmp_path, name):
+    for file in "tokenizer.json", "onnx/model_quantized.onnx":
+        shutil.copy(hf_hub_download(REPOSITORY, file, revision=REVISION), tmp_path)
+    vocabulary = tmp_path / "tokenizer.json"
+    vocabulary.write_bytes(vocabulary.read_bytes().replace(b"\n", b"\r\n"))
+    Encoder.load(tmp_path)
+    with (tmp_path / name).open("ab") as file:
+        file.write(b" ")
+    with pytest.raises(BeanproofError, match=f"{name} is damaged, or is not the one"):
         Encoder.load(tmp_path)
 
 
 def test_a_failed_download_says_how_to_supply_it(tmp_path):
+    asked = []
+
     class Refusal(BaseHTTPRequestHandler):
         def do_HEAD(self):
+            asked.append(self.path)
             self.send_error(403)
 
         do_GET = do_HEAD
@@ -88,6 +99,7 @@ def test_a_failed_download_says_how_to_supply_it(tmp_path):
         server.shutdown()
     assert "BeanproofError: The text encoder could not be downloaded" in done.stderr
     assert "BEANPROOF_ENCODER" in done.stderr
+    assert any(REVISION in path for path in asked)
 
 
 def test_a_cached_encoder_loads_offline_and_then_with_no_http_client(encoder, tmp_path):

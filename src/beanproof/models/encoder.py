@@ -1,5 +1,6 @@
 """The sentence encoder: a quantised MiniLM, run by onnxruntime."""
 
+import hashlib
 import os
 import re
 from collections.abc import Sequence
@@ -10,20 +11,26 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from beanproof.cache.slots import Slot
+from beanproof.cache.slots import Slot, stamp
 from beanproof.errors import BeanproofError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WIDTH = 384
 
 _VOCABULARY = "tokenizer.json"
 _NETWORK = "onnx/model_quantized.onnx"
+_SHA256 = {
+    _VOCABULARY: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    _NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
+"""The files that the reader's weights were trained on. With others it would be wrong, and as confident."""
 _MOST_TOKENS = 254
 _MOST_CHARACTERS = 4000
 _WORD = re.compile("[^\\W_\u3400-\u9fff]+|[^\\s\ud800-\udfff]")
 _REMEDY = (
-    f"Put {_VOCABULARY} and {_NETWORK} from https://huggingface.co/{REPOSITORY} in a folder, "
-    "and set BEANPROOF_ENCODER to that folder."
+    f"Put {_VOCABULARY} and {_NETWORK} from https://huggingface.co/{REPOSITORY}/tree/{REVISION[:7]} "
+    "in a folder, and set BEANPROOF_ENCODER to that folder."
 )
 
 Vectors = NDArray[np.float32]
@@ -63,9 +70,13 @@ class Encoder:
         """Read the encoder from `folder`, `$BEANPROOF_ENCODER` or the hub's cache; else download it."""
         if folder is None and (named := os.environ.get("BEANPROOF_ENCODER")):
             folder = Path(named).expanduser()
-        if folder is None:
-            return cls(_from_hub(_VOCABULARY, progress=False), _from_hub(_NETWORK, progress))
-        return cls(_find(folder, _VOCABULARY), _find(folder, _NETWORK))
+        files = {
+            name: _find(folder, name) if folder else _from_hub(name, progress and name == _NETWORK)
+            for name in _SHA256
+        }
+        for name, file in files.items():
+            _verify(name, file)
+        return cls(files[_VOCABULARY], files[_NETWORK])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a row of unit length for each text."""
@@ -138,6 +149,27 @@ def _find(folder: Path, name: str) -> Path:
     raise BeanproofError(f"The text encoder's folder {folder} has no {name}. {_REMEDY}")
 
 
+def _verify(name: str, file: Path) -> None:
+    """Refuse a file that has another hash. One that has passed is not read again until it changes."""
+    try:
+        slot = Slot(bool, str(file), stamp(file))
+        if slot.read():
+            return
+        content = file.read_bytes()
+    except OSError as error:
+        raise BeanproofError(
+            f"The text encoder's {file} can't be read ({error.strerror}). {_REMEDY}"
+        ) from error
+    if name == _VOCABULARY:
+        content = content.replace(b"\r\n", b"\n")  # As git checks it out on Windows.
+    if hashlib.sha256(content).hexdigest() != _SHA256[name]:
+        raise BeanproofError(
+            f"The text encoder's {file} is damaged, or is not the one that beanproof was trained with. "
+            f"{_REMEDY}"
+        )
+    slot.write(True)
+
+
 def _from_hub(name: str, progress: bool) -> Path:
     """Return a file from the hub's cache, downloading it only if it is not there.
 
@@ -162,9 +194,9 @@ def _fetch(name: str, progress: bool) -> str:
             super().__init__(**options)  # type: ignore[no-untyped-call]
 
     try:
-        if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+        if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
             return cached
-        return hf_hub_download(REPOSITORY, name, token=False, tqdm_class=Bar)
+        return hf_hub_download(REPOSITORY, name, revision=REVISION, token=False, tqdm_class=Bar)
     except Exception as error:  # The hub passes on the errors of the network, the disk and its own.
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise BeanproofError(f"The text encoder could not be downloaded ({cause}). {_REMEDY}") from error

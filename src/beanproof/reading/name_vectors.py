@@ -3,7 +3,6 @@
 The names of 60 accounts take 0.4 s to embed, which every `add` would otherwise pay.
 """
 
-import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,8 @@ import numpy as np
 from beanproof.cache.slots import Slot, stamp
 from beanproof.models.encoder import WIDTH, Encoder, Vectors
 from beanproof.records import Books
+
+_PROBE = "Paid 1,234.56 for rent, groceries and a train ticket from the savings account"
 
 
 class _Names(NamedTuple):
@@ -28,10 +29,9 @@ class RememberingEncoder(Encoder):
         super().__init__(vocabulary, network)
         import onnxruntime  # Not before the encoder has switched its telemetry off.
 
-        # Another processor may round otherwise, and machines may share a home folder.
-        self._basis = ascii(
-            (stamp(vocabulary, network), onnxruntime.__version__, np.__version__, platform.node())
-        )
+        # Another processor may round otherwise, and machines may share a cache. One vector shows it.
+        rounding = super().embed([_PROBE]).tobytes()
+        self._basis = ascii((stamp(vocabulary, network), onnxruntime.__version__, np.__version__, rounding))
         self._names: dict[str, Vectors] | None = None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
