@@ -174,8 +174,8 @@ class Code(StrEnum):
     CANCELLED = "cancelled", _REJECT
     FEE = "fee", _REVIEW
     UNPROVEN = "unproven", _REVIEW
-    MAYBE_BOOKED = "maybe-booked", _REVIEW
-    TWIN = "twin", _NOTICE
+    MAYBE_BOOKED = "maybe-booked", _REVIEW, Policy.FINAL
+    MATCHED = "matched", _NOTICE
     QUEUED = "queued", _NOTICE
 
     # From `undo`

@@ -16,17 +16,15 @@ class BankRow:
     currency: str
     id: str = ""
     """The bank's own name for the row, such as OFX's FITID."""
+    made: datetime.date | None = None
+    """The day of purchase, where the bank gives it beside the day of posting. `date` is one of the two."""
     posted: datetime.date | None = None
-    """The day of posting, where `date` is that of the purchase."""
     corrects: str = ""
     """The id of an earlier row that this one replaces."""
     deletes: bool = False
     """Whether the row that it corrects is withdrawn, and nothing takes its place."""
-
-    @property
-    def days(self) -> tuple[datetime.date, datetime.date]:
-        """The day of the purchase and the day of posting."""
-        return self.date, self.posted or self.date
+    copies: int = 0
+    """How many rows of its statement are just like it, itself included; 0 if it came without a statement."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from beanproof.agent.journal.stored import Event
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.pipeline import Pipeline
+from beanproof.agent.rows.linking import rematch
 from beanproof.agent.submissions import ASSISTANT, WAITING
 from beanproof.agent.verdict import PERSON, Decision, Verdict
 from beanproof.findings import Code, Severity
@@ -22,12 +23,7 @@ class Committer:
 
     def judge(self, verdict: Verdict) -> Verdict:
         """Judge a verdict's draft against the ledger as it was last read."""
-        verdict = self.pipeline.judge(verdict)
-        if verdict.note.row is None:
-            return verdict
-        from beanproof.agent.importing import excuse_twins
-
-        return excuse_twins(verdict, self.pipeline.ledger.books)
+        return rematch(self.pipeline.judge(verdict), self.pipeline)
 
     def commit(self, verdict: Verdict, besides: Container[str]) -> Verdict:
         """Write an accept, queue a review, and journal a reject. A note that waits keeps its one place."""

@@ -4,22 +4,28 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import itemgetter
 from pathlib import Path
 
 from beanproof.agent.closing.listings import Listing
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.pipeline import Pipeline
+from beanproof.agent.rows.assertions import rescued
+from beanproof.agent.rows.linking import settle
+from beanproof.agent.rows.sorting import Sorted, bank_rows, sort_rows, stamps
 from beanproof.agent.verdict import Decision, Draft, Verdict
 from beanproof.findings import Code, Finding, Severity
-from beanproof.history.matching import count_booked, match, match_notes, twins
+from beanproof.guard.duplicates import cite, place
 from beanproof.ledger.ledger import Each
-from beanproof.notes import BankRow, Note
-from beanproof.records import Books, Entry
+from beanproof.notes import Note
+from beanproof.records import Books
 from beanproof.statements.remembered import Remembered
 from beanproof.statements.statement import Choice, Form, Item, Question, Statement
 
 _WAITING = Code.QUEUED.finding("This row waits for review already.")
 _DECLINED = Code.DECLINED.finding("You chose not to book this row.", "To book it after all, use `add`.")
+_VOID = Code.CANCELLED.finding("The bank has withdrawn or replaced this row.")
+_MATCHED = Code.MATCHED.finding("The entry gains the row's text, day and id as metadata.")
 
 
 class Fate(StrEnum):
@@ -32,6 +38,9 @@ class Fate(StrEnum):
     WAITING = "waiting"
     """It was on the queue before."""
     LEFT_OUT = "left-out"
+
+
+_FATES = {Decision.ACCEPT: Fate.SURE, Decision.REVIEW: Fate.UNSURE, Decision.REJECT: Fate.LEFT_OUT}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +64,24 @@ class Plan:
         """Return the answers of one kind."""
         return [answer for answer in self.answers if answer.fate is fate]
 
+    @property
+    def matched(self) -> list[Answer]:
+        """The booked rows whose entries gain their text, day and id."""
+        return [answer for answer in self.of(Fate.BOOKED) if answer.verdict.draft.text]
+
+    @property
+    def refused(self) -> list[Answer]:
+        """The rows that the ledger can't take, such as one that breaks a balance assertion."""
+        left_out = (answer for answer in self.of(Fate.LEFT_OUT) if answer.verdict.note.row)
+        return [answer for answer in left_out if answer.verdict.draft.text]
+
 
 class Importer:
     """Imports statements into one ledger."""
 
     def __init__(self, pipeline: Pipeline, writes: Writes) -> None:
         self._ledger, self._writes, self._pipeline = pipeline.ledger, writes, pipeline
-        self._planned: tuple[Plan, Books] | None = None
+        self._planned: tuple[Plan, Books, dict[int, Verdict]] | None = None
 
     def read(self, path: Path, account: str, form: Form | None = None) -> Statement:
         """Read a file as a statement of one account, or raise an error that names the cause.
@@ -80,29 +100,29 @@ class Importer:
     def plan(self, statement: Statement, today: datetime.date, each: Each[Note, Verdict] = map) -> Plan:
         """Answer every row against the ledger as it is. Nothing is written, not even to the journal."""
         self._ledger.refresh()
-        plan = self._answer(statement, today, each)
-        self._planned = plan, self._ledger.books
+        proposed: dict[int, Verdict] = {}
+        plan = self._answer(statement, today, each, proposed)
+        self._planned = plan, self._ledger.books, proposed
         return plan
 
     def commit(self, plan: Plan) -> Plan:
-        """Write the sure rows in one step, and queue the unsure ones."""
+        """Write the sure rows and mark the matched entries in one step, and queue the unsure rows."""
         with self._writes.turn():
-            answers = list(self._current(plan).answers)
+            plan = self._current(plan)
             if listing := Listing.of(plan.statement):
                 self._writes.keep_listing(listing)
-            sure = _oldest_first(answers, Fate.SURE)
-            unsure = _oldest_first(answers, Fate.UNSURE)
-            verdicts = self._writes.write_statement(
-                plan.statement.name, *([answers[at].verdict for at in places] for places in (sure, unsure))
-            )
-        for at, verdict in zip(sure, verdicts, strict=True):
-            answers[at] = Answer(answers[at].item, Fate.SURE if verdict.written else Fate.UNSURE, verdict)
-        return replace(plan, answers=tuple(answers))
+            ordered = replace(plan, answers=tuple(_oldest_first(plan.answers)))
+            sure, unsure = _once([*plan.matched, *ordered.of(Fate.SURE)]), _once(ordered.of(Fate.UNSURE))
+            written = self._writes.write_statement(plan.statement.name, sure, unsure)
+        outcomes = {verdict.key: verdict for verdict in written}
+        return replace(
+            plan, answers=tuple(_after(one, outcomes.get(one.verdict.key)) for one in plan.answers)
+        )
 
     def _current(self, plan: Plan) -> Plan:
         """Match again, as others may have written or queued since. No row gets surer than was shown."""
-        unchanged = self._planned and self._planned[0] is plan and self._planned[1] is self._ledger.books
-        known = plan.answers if unchanged else ()
+        planned, books, proposed = self._planned or (None, None, {})
+        known = proposed if planned is plan and books is self._ledger.books else {}
         fresh = self._answer(plan.statement, plan.today, map, known)
         answers = (
             old if new.fate is Fate.SURE and old.fate is not Fate.SURE else new
@@ -115,85 +135,87 @@ class Importer:
         statement: Statement,
         today: datetime.date,
         each: Each[Note, Verdict],
-        known: Sequence[Answer] = (),
+        proposed: dict[int, Verdict],
     ) -> Plan:
-        items = statement.items
-        rows = {at: (item.row, item.text) for at, item in enumerate(items) if isinstance(item.row, BankRow)}
-        notes = [Note(item.text, today, rows[at][0] if at in rows else None) for at, item in enumerate(items)]
-        matches = match(rows, self._ledger.books, (done.verdict.note for done in self._writes.written()))
-        answers: dict[int, Answer] = {}
+        """Rows that are in `proposed` are not read again, and the others are added to it."""
+        items, rows = statement.items, bank_rows(statement.items)
+        notes = {at: Note(item.text, today, rows.get(at)) for at, item in enumerate(items)}
+        found = sort_rows(notes, self._pipeline, self._writes.queue(), self._writes.declined())
+        answers = {
+            at: (Fate.LEFT_OUT, _refusal(notes[at], why)) for at, why in _left_out(items, found).items()
+        }
+        answers |= {at: (Fate.BOOKED, verdict) for at, verdict in self._booked(found, notes).items()}
+        answers |= {at: (Fate.WAITING, _with(verdict, _WAITING)) for at, verdict in found.waiting.items()}
+        new = [at for at in rows if at not in answers]
+        unread = [at for at in new if at not in proposed]
+        verdicts = self._ledger.with_few_loads(self._pipeline.propose, [notes[at] for at in unread], each)
+        proposed |= {
+            at: _doubted(verdict, items[at].doubts) for at, verdict in zip(unread, verdicts, strict=True)
+        }
+        settled = {at: settle(proposed[at], found.doubtful.get(at), self._ledger) for at in new}
+        apart = {at: verdict for at, verdict in settled.items() if at not in found.doubtful}
+        for at, verdict in rescued(apart, self._pipeline).items():
+            doubts = [doubt for doubt in items[at].doubts if doubt not in verdict.findings]
+            settled[at] = settle(_doubted(verdict, doubts), None, self._ledger)
+        answers |= {at: (_FATES[verdict.decision], verdict) for at, verdict in settled.items()}
+        return Plan(statement, today, tuple(Answer(item, *answers[at]) for at, item in enumerate(items)))
 
-        def refuse(at: int, fate: Fate, finding: Finding) -> None:
-            answers[at] = Answer(items[at], fate, Verdict(notes[at], Draft(), findings=(finding,)))
-
-        def unanswered() -> dict[int, tuple[BankRow, str]]:
-            return {at: row for at, row in rows.items() if at not in answers}
-
-        for at, item in enumerate(items):
-            if isinstance(item.row, Finding):
-                refuse(at, Fate.LEFT_OUT, item.row)
-            elif at in matches.booked:
-                message = f"This is booked already, as {_cite(matches.booked[at])}."
-                refuse(at, Fate.BOOKED, Code.DUPLICATE.finding(message, severity=Severity.REJECT))
-        queue = self._writes.queue()
-        for at, place in match_notes(unanswered(), [verdict.note for verdict in queue]).items():
-            waiting = replace(queue[place], findings=(*queue[place].findings, _WAITING))
-            answers[at] = Answer(items[at], Fate.WAITING, waiting)
-        for at in match_notes(unanswered(), self._writes.declined()):
-            refuse(at, Fate.LEFT_OUT, _DECLINED)
-        answers |= {at: known[at] for at in unanswered() if known}
-        new, twins_of = list(unanswered()), twins(rows)
-        verdicts = self._ledger.with_few_loads(self._pipeline.propose, [notes[at] for at in new], each)
-        for at, verdict in zip(new, verdicts, strict=True):
-            doubts = [*items[at].doubts, *_near_miss(matches.doubtful.get(at))]
-            answers[at] = _new(items[at], verdict, doubts, [items[other] for other in twins_of(at)])
-        return Plan(statement, today, tuple(answers[at] for at in range(len(items))))
-
-
-def excuse_twins(verdict: Verdict, books: Books) -> Verdict:
-    """Drop the guard's doubt about a queued row, while its statement's other rows explain what is booked."""
-    others = sum(doubt.code == Code.TWIN for doubt in verdict.draft.doubts)
-    if others and verdict.note.row and count_booked(verdict.note.row, books) <= others:
-        return _without_duplicate(verdict)
-    return verdict
+    def _booked(self, found: Sorted, notes: Mapping[int, Note]) -> dict[int, Verdict]:
+        """A matched entry with no mark yet has a draft, which adds that."""
+        drafts, keys = stamps(found.booked, notes, self._pipeline), dict[int, str]()
+        verdicts = {}
+        for at, match in found.booked.items():
+            message = (
+                f"This is booked already, as {cite(match.movement.entry)} ({place(match.movement.entry)})."
+            )
+            verdict = _refusal(notes[at], Code.DUPLICATE.finding(message, severity=Severity.REJECT))
+            if draft := drafts.get(at):
+                key = keys.setdefault(id(draft), verdict.key)
+                verdict = replace(_with(verdict, _MATCHED), draft=draft, key=key)
+            verdicts[at] = verdict
+        return verdicts
 
 
-def _without_duplicate(verdict: Verdict) -> Verdict:
-    return replace(
-        verdict, findings=tuple(found for found in verdict.findings if found.code != Code.DUPLICATE)
-    )
+def _left_out(items: Sequence[Item], found: Sorted) -> dict[int, Finding]:
+    unread = {at: item.row for at, item in enumerate(items) if isinstance(item.row, Finding)}
+    return unread | dict.fromkeys(found.declined, _DECLINED) | dict.fromkeys(found.void, _VOID)
 
 
-def _new(item: Item, verdict: Verdict, doubts: list[Finding], equals: list[Item]) -> Answer:
-    # The guard sees one row at a time, so it can't know that the entry it has in mind is another row's.
-    verdict = _doubted(_without_duplicate(verdict), doubts)
-    if verdict.decision is Decision.REVIEW:
-        message = "Line {} of the statement has the same amount, and is a payment of its own."
-        notices = [Code.TWIN.finding(message.format(other.line)) for other in equals]
-        return Answer(item, Fate.UNSURE, _doubted(verdict, notices))
-    return Answer(item, Fate.SURE if verdict.decision is Decision.ACCEPT else Fate.LEFT_OUT, verdict)
+def _refusal(note: Note, finding: Finding) -> Verdict:
+    return Verdict(note, Draft(), findings=(finding,))
+
+
+def _with(verdict: Verdict, *findings: Finding) -> Verdict:
+    return replace(verdict, findings=(*verdict.findings, *findings))
 
 
 def _doubted(verdict: Verdict, doubts: Sequence[Finding]) -> Verdict:
     """The draft keeps the doubts too, so that they outlast a second judging."""
-    draft = replace(verdict.draft, doubts=(*verdict.draft.doubts, *doubts))
-    return replace(verdict, draft=draft, findings=(*verdict.findings, *doubts))
+    return replace(
+        _with(verdict, *doubts), draft=replace(verdict.draft, doubts=(*verdict.draft.doubts, *doubts))
+    )
 
 
-def _near_miss(entry: Entry | None) -> list[Finding]:
-    if entry is None:
-        return []
-    message = f"This may be {_cite(entry)}, which has the same amount and no row of its own."
-    return [Code.MAYBE_BOOKED.finding(message, "Book it only if it really happened twice.")]
+def _once(answers: Sequence[Answer]) -> list[Verdict]:
+    """Return what is to be journalled. Rows that go together share a verdict, and a mark is no refusal."""
+    verdicts = (
+        replace(one.verdict, entry=one.verdict.draft.text, findings=(_MATCHED,))
+        if one.fate is Fate.BOOKED
+        else one.verdict
+        for one in answers
+    )
+    return list({verdict.key: verdict for verdict in verdicts}.values())
 
 
-def _cite(entry: Entry) -> str:
-    return f'"{entry.words}" on {entry.date} ({Path(entry.file).name}:{entry.line})'
+def _after(answer: Answer, outcome: Verdict | None) -> Answer:
+    """What the ledger refused once the other rows were in has been queued."""
+    if outcome is None or (outcome.written and answer.fate is Fate.BOOKED):
+        return answer
+    return Answer(answer.item, Fate.SURE if outcome.written else Fate.UNSURE, outcome)
 
 
-def _oldest_first(answers: Sequence[Answer], fate: Fate) -> list[int]:
-    days = {at: each.item.row.date for at, each in enumerate(answers) if isinstance(each.item.row, BankRow)}
-    order = list(days)
-    if order and days[order[0]] > days[order[-1]]:
-        order.reverse()
-    return sorted((at for at in order if answers[at].fate is fate), key=days.__getitem__)
+def _oldest_first(answers: Sequence[Answer]) -> list[Answer]:
+    dated = [(row.date, answer) for answer in answers if (row := answer.verdict.note.row)]
+    if dated and dated[0][0] > dated[-1][0]:
+        dated.reverse()
+    return [answer for _, answer in sorted(dated, key=itemgetter(0))]

@@ -19,6 +19,7 @@ from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
 from beanproof.ledger.effects import describe
 from beanproof.ledger.ledger import Ledger, Trial
+from beanproof.ledger.marks import with_row
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading.name_vectors import RememberingEncoder
@@ -91,6 +92,8 @@ class Pipeline:
     def judge(self, verdict: Verdict) -> Verdict:
         """Compile a verdict's draft in its place, guard it, and weigh the evidence for it."""
         note, draft = verdict.note, verdict.draft
+        if note.row:
+            draft = replace(draft, text=with_row(draft.text, note.row, note.text))
         verdict = Verdict(note, draft, alternatives=verdict.alternatives, key=verdict.key, way=verdict.way)
         if not draft.text:
             return replace(verdict, findings=draft.doubts)

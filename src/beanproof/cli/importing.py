@@ -77,8 +77,8 @@ def import_statement(
     from 1. The books are then reconciled with the file's closing balance. `beanproof undo` takes a whole
     import back.
 
-    Exit status: 0 once every row has its answer, 1 if a line that looks like a transaction was not read,
-    2 wrong usage or a statement that can't be read.
+    Exit status: 0 once every row has its answer, 1 if a line that looks like a transaction was not read
+    or the ledger refused a row, 2 wrong usage or a statement that can't be read.
     """
     if yes and dry_run:
         raise click.UsageError("--yes writes and --dry-run doesn't; give only one.")
@@ -100,12 +100,14 @@ def import_statement(
         lambda work, notes: with_progress(work, notes, "Reading rows"),
     )
     asks = screen.can_ask and not yes and not dry_run
-    sure, unsure = len(plan.of(Fate.SURE)), len(plan.of(Fate.UNSURE))
+    sure, unsure, matched = len(plan.of(Fate.SURE)), len(plan.of(Fate.UNSURE)), len(plan.matched)
+    changes = bool(sure or unsure or matched)
     if asks:
         _show(plan, screen, rows=True)
-        yes = bool(sure or unsure) and screen.confirm(f"Write {sure:,} and queue {unsure:,}?")
+        marks = f", mark {matched:,} as matched" * bool(matched)
+        yes = changes and screen.confirm(f"Write {sure:,}{marks} and queue {unsure:,}?")
     done = None
-    if yes or (asks and not (sure or unsure)):
+    if yes or (asks and not changes):
         plan = (done := balances.commit(plan, keeper, screen, asks, agreed=yes)).plan
         keeper.importer.remember(account, answered)
     if not asks:
@@ -115,7 +117,9 @@ def import_statement(
             print_json({"id": str(number), **answer.verdict.to_json(), **_about(answer)})
     if yes:
         advice = " `beanproof review` settles them." if plan.of(Fate.UNSURE) else ""
-        screen.say(f"Written: {len(plan.of(Fate.SURE)):,}. Queued: {len(plan.of(Fate.UNSURE)):,}.{advice}")
+        written, queued = len(plan.of(Fate.SURE)), len(plan.of(Fate.UNSURE))
+        marks = f" Matched: {len(plan.matched):,}." * bool(plan.matched)
+        screen.say(f"Written: {written:,}.{marks} Queued: {queued:,}.{advice}")
     elif done:
         screen.say("No row is new.")
     elif asks or dry_run:
@@ -127,6 +131,13 @@ def import_statement(
         lines = ", ".join(str(item.line) for item in found.unread[:20])
         message = f"{len(found.unread):,} line(s) look like transactions and were not read: {lines}."
         Screen(sys.stderr).say(f"{message} Mend them and import the file again.", "red")
+    if plan.refused:
+        lines = ", ".join(str(answer.item.line) for answer in plan.refused[:20])
+        message = (
+            f"The ledger can't take {len(plan.refused):,} row(s), so they are not booked. Lines: {lines}."
+        )
+        Screen(sys.stderr).say(f"{message} Mend the cause and import the file again.", "red")
+    if found.unread or (plan.refused and not dry_run):
         sys.exit(1)
 
 
@@ -168,4 +179,9 @@ def _line(answer: "Answer", with_reason: bool) -> str:
     postings = (posting for entry in verdict.transactions for posting in entry.postings)
     others = " + ".join(posting.account for posting in postings if posting.account != row.account)
     line = f"  {row.date} {row.amount:>10f} {row.currency}  {item.text[:32]:32}  {others}".rstrip()
+    if verdict.draft.replaces:
+        is_marked = answer.fate == "booked"
+        reason += (
+            " It gains the bank's text." if is_marked else " Approving changes that entry, and adds none."
+        )
     return f"{line}\n      {reason}" if with_reason and reason else line

@@ -1,12 +1,14 @@
 """Is the entry in the books already?"""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from beanproof.findings import Code, Finding
+from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.history.duplicates import twins
+from beanproof.history.matching import Fit, Match, match_entry, match_row
+from beanproof.history.movements import others_of
 from beanproof.records import Books, Entry
 
 _HINT = "Book it only if it really happened twice."
@@ -14,25 +16,59 @@ _HINT = "Book it only if it really happened twice."
 
 def duplicate(case: Case) -> Iterator[Finding]:
     """Doubt an entry that moves the same money as one a few days from it, unless that is a habit."""
-    books, row = case.ledger.books, case.row
-    found = twins(case.habits, case.profile, books, row.account if row else "")
-    leaving = [(old.date, old.words, old.postings) for old in case.replaced]
-    found = (one for one in found if (one.entry.date, one.entry.words, one.entry.postings) not in leaving)
-    if twin := min(found, key=lambda other: abs(other.entry.date - case.entry.date), default=None):
-        same = "amounts and accounts" if twin.totals == case.profile.totals else "amount"
-        yield Code.DUPLICATE.finding(
-            f'This may be booked already: "{twin.entry.words}" on {twin.entry.date} has the same {same} '
-            f"({place(_as_booked(twin.entry, books))}).",
-            _HINT,
-        )
+    books, history = case.ledger.books, case.reader.history
+    if case.note and case.note.row:
+        if not case.replaced and (found := match_row(case.note.row, case.note.text, books, history)):
+            yield about_match(found, (case.entry, *case.others))
+    elif finding := _twin(case):
+        yield finding
+    elif not case.replaced and (imported := match_entry(case.entry, books, history)):
+        message = f"This may be booked already, from a statement: {cite(imported)} ({place(imported)})."
+        yield Code.DUPLICATE.finding(message, _HINT)
     # With a note, `recorded_once` reports this.
     if not case.comparison and case.entry in case.others:
         yield Code.DUPLICATE.finding("The same transaction stands twice in the text.", _HINT)
 
 
+def about_match(found: Match, proposed: Sequence[Entry]) -> Finding:
+    """Say how a bank row stands to the entry that it has claimed. It names no line, as lines move."""
+    entry, account = found.movement.entry, found.movement.account
+    cited, amount = cite(entry), f"{abs(found.movement.amount):,f} {found.movement.currency}"
+    if found.fit is Fit.SAME:
+        return Code.DUPLICATE.finding(f"This is booked already, as {cited}.", _HINT)
+    rest = " and ".join(f"{abs(number):,f}" for number in found.rest)
+    message = {
+        Fit.CORRECTED: f"The bank has corrected the row of {cited}, which was for {amount}.",
+        Fit.PART: f"This and the row for {rest} add up to {cited}, which is for {amount}.",
+        Fit.NEAR: f"This may be {cited}, which is for {amount}: was there a tip, or a slip?",
+    }.get(found.fit, f"This may be {cited}, which has the same amount.")
+    # Another name is no ground for a question if the money went on something else too.
+    is_unlike = all(others_of(own, account).isdisjoint(others_of(entry, account)) for own in proposed)
+    is_apart = found.fit is Fit.POSSIBLE and not found.movement.mark and is_unlike
+    hint = "Choose between that entry and a new one."
+    return Code.MAYBE_BOOKED.finding(message, hint, Severity.NOTICE if is_apart else None)
+
+
+def cite(entry: Entry) -> str:
+    """Return an entry's words and its date."""
+    return f'"{entry.words}" on {entry.date}'
+
+
 def place(entry: Entry) -> str:
     """Return where an entry stands."""
     return f"{Path(entry.file).name}:{entry.line}"
+
+
+def _twin(case: Case) -> Finding | None:
+    books, leaving = case.ledger.books, [(old.date, old.words, old.postings) for old in case.replaced]
+    found = twins(case.habits, case.profile, books)
+    found = (one for one in found if (one.entry.date, one.entry.words, one.entry.postings) not in leaving)
+    if not (twin := min(found, key=lambda other: abs(other.entry.date - case.entry.date), default=None)):
+        return None
+    same = "amounts and accounts" if twin.totals == case.profile.totals else "amount"
+    where = place(_as_booked(twin.entry, books))
+    message = f"This may be booked already: {cite(twin.entry)} has the same {same} ({where})."
+    return Code.DUPLICATE.finding(message, _HINT)
 
 
 def _as_booked(entry: Entry, books: Books) -> Entry:

@@ -1,33 +1,45 @@
 """Does the entry agree with the bank's row that it is meant to book?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from beanproof.findings import Code, Finding
 from beanproof.guard.accounts import outdone
 from beanproof.guard.case import Case
 from beanproof.guard.fit import CREDIBLE
+from beanproof.ledger.marks import mark_for
 from beanproof.reading.proposals import SURE
+from beanproof.records import Posting
 
 
 def row_fits(case: Case) -> Iterator[Finding]:
     """Object to another date, account or amount than the statement's."""
     if (row := case.row) is None:
         return
+    mark = mark_for(row, case.note.text)
     postings = [p for entry in (case.entry, *case.others) for p in entry.postings if p.account == row.account]
+    # Postings with no mark or another one book other rows: an entry's further parts, or a refund beside it.
+    postings = [posting for posting in postings if posting.mark == mark] or postings
     moved = sum((posting.number for posting in postings if posting.currency == row.currency), Decimal())
     wanted = f"Post {row.amount:f} {row.currency} to {row.account}."
     if not postings:
         message = f"The statement is for {row.account}, which the entry doesn't touch."
         yield Code.ROW_ACCOUNT.finding(message, wanted, case.contradiction)
-    elif moved != row.amount:
+    elif moved != row.amount and not row.deletes and not _is_one_of_copies(postings, row.amount, case):
         message = (
             f"The statement moves {row.account} by {row.amount:,f} {row.currency}, the entry by {moved:,f}."
         )
         yield Code.ROW_AMOUNT.finding(message, wanted, case.contradiction)
-    if case.entry.date != row.date:
+    is_own = any(posting in postings for posting in case.entry.postings) or not postings
+    if is_own and not case.replaced and case.entry.date not in {row.date, row.made, row.posted}:
         message = f"The statement has this on {row.date}, the entry on {case.entry.date}."
         yield Code.ROW_DATE.finding(message, f"Date it {row.date}.", case.contradiction)
+
+
+def _is_one_of_copies(postings: Sequence[Posting], amount: Decimal, case: Case) -> bool:
+    """Rows of one day with one text leave one mark, whether they add up to an entry or to nothing."""
+    numbers = [posting.number for posting in postings]
+    return amount in numbers and (bool(case.replaced) or not sum(numbers))
 
 
 def row_text_fits(case: Case) -> Iterator[Finding]:

@@ -27,8 +27,8 @@ class Kinship(Enum):
     """Other words altogether, like two members' dues."""
 
 
-def twins(habits: Habits, profile: Profile, books: Books, statement: str = "") -> Iterator[Profile]:
-    """Yield the other entries that may record the same event. `statement` is a bank row's account."""
+def twins(habits: Habits, profile: Profile, books: Books) -> Iterator[Profile]:
+    """Yield the other entries that may record the same event."""
     day = _day(profile)
     for at, movement in enumerate(profile.totals.items()):
         name = movement[0][0]
@@ -46,7 +46,7 @@ def twins(habits: Habits, profile: Profile, books: Books, statement: str = "") -
                 continue
             kind = kinship(profile, other)
             # One payment may have been put in two categories.
-            same_payment = pays and (name == statement or kind is not Kinship.STRANGER)
+            same_payment = pays and kind is not Kinship.STRANGER
             if other.totals == profile.totals or same_payment:
                 if kind not in habitual:
                     nearby = alike[max(0, end - _LOOKED_AT) : max(end, _LOOKED_AT)]

@@ -7,6 +7,7 @@ from functools import cached_property
 from beanproof.history.corrections import Corrections
 from beanproof.history.habits import Habits
 from beanproof.history.holdings import Holdings
+from beanproof.history.parties import MOST_ENTRIES, Parties
 from beanproof.history.precedents import Precedents
 from beanproof.history.rows import RowHistory
 from beanproof.notes import Note
@@ -50,6 +51,19 @@ class History:
         for at in range(len(rows.entries), len(entries)):
             rows.add(entries[at], topic(entries[at].words) if at >= len(entries) - recent else -1)
         return rows
+
+    @property
+    def parties(self) -> Parties:
+        """Who stood behind the banks' texts in the latest entries."""
+        parties, entries = self._parties, self.precedents.entries
+        for entry in entries[max(parties.seen, len(entries) - MOST_ENTRIES) :]:
+            parties.add(entry)
+        parties.seen = len(entries)
+        return parties
+
+    @cached_property
+    def _parties(self) -> Parties:
+        return Parties(self.books)
 
     @cached_property
     def _habits(self) -> Habits:

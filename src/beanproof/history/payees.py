@@ -1,9 +1,30 @@
 """Who an entry or a bank row is with."""
 
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+
+from rapidfuzz.distance import LCSseq
+
 from beanproof.history.texts import Terms
 from beanproof.text.terms import telling, terms
 
 _MOST_TERMS = 4
+_SHORTEST_CUT = 4
+_VOWELS = frozenset("aeiou")
+
+
+class Party(IntEnum):
+    """What words say about whether two records are with the same party."""
+
+    DISTINCT = -1
+    """The books know both, as two parties."""
+    OTHER = 0
+    UNKNOWN = 1
+    """One of them names nobody."""
+    ALIKE = 2
+    """They share a word, but not a name."""
+    SAME = 3
 
 
 def payee_key(payee: str, narration: str = "") -> Terms:
@@ -14,3 +35,34 @@ def payee_key(payee: str, narration: str = "") -> Terms:
 def key_of_terms(payee: Terms, narration: Terms) -> Terms:
     """Return `payee_key` of texts that are split into terms already."""
     return telling(payee or narration)[:_MOST_TERMS]
+
+
+@lru_cache(maxsize=16384)
+def party(text: str, payee: str, narration: str = "") -> Party:
+    """Compare a text, such as a bank's, with an entry's words: "AMZN Mktp" is the `SAME` as "Amazon"."""
+    said, name = telling(terms(text)), payee_key(payee, narration)
+    if text.casefold().split() in (payee.casefold().split(), narration.casefold().split()) and text.strip():
+        return Party.SAME
+    if not said or not name:
+        return Party.UNKNOWN
+    # Either may go on after the name, with a town or a kind of shop.
+    if _has_all(said, name[:2]) or (payee and _has_all(name, said[:2])):
+        return Party.SAME
+    if _has_all(said[:1], ["".join(name[:2])]) or _has_all(name[:1], ["".join(said[:2])]):
+        return Party.SAME
+    if any(_has_all(said, [term]) for term in telling(terms(f"{payee} {narration}"))):
+        return Party.ALIKE
+    return Party.OTHER if payee else Party.UNKNOWN
+
+
+def _has_all(found: Terms, wanted: Iterable[str]) -> bool:
+    return all(any(_is_spelling(term, other) for other in found) for term in wanted)
+
+
+def _is_spelling(one: str, other: str) -> bool:
+    """Whether two terms are equal, or one is the other cut short or less its vowels, as banks write."""
+    short, long = sorted((one, other), key=len)
+    if short == long or (len(short) >= _SHORTEST_CUT and len(long) > 5 and long.startswith(short)):
+        return True
+    is_clipped = len(short) >= 3 and short[0] == long[0] and _VOWELS.isdisjoint(short[1:])
+    return is_clipped and LCSseq.similarity(short, long) == len(short)

@@ -1,4 +1,4 @@
-"""Booked entries seen as the bank rows that they once were, in columns."""
+"""Booked entries seen as the bank rows that they once were, with the bank's own text where it is kept."""
 
 import datetime
 import math
@@ -53,8 +53,8 @@ def facing(entry: Entry, bank: str) -> list[Posting]:
 
 
 def is_plain(entry: Entry) -> bool:
-    """Whether an entry has one currency, and no cost or price."""
-    return all(leg.is_plain and leg.currency == entry.postings[0].currency for leg in entry.postings)
+    """Whether an entry has no cost or price. Each of its currencies then balances by itself."""
+    return all(leg.is_plain for leg in entry.postings)
 
 
 class RowHistory:
@@ -83,25 +83,26 @@ class RowHistory:
         self.entries.append(entry)
         if any((leg.account,) not in self.numbers for leg in entry.postings):
             return
-        if (said := self._said.get((entry.payee, entry.narration))) is None:
-            said = self._said[entry.payee, entry.narration] = self._index(entry)
         for leg in [leg for leg in entry.postings if leg.account in self._banks] or entry.postings:
             if others := facing(entry, leg.account):
+                words = (leg.mark.text, "") if leg.mark else (entry.payee, entry.narration)
+                if (said := self._said.get(words)) is None:
+                    said = self._said[words] = self._index(*words)
                 self._add_row(entry, leg, others, (*said, topic))
         for leg in entry.postings:
             self.uses[self.numbers[leg.account,]] += 1
         self._table = None
 
-    def _index(self, entry: Entry) -> tuple[int, int, int]:
-        """Return the numbers of an entry's text, of its name and of its very words."""
-        found = telling(terms(entry.words))
-        name = payee_key(entry.payee, entry.narration)
+    def _index(self, payee: str, narration: str) -> tuple[int, int, int]:
+        """Return the numbers of a text, of its name and of its very words."""
+        words = f"{payee} {narration}".strip()
+        found, name = telling(terms(words)), payee_key(payee, narration)
         if found not in self._texts:
             self._texts[found] = self.texts.add(found)
             self.spellings.append(" ".join(found)[:64])
         if name not in self._names:
             self._names[name] = self.names.add(name)
-        verbatim = self.verbatim.setdefault(entry.words.casefold(), len(self.verbatim))
+        verbatim = self.verbatim.setdefault(words.casefold(), len(self.verbatim))
         return self._texts[found], self._names[name], verbatim
 
     def _add_row(self, entry: Entry, leg: Posting, others: list[Posting], words: tuple[int, ...]) -> None:

@@ -131,9 +131,9 @@ class Ledger:
         return rehearsal.trial.entries
 
     def with_few_loads(self, work: Callable[[T], U], jobs: Sequence[T], each: Each[T, U] = map) -> list[U]:
-        """Do jobs that `attempt` entries which are to be written together, with one load for the plugins.
+        """Do jobs that `attempt` entries which are to be written together, with one load for all.
 
-        The attempts presume that no plugin objects. A job is done again if the load does not bear that out.
+        The attempts presume that no plugin or pad objects. A job is done again if the load shows otherwise.
         """
         attempted: list[list[str]] = []
 

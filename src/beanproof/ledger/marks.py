@@ -55,6 +55,15 @@ def marked(text: str, marks: dict[int, Mark | None]) -> str:
     return _rewritten(text, set(marks), change)
 
 
+def with_row(text: str, row: BankRow, words: str) -> str:
+    """Return a text that has a row's mark: where it stands already, or else on its account's postings."""
+    mark = mark_for(row, words)
+    own = [at for at, line in enumerate(posting_lines(text)) if line.account.split()[-1] == row.account]
+    if not own or any(marked(text, {at: mark}).split() == text.split() for at in own):
+        return text
+    return marked(text, dict.fromkeys(own, mark))
+
+
 def unmarked(text: str) -> str:
     """Return a text without its marks."""
     return marked(text, dict.fromkeys(range(len(posting_lines(text)))))

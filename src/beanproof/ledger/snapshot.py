@@ -18,7 +18,7 @@ from beanproof.ledger.trial.candidate import Trial, read_candidate
 from beanproof.ledger.trial.comparison import judge_in_place
 from beanproof.ledger.trial.objections import claim
 from beanproof.ledger.trial.plugins import Plugins
-from beanproof.ledger.trial.shortcut import escapes_plugins, judge_alone, trades
+from beanproof.ledger.trial.shortcut import escapes_plugins, judge_alone, pads_of_rows, trades
 from beanproof.ledger.writing.layout import in_style_of
 from beanproof.ledger.writing.locating import GONE, Locator
 from beanproof.ledger.writing.placement import Insertion, Placement
@@ -155,16 +155,17 @@ class Snapshot:
         )
 
     def presume(self, text: str) -> Trial | None:
-        """Return the trial of a candidate that is faultless, unless a plugin objects, which takes a load."""
-        if self.outline.plugins is Plugins.HARMLESS:
+        """Return the trial of a faultless candidate, unless a load shows a plugin or a pad to object."""
+        if self.outline.plugins is Plugins.HARMLESS and not self.outline.padded_until:
             return None
         trial = read_candidate(text, self.outline)
-        if trial.findings or escapes_plugins(trial.entries, self.outline):
+        pads = pads_of_rows(trial.entries, self.outline)
+        if trial.findings or (not pads and escapes_plugins(trial.entries, self.outline)):
             return None
         if trial.text != text or any(trades(entry, self.outline) for entry in trial.entries):
             return None
         insertion = self.placement.place(text, trial.entries[0], self.sources)
-        return trial if judge_alone(trial, insertion, self.outline, self.sources) == [] else None
+        return trial if judge_alone(trial, insertion, self.outline, self.sources, pads) == [] else None
 
     def _rehearse(self, text: str, shortcut: bool) -> Rehearsal:
         trial = read_candidate(text, self.outline)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from beanproof.agent.verdict import Verdict
 from beanproof.history.identity import are_same
+from beanproof.ledger.marks import unmarked
 from beanproof.ledger.trial.candidate import spelled_entries
 from beanproof.notes import Note
 from beanproof.records import Books, Entry
@@ -44,7 +45,11 @@ def is_drawn(verdict: Verdict, share: float) -> bool:
 
 def as_chat(verdict: Verdict) -> dict[str, object]:
     """Return a note and its entry in the format that fine-tuning tools read."""
-    turns = ("system", _INSTRUCTION), ("user", _asked(verdict.note)), ("assistant", verdict.entry)
+    turns = (
+        ("system", _INSTRUCTION),
+        ("user", _asked(verdict.note)),
+        ("assistant", unmarked(verdict.entry or "")),
+    )
     return {"messages": [{"role": role, "content": content} for role, content in turns]}
 
 

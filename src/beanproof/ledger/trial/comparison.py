@@ -12,9 +12,10 @@ from beancount.parser.booking_full import ReductionError
 from beancount.parser.booking_method import AmbiguousMatchError
 
 from beanproof.findings import Code, Finding
-from beanproof.ledger.balances import assertions_of, is_failed_assertion
+from beanproof.ledger.balances import assertions_of, is_failed_assertion, lineage
 from beanproof.ledger.compiler import Compiled, position
 from beanproof.ledger.convert import transactions
+from beanproof.ledger.marks import mark_of
 from beanproof.ledger.trial.candidate import Trial
 from beanproof.ledger.trial.objections import broken_assertions, own_findings, reason
 from beanproof.ledger.writing.placement import Insertion
@@ -107,9 +108,10 @@ def _changed_entries(
     before: Compiled, after: Compiled, old_line: Renumbering
 ) -> Iterator[tuple[Place, Finding]]:
     old, new = _bookings(before, _same_line), _bookings(after, old_line)
-    for place in sorted(place for place in old.keys() | new.keys() if old[place] != new[place]):
+    places = {place for place in old.keys() | new.keys() if place[1] >= 0 and old[place] != new[place]}
+    for place in sorted(places - _pads_of_rows(after, old_line) if places else ()):
         was, now = Counter(old[place]), Counter(new[place])
-        if place[1] >= 0 and was != now:
+        if was != now:
             message = (
                 f"This silently changes the entry at {before.sources.label(*place)}: "
                 f"{_listed(list(was - now))} becomes {_listed(list(now - was))}."
@@ -118,6 +120,20 @@ def _changed_entries(
                 "A pad, a lot or a plugin links the two. Check the date, and that it is not booked already."
             )
             yield place, Code.CHANGES_OTHER_ENTRY.finding(message, hint)
+
+
+def _pads_of_rows(after: Compiled, old_line: Renumbering) -> set[Place]:
+    """A pad stands in for rows that the books lack, so it is right that a bank's row changes it."""
+    accounts = {
+        name
+        for entry in transactions(after.booked)
+        if _place(entry.meta, after, old_line)[1] < 0
+        for posting in entry.postings
+        if mark_of(posting, entry.date)
+        for name in lineage(posting.account)
+    }
+    pads = (entry for entry in after.booked if isinstance(entry, data.Pad) and entry.account in accounts)
+    return {_place(pad.meta, after, old_line) for pad in pads}
 
 
 def _bookings(compiled: Compiled, renumber: Renumbering) -> dict[Place, list[tuple[object, ...]]]:

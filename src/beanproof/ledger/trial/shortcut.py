@@ -7,7 +7,7 @@ left is local, so Beancount checks the candidate beside the `open` and `close` l
 """
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -47,16 +47,31 @@ def escapes_plugins(entries: Sequence[Entry], outline: Outline) -> bool:
     return len(entries) == 1 and not all(running.moves_on(entries[0].date) for running in totals)
 
 
+def pads_of_rows(entries: Sequence[Entry], outline: Outline) -> frozenset[str]:
+    """The accounts on which a pad would absorb the bank rows that some entries book."""
+    return frozenset(
+        name
+        for entry in (entries if outline.padded_until else ())
+        for posting in entry.postings
+        if posting.mark
+        for name in lineage(posting.account)
+        if entry.date < outline.padded_until.get(name, entry.date)
+    )
+
+
 def judge_alone(
-    trial: Trial, insertion: Insertion, outline: Outline, sources: Sources
+    trial: Trial, insertion: Insertion, outline: Outline, sources: Sources, absorbing: Container[str] = ()
 ) -> list[Finding] | None:
-    """The findings that a reload would give if it `escapes_plugins`, or None if only a reload can tell."""
+    """The findings that a reload would give if it `escapes_plugins`, or None if only a reload can tell.
+
+    The pads on `absorbing` accounts are presumed to keep those accounts' assertions true.
+    """
     if not (
         not trial.opens
         and insertion.file in outline.clean_files
         and _reads_as_written(sources.files[insertion.file], insertion.offset)
         and (len(trial.entries) == 1 or not any(trades(entry, outline) for entry in trial.entries))
-        and all(_stands_alone(entry, outline) for entry in trial.entries)
+        and all(_stands_alone(entry, outline, absorbing) for entry in trial.entries)
     ):
         return None
     names = {posting.account for entry in trial.entries for posting in entry.postings}
@@ -72,7 +87,7 @@ def judge_alone(
     moved = [(old, new) for old, new in zip(later, after, strict=True) if new is not old]
     if any(new.may_be_rounded for _, new in moved):
         return None
-    broken = [new for old, new in moved if new.fails and not old.fails]
+    broken = [new for old, new in moved if new.fails and not old.fails and new.account not in absorbing]
     return [*own_findings(trial, errors, outline.accounts), *broken_assertions(broken, sources)]
 
 
@@ -113,12 +128,15 @@ def _is_complete(posting: data.Posting) -> bool:
     return priced and units_of(posting) is not None
 
 
-def _stands_alone(entry: Entry, outline: Outline) -> bool:
+def _stands_alone(entry: Entry, outline: Outline, absorbing: Container[str]) -> bool:
     return not any(
         (_touches_lots(posting, outline) and not _comes_last(entry.date, posting.account, outline))
         or posting.account in outline.irregular
         or (outline.scans_documents and posting.account not in outline.accounts)
-        or any(entry.date < outline.padded_until.get(name, entry.date) for name in lineage(posting.account))
+        or any(
+            entry.date < outline.padded_until.get(name, entry.date) and name not in absorbing
+            for name in lineage(posting.account)
+        )
         for posting in entry.postings
     )
 

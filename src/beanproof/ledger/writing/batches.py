@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from beanproof.ledger.compiler import compile_sources, position
+from beanproof.ledger.compiler import Compiled, compile_sources, position
 from beanproof.ledger.convert import transactions
 from beanproof.ledger.failures import LedgerError, Refused
 from beanproof.ledger.outline import Outline
@@ -11,16 +11,16 @@ from beanproof.ledger.trial.candidate import read_candidate
 from beanproof.ledger.trial.comparison import is_undisturbed
 from beanproof.ledger.trial.objections import own_findings
 from beanproof.ledger.trial.plugins import Plugins
-from beanproof.ledger.trial.shortcut import escapes_plugins, trades
+from beanproof.ledger.trial.shortcut import escapes_plugins, pads_of_rows, trades
 from beanproof.ledger.writing.growth import Growth
 from beanproof.ledger.writing.placement import Insertion
 
 
 def extend(snapshot: Snapshot, texts: Sequence[str], first: int = 0) -> tuple[Snapshot, list[Insertion]]:
     """Return the ledger with all of `texts` in it, or raise `Refused` with the place of one, from `first`."""
-    if len(texts) > 1 and _meet_plugins(texts, snapshot.outline):
+    if len(texts) > 1 and _need_loads(texts, snapshot.outline):
         if together := _together(snapshot, texts):
-            return together
+            return Snapshot.of(together[0]), together[1]
         # Halving finds the text at fault in a few loads.
         half = len(texts) // 2
         snapshot, earlier = extend(snapshot, texts[:half], first)
@@ -46,12 +46,14 @@ def suspects(snapshot: Snapshot, texts: Sequence[str]) -> list[str]:
     return suspects(snapshot, texts[:half]) + suspects(snapshot, texts[half:])
 
 
-def _meet_plugins(texts: Sequence[str], outline: Outline) -> bool:
-    entries = (entry for text in texts for entry in read_candidate(text, outline).entries)
-    return outline.plugins is not Plugins.HARMLESS and not escapes_plugins(list(entries), outline)
+def _need_loads(texts: Sequence[str], outline: Outline) -> bool:
+    if outline.plugins is Plugins.HARMLESS and not outline.padded_until:
+        return False
+    entries = [entry for text in texts for entry in read_candidate(text, outline).entries]
+    return bool(pads_of_rows(entries, outline)) or not escapes_plugins(entries, outline)
 
 
-def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[Insertion]] | None:
+def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Compiled, list[Insertion]] | None:
     """One load for texts that would each need one. It answers only where it finds nothing at all."""
     outline, sources, placement = snapshot.outline, snapshot.sources, snapshot.placement
     placed, count = [], 0
@@ -82,5 +84,5 @@ def _together(snapshot: Snapshot, texts: Sequence[str]) -> tuple[Snapshot, list[
     written = (entry for parsed in after.parsed.values() for entry in transactions(parsed.entries))
     arrived = sum(position(entry.meta) in new_lines for entry in written)
     if arrived == count and is_undisturbed(snapshot.compiled, after, old_line):
-        return Snapshot.of(after), placed
+        return after, placed
     return None

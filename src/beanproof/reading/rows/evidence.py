@@ -106,14 +106,17 @@ class Witness:
         return Evidence([history.bookings[number] for number in kept], features, past, likeness)
 
     def _usable(self, row: BankRow) -> NDArray[np.bool_]:
-        allowed = {
-            name
-            for name, account in self._accounts.items()
-            if name != row.account
-            and account.is_open(row.date)
-            and (not account.currencies or row.currency in account.currencies)
+        """A split may have accounts in other units, as a payslip has hours of leave."""
+        live = {
+            name: one for name, one in self._accounts.items() if name != row.account and one.is_open(row.date)
         }
-        return np.array([allowed.issuperset(booking) for booking in self.history.bookings], dtype=bool)
+        fitting = {name for name, one in live.items() if not one.currencies or row.currency in one.currencies}
+        return np.array(
+            [
+                all(map(live.__contains__, one)) and not fitting.isdisjoint(one)
+                for one in self.history.bookings
+            ]
+        )
 
     def _circles(
         self, text: str, row: BankRow, past: Columns, agrees: Floats, likeness: Floats, topic: int

@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from beanproof.history.history import History
+from beanproof.history.payees import Party, party
 from beanproof.history.rows import Booking, facing, is_plain
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
@@ -41,13 +42,14 @@ class RowReader:
         options = []
         for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
             booking = evidence.bookings[at]
-            others, sureness = _amounts(booking, row, self._models(booking, row, evidence), self._books)
+            models = self._models(booking, row, evidence)
+            others, sureness = _amounts(booking, row, models, self._books)
             if others:
-                options.append((float(chances[at]) * sureness, others))
+                options.append((float(chances[at]) * sureness, others, _payee(note.text, models)))
         options.sort(key=lambda option: -option[0])
         return [
-            Proposal(self._entry(note.text, row, others), chance)
-            for chance, others in options[:MOST_PROPOSALS]
+            Proposal(self._entry(note.text, row, others, payee), chance)
+            for chance, others, payee in options[:MOST_PROPOSALS]
         ]
 
     def _models(self, booking: Booking, row: BankRow, evidence: Evidence) -> list[tuple[Entry, str]]:
@@ -60,11 +62,17 @@ class RowReader:
         own = own[: _MODELS if len(booking) > 1 else 1]
         return [(history.entries[int(past.entry[at])], history.bookings[int(past.bank[at])][0]) for at in own]
 
-    def _entry(self, text: str, row: BankRow, others: Sequence[Posting]) -> Entry:
+    def _entry(self, text: str, row: BankRow, others: Sequence[Posting], known: str) -> Entry:
         bank = Posting(row.account, row.amount, row.currency)
         postings = (bank, *others) if row.amount > 0 else (*others, bank)
         payee, narration = word(text, (), postings, self._books, self._precedents, row.date)
-        return Entry(row.date, payee, narration, postings)
+        return Entry(row.date, known or payee, narration, postings)
+
+
+def _payee(text: str, models: list[tuple[Entry, str]]) -> str:
+    """Return the payee that the books gave this bank's text before, as Verizon for VZ WIRELESS."""
+    marks = ((entry.payee, leg.mark) for entry, _ in models[:1] for leg in entry.postings)
+    return next((payee for payee, mark in marks if mark and party(text, mark.text) is Party.SAME), "")
 
 
 def _amounts(
@@ -74,24 +82,28 @@ def _amounts(
     if len(booking) == 1:
         plain = not models or is_plain(models[0][0])
         return [Posting(booking[0], row.amount.copy_negate(), row.currency)], 1.0 if plain else _GUESSED
-    splits = [facing(entry, bank) for entry, bank in models if entry.postings[0].currency == row.currency]
-    splits = [split for split in splits if _total(split)]
-    if same := [split for split in splits if _total(split) == -row.amount]:
+    splits = [split for entry, bank in models if _total(split := facing(entry, bank), row.currency)]
+    if same := [split for split in splits if _total(split, row.currency) == -row.amount]:
         # A paycheck repeats to the cent. A loan's instalment keeps its total while the interest falls.
         run = sum(1 for _ in takewhile(lambda split: set(split) == set(same[0]), same))
         return same[0], 1 - 0.3 / run**2 if run > 1 else 0.7 if len(same) == 1 else _GUESSED / 2
     if not splits:
         return [], 0.0
-    return _scaled(splits[0], -row.amount, books.places.get(row.currency, 2)), _GUESSED
+    # A payslip's other units, such as hours of leave, balance by themselves and stay as they were.
+    money, units = (
+        [leg for leg in splits[0] if (leg.currency == row.currency) is own] for own in (True, False)
+    )
+    return _scaled(money, -row.amount, books.places.get(row.currency, 2)) + units, _GUESSED
 
 
-def _total(postings: Sequence[Posting]) -> Decimal:
-    return sum((leg.number for leg in postings), Decimal(0))
+def _total(postings: Sequence[Posting], currency: str) -> Decimal:
+    return sum((leg.number for leg in postings if leg.currency == currency), Decimal(0))
 
 
 def _scaled(split: list[Posting], total: Decimal, places: int) -> list[Posting]:
     """Share out a total as a past split did. The largest posting takes what rounding leaves."""
-    ratio, largest = total / _total(split), max(split, key=lambda leg: abs(leg.number))
+    largest = max(split, key=lambda leg: abs(leg.number))
+    ratio = total / _total(split, largest.currency)
     rest = [
         Posting(
             leg.account, (leg.number * ratio).scaleb(places).to_integral_value().scaleb(-places), leg.currency
@@ -99,5 +111,8 @@ def _scaled(split: list[Posting], total: Decimal, places: int) -> list[Posting]:
         for leg in split
         if leg is not largest
     ]
-    rest.insert(split.index(largest), Posting(largest.account, total - _total(rest), largest.currency))
+    rest.insert(
+        split.index(largest),
+        Posting(largest.account, total - _total(rest, largest.currency), largest.currency),
+    )
     return [leg for leg in rest if leg.number]

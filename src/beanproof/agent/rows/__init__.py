@@ -1,0 +1,1 @@
+"""What an import does with the rows that are not simply new."""
