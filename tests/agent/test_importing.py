@@ -89,13 +89,14 @@ def test_a_second_import_adds_nothing(book, keeper, household, journal):
     assert (household.read_bytes(), journal()) == before
 
 
-def test_a_queued_twin_is_no_duplicate_until_too_many_are_booked(book, keeper, household):
+def test_a_queued_twin_is_no_duplicate_and_joins_an_entry_typed_meanwhile(book, keeper, household):
     book("13,What?,7.00", "13,What?,7.00")
     first, second = keeper.queue()
     assert keeper.approve(keeper.reconsider(first)).written
     assert "duplicate" not in {finding.code for finding in keeper.reconsider(second).findings}
     append(household, f'\n2026-03-13 * "What?"\n  Expenses:Groceries  7.00 USD\n  {VISA}\n')
-    assert "duplicate" in {finding.code for finding in keeper.reconsider(second).findings}
+    assert keeper.approve(keeper.reconsider(second)).written
+    assert household.read_text().count('"What?"\n  Expenses') == 2
 
 
 def test_a_daily_fare_is_not_swallowed_by_the_last_statement(book):
