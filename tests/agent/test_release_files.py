@@ -12,6 +12,7 @@ from beanproof.agent.calibration.thresholds import Calibration, Kind
 from beanproof.agent.journal.file import Journal
 from beanproof.agent.journal.stored import store
 from beanproof.ledger.ledger import Ledger
+from beanproof.reading.shipped import fingerprint
 
 RELEASED = Path(__file__).with_name("release-66675ff")
 
@@ -65,4 +66,4 @@ def test_the_calibration_is_read_and_its_grounds_are_kept(books):
     assert Calibration.load(ledger).threshold(Kind.NOTES, "builtin") == 0.989099
     Calibration.store(ledger, Kind.ROWS, "builtin", {"threshold": 0.5})
     old, new = (json.loads(p.read_bytes()) for p in (RELEASED / "calibration.json", Calibration.path(ledger)))
-    assert new == old | {"row_proposers": {"builtin": {"threshold": 0.5}}}
+    assert new == old | {"row_proposers": {"builtin": {"threshold": 0.5, "weights": fingerprint()}}}

@@ -11,7 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from beanproof import BeanproofError, Bookkeeper, Decision, Note
+from beanproof.agent.calibration.thresholds import Calibration, Kind
 from beanproof.cli import app
+from beanproof.ledger.ledger import Ledger
 from training.corpus import read_charts
 from training.lessons import TODAY
 
@@ -57,11 +59,12 @@ def knowing():
         server.shutdown()
 
 
-def weekly_shopping(household, accounts):
+def weekly_shopping(household, accounts, bank_text=""):
     days = (datetime.date(2026, 3, 10) + datetime.timedelta(days=4 * at) for at in range(len(accounts)))
     with household.open("a", encoding="utf-8") as file:
         for at, (day, account) in enumerate(zip(days, accounts, strict=True)):
             file.write(f'\n{day} * "Aldi" ""\n  Expenses:{account}  {30 + at}.10 USD\n  Liabilities:Visa\n')
+            file.write(f'    bank-text: "{bank_text}"\n' if bank_text else "")
 
 
 def test_a_short_history_changes_nothing(household, calibrate):
@@ -71,13 +74,31 @@ def test_a_short_history_changes_nothing(household, calibrate):
 
 
 def test_a_replay_sets_the_threshold_for_rows_alone(household, calibrate):
-    weekly_shopping(household, ["Groceries"] * 40)
+    weekly_shopping(household, ["Groceries"] * 40, "POS ALDI 4411 SPRINGFIELD")
     assert "Coverage" in calibrate("--error", "0.1", "--dry-run").stdout
     assert list(household.parent.iterdir()) == [household]
     answer = json.loads(calibrate("--error", "0.1", "--limit", "35", "--json").stdout)
     assert (answer["kind"], answer["notes"], answer["wrong"], answer["stored"]) == ("rows", 35, 0, True)
     stored = json.loads((household.parent / ".beanproof" / "calibration.json").read_bytes())
     assert stored.keys() == {"version", "row_proposers"}
+
+
+@pytest.mark.parametrize("bank_text, outcome", [("", "too-kind"), ("POS ALDI 4411 SPRINGFIELD", "set")])
+def test_only_the_banks_text_lowers_a_threshold(household, calibrate, bank_text, outcome):
+    weekly_shopping(household, ["Groceries"] * 40, bank_text)
+    ledger = Ledger.open(household)
+    Calibration.store(ledger, Kind.ROWS, "builtin", {"threshold": 1.0})
+    assert json.loads(calibrate("--error", "0.1", "--json").stdout)["outcome"] == outcome
+    assert (Calibration.load(ledger).threshold(Kind.ROWS, "builtin") < 1) is bool(bank_text)
+
+
+@pytest.mark.parametrize("weights", [{}, {"weights": "0123456789abcdef"}])
+@pytest.mark.parametrize("stored, in_force", [(0.3, 0.9), (0.97, 0.97), (None, None)])
+def test_a_threshold_of_other_weights_only_raises_the_bar(household, weights, stored, in_force):
+    path = Calibration.path(ledger := Ledger.open(household))
+    path.parent.mkdir()
+    path.write_text(json.dumps({"version": 1, "row_proposers": {"builtin": {"threshold": stored} | weights}}))
+    assert Calibration.load(ledger).threshold(Kind.ROWS, "builtin") == in_force
 
 
 def test_a_reader_that_is_often_wrong_here_loses_its_accepts(household, calibrate, tmp_path, note):

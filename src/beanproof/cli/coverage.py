@@ -4,6 +4,7 @@ import math
 
 from beanproof.agent.calibration.bounds import LEVEL, Point, needed
 from beanproof.agent.calibration.measuring import LEAST_FOR_A_BUDGET, Outcome, Result
+from beanproof.agent.calibration.replay import ENOUGH_BANK_TEXTS
 from beanproof.agent.calibration.thresholds import Kind
 from beanproof.cli.screen import Screen
 
@@ -40,6 +41,11 @@ def _conclusion(result: Result) -> str:
             f"From {point.threshold:.4f}, {point.accepted / measured.notes:.0%} are accepted. "
             f"With {LEVEL:.0%} confidence at most {result.bound:.1%} of them are wrong "
             "if new ones are like these."
+        )
+    if result.outcome is Outcome.TOO_KIND:
+        return (
+            "These texts are your own payees, which are easier than a bank's, so they can't lower the "
+            f"threshold. Import at least {ENOUGH_BANK_TEXTS} rows first, or pass --cases."
         )
     if result.outcome is Outcome.OVER_BUDGET:
         least = 1 - len(measured.answers) / measured.notes

@@ -7,7 +7,7 @@ Liabilities:Visa  -31.80 USD
 """
 
 import datetime
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 
 from beancount.core import data
@@ -36,7 +36,7 @@ def mark_of(posting: data.Posting, day: datetime.date) -> Mark | None:
     return Mark(text, date if isinstance(date, datetime.date) else day, own, replaces)
 
 
-def marked(text: str, marks: dict[int, Mark | None]) -> str:
+def marked(text: str, marks: Mapping[int, Mark | None]) -> str:
     """Return a text with new marks, or none, on some postings, which are counted from 0."""
 
     def change(at: int, line: str, newline: str, below: list[str]) -> list[str]:

@@ -31,6 +31,8 @@ class Outcome(StrEnum):
     UNSAFE = "unsafe"
     """Even the surest entries are wrong too often, so none may be written on the proposer's word."""
     TOO_FEW = "too-few"
+    TOO_KIND = "too-kind"
+    """A lower threshold would do, but only on texts that no bank sends."""
     OVER_BUDGET = "over-budget"
     """More is deferred than the budget allows, whatever the threshold."""
 
@@ -93,6 +95,8 @@ class Measurement:
     notes: int = 0
     answers: list[tuple[float, bool]] = field(default_factory=list)
     """For each entry that some threshold would accept: the highest such, and whether it was right."""
+    floor: float = 0.0
+    """The lowest threshold that the texts can vouch for. Tidied ones only ever raise the one in force."""
 
     @property
     def curve(self) -> list[Point]:
@@ -108,9 +112,10 @@ class Measurement:
 
     def result(self, goal: Goal) -> Result:
         """Choose a threshold."""
-        return Result(
-            self, goal, *(self._for_error(goal.error) if goal.error else self._for_budget(goal.defer))
-        )
+        outcome, point = self._for_error(goal.error) if goal.error else self._for_budget(goal.defer)
+        if point and point.threshold < self.floor:
+            return Result(self, goal, Outcome.TOO_KIND)
+        return Result(self, goal, outcome, point)
 
     def _for_error(self, error: float) -> tuple[Outcome, Point | None]:
         """Choose the threshold that accepts the most while the error is bounded."""
@@ -162,6 +167,9 @@ def measure(proposer: AnyProposer, cases: Iterable[Known], calibration: Calibrat
         kind = Kind.of(case.note)
         measurement = found.setdefault(kind, Measurement(proposer.name, kind))
         measurement.notes += 1
+        if case.is_tidied:
+            in_force = calibration.threshold(kind, proposer.name)
+            measurement.floor = _ALWAYS if in_force is None else in_force
         if verdict.decision is Decision.ACCEPT:
             measurement.answers.append((_highest_threshold(verdict), case.is_met_by(verdict)))
     return list(found.values())

@@ -9,10 +9,14 @@ from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import Verdict
 from beanproof.history.identity import Substance, substance
 from beanproof.ledger.ledger import Ledger
+from beanproof.ledger.marks import marked
 from beanproof.ledger.render import render, render_chart
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
-from beanproof.records import Books, Entry, Root
+from beanproof.records import Books, Entry, Posting, Root
+
+ENOUGH_BANK_TEXTS = 30
+"""With so many entries that keep their bank's text, the others are not replayed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,8 @@ class Known:
     answer: Substance
     """Empty where nothing may be accepted."""
     date: datetime.date | None = None
+    is_tidied: bool = False
+    """Whether the text is a bookkeeper's, which is easier than the bank's that it stands for."""
 
     def is_met_by(self, verdict: Verdict) -> bool:
         """Whether an entry has the answer's accounts and amounts, and its date if that is known."""
@@ -37,8 +43,9 @@ class Replay:
     def __init__(self, books: Books, most: int, encoder: Callable[[], Encoder]) -> None:
         self._books, self._encoder = books, encoder
         uses = Counter(posting.account for entry in books.entries for posting in entry.postings)
-        rows = [(at, row) for at, entry in enumerate(books.entries) if (row := _row(entry, books, uses))]
-        self._rows = dict(rows[-most:])
+        legs = [(at, leg) for at, entry in enumerate(books.entries) if (leg := _listed(entry, books, uses))]
+        with_marks = [(at, leg) for at, leg in legs if leg.mark]
+        self._rows = dict((with_marks if len(with_marks) >= ENOUGH_BANK_TEXTS else legs)[-most:])
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -47,24 +54,29 @@ class Replay:
         entries = self._books.entries
         first = min(self._rows, default=len(entries))
         chart = render_chart(self._books.accounts.values(), self._books.currency)
-        ledger = Ledger.from_text("\n".join([chart, *map(render, entries[:first])]))
+        ledger = Ledger.from_text("\n".join([chart, *map(_with_marks, entries[:first])]))
         past = Pipeline(ledger, encoder=self._encoder)
         for at in range(first, max(self._rows, default=-1) + 1):
             entry = entries[at]
-            if row := self._rows.get(at):
+            if leg := self._rows.get(at):
                 # A bank knows the payee. A narration beside it is the bookkeeper's, and may name the account.
-                note = Note(entry.payee or entry.narration, entry.date, row)
-                yield Known(note, past, substance([entry]), entry.date)
+                text = leg.mark.text if leg.mark else entry.payee or entry.narration
+                note = Note(text, entry.date, BankRow(entry.date, leg.account, leg.number, leg.currency))
+                yield Known(note, past, substance([entry]), entry.date, is_tidied=not leg.mark)
             before = past.ledger.books
-            past.memory.learn(past.ledger.assume(render(entry)), before)
+            past.memory.learn(past.ledger.assume(_with_marks(entry)), before)
 
 
-def _row(entry: Entry, books: Books, uses: Counter[str]) -> BankRow | None:
-    """The posting that a statement would have shown: that of the busiest asset or liability."""
+def _with_marks(entry: Entry) -> str:
+    marks = {at: leg.mark for at, leg in enumerate(entry.postings) if leg.mark}
+    return marked(render(entry), marks) if marks else render(entry)
+
+
+def _listed(entry: Entry, books: Books, uses: Counter[str]) -> Posting | None:
+    """The posting that a statement has shown, or else that of the busiest asset or liability."""
     roots = {leg: books.accounts[leg.account].root for leg in entry.postings if leg.account in books.accounts}
     held = [leg for leg, root in roots.items() if root in {Root.ASSETS, Root.LIABILITIES}]
     held = [leg for leg in held if leg.number and leg.is_plain]
     if not held or Root.EQUITY in roots.values():
         return None
-    bank = max(held, key=lambda leg: uses[leg.account])
-    return BankRow(entry.date, bank.account, bank.number, bank.currency)
+    return max(held, key=lambda leg: (bool(leg.mark), uses[leg.account]))

@@ -15,6 +15,7 @@ from beanproof.files import write_whole
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
 from beanproof.reading.proposals import SURE
+from beanproof.reading.shipped import fingerprint
 
 BUILTIN = "builtin"
 VARIABLE = "BEANPROOF_CALIBRATION"
@@ -37,6 +38,7 @@ _SECTIONS = {Kind.NOTES: "proposers", Kind.ROWS: "row_proposers"}
 
 class _Measured(msgspec.Struct):
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+    weights: str = ""
 
 
 class _Stored(msgspec.Struct):
@@ -75,15 +77,18 @@ class Calibration:
         # A ledger that was made from text has no folder of its own.
         fields = _read(cls.path(ledger)) if ledger.path.is_file() else {}
         sections = {kind: fields.get(section, {}) for kind, section in _SECTIONS.items()}
-        return cls({(kind, name): one["threshold"] for kind in Kind for name, one in sections[kind].items()})
+        return cls(
+            {(kind, name): _in_force(name, one) for kind in Kind for name, one in sections[kind].items()}
+        )
 
     @classmethod
     def store(cls, ledger: Ledger, kind: Kind, proposer: str, measured: Mapping[str, object]) -> None:
         """Keep a `threshold` and the grounds for it, in one atomic step. The others stay."""
         path = cls.path(ledger).resolve()
+        weights = {"weights": fingerprint()} if proposer == BUILTIN else {}
         with ledger.lock():
             fields = _read(path) or {"version": 1}
-            fields.setdefault(_SECTIONS[kind], {})[proposer] = measured
+            fields.setdefault(_SECTIONS[kind], {})[proposer] = {**measured, **weights}
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write_whole(path, msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
@@ -97,6 +102,13 @@ class Calibration:
     def threshold(self, kind: Kind, proposer: str) -> float | None:
         """Return a proposer's threshold. A language model has none until it is measured here."""
         return self.thresholds.get((kind, proposer), None if "/" in proposer else SURE)
+
+
+def _in_force(proposer: str, measured: Mapping[str, Any]) -> float | None:
+    """A threshold that was measured on other weights may raise the reader's bar, but not lower it."""
+    threshold: float | None = measured["threshold"]
+    is_lower = proposer == BUILTIN and threshold is not None and threshold < SURE
+    return SURE if is_lower and measured.get("weights") != fingerprint() else threshold
 
 
 def _read(path: Path) -> dict[str, Any]:
