@@ -19,6 +19,9 @@ from .agent.journal.log import Logged as Logged
 from .agent.journal.log import LogState as LogState
 from .agent.proposers import LanguageModel as LanguageModel
 from .agent.proposers import Proposer as Proposer
+from .agent.review.groups import Group as Group
+from .agent.review.review import Review as Review
+from .agent.review.review import Settled as Settled
 from .agent.verdict import Decision as Decision
 from .agent.verdict import Draft as Draft
 from .agent.verdict import Evidence as Evidence

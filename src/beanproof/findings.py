@@ -31,6 +31,8 @@ class Policy(Flag):
     """As a reject it means that there is nothing to book, so no further proposer is asked."""
     QUESTION = auto()
     """It asks for what the note lacks, and so explains why there is no entry."""
+    PAYEE = auto()
+    """It doubts only the account, so a person's answer or rule for the payee lifts it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +72,11 @@ class Code(StrEnum):
 
     # Against the words
     WRONG_DIRECTION = "wrong-direction", _REVIEW, Policy.CORRECTED | Policy.REPAIRED
-    WRONG_ACCOUNT = "wrong-account", _REVIEW, Policy.CORRECTED | Policy.OVERRULED | Policy.REPAIRED
+    WRONG_ACCOUNT = (
+        "wrong-account",
+        _REVIEW,
+        Policy.PAYEE | Policy.CORRECTED | Policy.OVERRULED | Policy.REPAIRED,
+    )
     POSTING_MISSING = "posting-missing", _REVIEW, Policy.CORRECTED | Policy.OVERRULED | Policy.REPAIRED
     WRONG_AMOUNT = "wrong-amount", _REVIEW, Policy.REPAIRED
     AMOUNT_UNSTATED = "amount-unstated", _REVIEW, Policy.FINAL
@@ -85,7 +91,7 @@ class Code(StrEnum):
         _REVIEW,
         Policy.CORRECTED | Policy.OWN | Policy.FINAL | Policy.NO_EVENT,
     )
-    UNVERIFIED = "unverified", _REVIEW, Policy.CORRECTED | Policy.OVERRULED | Policy.REPAIRED
+    UNVERIFIED = "unverified", _REVIEW, Policy.PAYEE | Policy.CORRECTED | Policy.OVERRULED | Policy.REPAIRED
     ROW_DATE = "row-date", _REJECT
     ROW_ACCOUNT = "row-account", _REJECT
     ROW_AMOUNT = "row-amount", _REJECT
@@ -96,8 +102,8 @@ class Code(StrEnum):
     IMPLAUSIBLE_DATE = "implausible-date", _REVIEW
     UNUSUAL_DIRECTION = "unusual-direction", _REVIEW
     UNUSUAL_AMOUNT = "unusual-amount", _REVIEW
-    UNUSUAL_ACCOUNT = "unusual-account", _REVIEW
-    UNUSED_ACCOUNT = "unused-account", _REVIEW
+    UNUSUAL_ACCOUNT = "unusual-account", _REVIEW, Policy.PAYEE
+    UNUSED_ACCOUNT = "unused-account", _REVIEW, Policy.PAYEE
     NEW_CURRENCY = "new-currency", _REVIEW
     NEGATIVE_BALANCE = "negative-balance", _REVIEW
     OVERPAID = "overpaid", _REVIEW
@@ -136,7 +142,7 @@ class Code(StrEnum):
     UNCLEAR_AMOUNT = "unclear-amount", _REVIEW
     UNCLEAR_CURRENCY = "unclear-currency", _REVIEW
     PAYER_GUESSED = "payer-guessed", _REVIEW, Policy.CORRECTED
-    UNSURE = "unsure", _REVIEW, Policy.CORRECTED | Policy.OWN
+    UNSURE = "unsure", _REVIEW, Policy.PAYEE | Policy.CORRECTED | Policy.OWN
     OPENS_ACCOUNT = "opens-account", _REVIEW, Policy.REPAIRED
     NOT_HELD = "not-held", _REJECT
     NO_PRICE = "no-price", _REVIEW, Policy.QUESTION
@@ -147,9 +153,10 @@ class Code(StrEnum):
     SPLIT_ESTIMATED = "split-estimated", _REVIEW
     NO_ACCOUNT = "no-account", _REVIEW
     UNKNOWN_CARD = "unknown-card", _REVIEW
-    RIVAL_PRECEDENT = "rival-precedent", _REVIEW
+    RIVAL_PRECEDENT = "rival-precedent", _REVIEW, Policy.PAYEE
     EXPECTED = "expected", _REVIEW
     SETTLED = "settled", _REJECT
+    NO_RULE = "no-rule", _REJECT
     FOUND_WRONG = "found-wrong", _REVIEW
     DECLINED = "declined", _REJECT
 

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from beanproof import Bookkeeper
-from beanproof.cli import app, dialogue
+from beanproof.cli import app, dialogue, prompts
 from beanproof.cli.screen import Screen
 
 
@@ -22,10 +22,17 @@ def queue(keep, note):
 def review(household, monkeypatch):
     def run(*words, keys=None):
         monkeypatch.setattr(Screen, "can_ask", keys is not None)
-        typed = "".join(f"{key}\n" for key in keys or ())
-        return CliRunner().invoke(
-            app, ["review", "-f", str(household), *words], typed, catch_exceptions=False
-        )
+        typed = iter(keys or ())
+
+        def key(screen, question, answers, before_text):
+            screen.say(question)
+            for pressed in typed:
+                if pressed in answers:
+                    return answers[pressed]
+            raise EOFError
+
+        monkeypatch.setattr(prompts, "key", key)
+        return CliRunner().invoke(app, ["review", "-f", str(household), *words], catch_exceptions=False)
 
     return run
 
@@ -50,6 +57,20 @@ def test_no_terminal_the_end_of_input_and_quitting_lose_nothing(household, queue
     before = household.read_bytes()
     assert review(keys=keys).exit_code == 3
     assert len(queue()) == 5 and household.read_bytes() == before
+
+
+def test_a_step_back_takes_back_an_approval_a_rejection_and_a_skip(household, queue, review):
+    before = household.read_bytes()
+    done = review(keys="arsbbbq")
+    assert (sorted(queue()), household.read_bytes()) == (["11", "12", "13", "14", "15"], before)
+    places = [line[:20] for line in done.stdout.splitlines() if line.startswith("[")]
+    assert places == [f"[{number}/5] 2026-03-18: 1{number}" for number in (1, 2, 3, 4, 3, 2, 1)]
+
+
+def test_an_editor_that_is_left_unchanged_makes_no_edit(queue, review, journal, monkeypatch):
+    edits(monkeypatch, "  ", "    ")
+    review(keys="eaq")
+    assert journal()[-2]["verdict"]["drafts"][0]["author"] == "scripted"
 
 
 def test_json_lists_the_queue(queue, review):

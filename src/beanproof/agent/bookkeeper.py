@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Self
 
 from beanproof.agent import submissions
 from beanproof.agent.admission import objections, plain
-from beanproof.agent.committing import Committer
+from beanproof.agent.committing import DECLINED, Committer
 from beanproof.agent.journal.approvals import is_drawn, is_intact
 from beanproof.agent.journal.file import Journal
 from beanproof.agent.journal.log import Logged, keys_like, log
 from beanproof.agent.journal.stored import Event
 from beanproof.agent.journal.undoing import Undoing
 from beanproof.agent.journal.writes import Writes
-from beanproof.agent.lookup import search_accounts
+from beanproof.agent.lookup import complete_account, search_accounts
 from beanproof.agent.opening import with_opens
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
+from beanproof.agent.rebooking import changeable, differing_account, rebooked_text
+from beanproof.agent.review.amending import find_booked
+from beanproof.agent.review.review import Review
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code, Finding
@@ -38,7 +41,6 @@ if TYPE_CHECKING:
 
 _MOST_REMEMBERED = 2000
 """So many of the latest approvals count as corrections. Older ones are precedents like any entry."""
-_DECLINED = Code.DECLINED.finding("You chose not to write this entry.")
 _FOUND_WRONG = Code.FOUND_WRONG.finding("You found this entry wrong in a spot check.")
 
 
@@ -54,10 +56,8 @@ class Bookkeeper:
         self._ledger, self._journal = ledger, Journal(ledger)
         self._writes = Writes(ledger, self._journal)
         approved = partial(self._writes.approved, _MOST_REMEMBERED)
-        self._pipeline, self._undoing = (
-            Pipeline(ledger, proposers, None, encoder, approved),
-            Undoing(self._writes),
-        )
+        self._pipeline = Pipeline(ledger, proposers, None, encoder, approved)
+        self._undoing = Undoing(self._writes)
         self._committer = Committer(self._pipeline, self._writes)
 
     @classmethod
@@ -106,6 +106,10 @@ class Bookkeeper:
             return [books.accounts[name] for name in sorted(books.accounts)]
         return search_accounts(query, self._pipeline.reader, datetime.date.today())
 
+    def complete_account(self, typed: str) -> list[str]:
+        """Return the accounts that a few letters may stand for, best first. A new name stands as it is."""
+        return complete_account(typed, self._ledger.books)
+
     def precedents(self, note: Note) -> list[Precedent]:
         """Return the ways in which words like a note's have been booked, best first."""
         self._ledger.refresh()
@@ -138,7 +142,7 @@ class Bookkeeper:
         verdict = self._committer.judge(Verdict(note, draft))
         if verdict.decision is not Decision.ACCEPT:
             return verdict
-        return submissions.backed(verdict, self._pipeline.ask(Builtin(), note))
+        return submissions.backed(verdict, self._pipeline.recall(note) or self._pipeline.ask(Builtin(), note))
 
     def submit(self, entry: str, note: Note, *, write: bool = False, replaces: str = "") -> Verdict:
         """Queue an outside assistant's entry unless it is refused. With `write`, an accept is written.
@@ -197,7 +201,7 @@ class Bookkeeper:
         """Journal a person's no, which also takes the note off the queue."""
         with self._writes.turn():
             return self._writes.record(
-                Event.DECLINED, replace(verdict, findings=(*verdict.findings, _DECLINED))
+                Event.DECLINED, replace(verdict, findings=(*verdict.findings, DECLINED))
             )
 
     def defer(self, verdict: Verdict) -> Verdict:
@@ -207,14 +211,32 @@ class Bookkeeper:
 
     def pick(self, verdict: Verdict, index: int) -> Verdict:
         """Check the alternative that a person chose."""
+        self._ledger.refresh()
         chosen = verdict.alternatives[index]
-        return self.revise(replace(verdict, draft=chosen), chosen.text)
+        draft = replace(verdict.draft, replaces=chosen.replaces)
+        return self._committer.own(replace(verdict, draft=draft), chosen.text)
 
     def revise(self, verdict: Verdict, text: str) -> Verdict:
-        """Check a person's own entry for the note. It may hold `open` lines."""
+        """Check a person's own entry for the note. It may hold `open` lines. An unchanged text is no edit."""
+        if not text.strip() or text.split() == (verdict.entry or "").split():
+            return verdict
         self._ledger.refresh()
-        draft = Draft(text, 1.0, PERSON, replaces=verdict.draft.replaces)
-        return self._committer.judge(replace(verdict, draft=draft)) if text.strip() else verdict
+        return self._committer.own(verdict, text)
+
+    def changeable(self, verdict: Verdict) -> list[str]:
+        """Return the accounts that `rebook` can replace in an entry. What it was for comes first."""
+        return changeable(verdict, self._ledger.books)
+
+    def differing_account(self, verdict: Verdict, index: int) -> str:
+        """Return an alternative's account if nothing else is different, so that it can be shown in short."""
+        return differing_account(verdict, verdict.alternatives[index], self._ledger.books)
+
+    def rebook(self, verdict: Verdict, account: str, old: str = "") -> Verdict:
+        """Check the entry with another account in place of `old`, by default the first that is `changeable`.
+
+        A narration that came from the old account follows.
+        """
+        return self.revise(verdict, rebooked_text(verdict, account, old, self._ledger.books))
 
     def open_accounts(self, verdict: Verdict) -> Verdict:
         """Check the entry again with an `open` line for each account in `verdict.unopened`."""
@@ -228,10 +250,27 @@ class Bookkeeper:
     def reconsider(self, verdict: Verdict) -> Verdict:
         """Judge a queued note as the ledger now is, with any correction made since. Nothing is written."""
         self._ledger.refresh()
-        is_new = verdict.draft.author != PERSON and not verdict.draft.replaces
-        if is_new and (recalled := self._pipeline.recall(verdict.note)):
-            verdict = replace(recalled, key=verdict.key) if _FOUND_WRONG not in verdict.findings else verdict
-        return self._committer.judge(verdict)
+        return self._committer.reconsider(verdict)
+
+    def review(self) -> Review:
+        """Begin a sitting at the queue, which goes by payee."""
+        return Review(self._committer, self._undoing)
+
+    def booked(self, query: str = "", most: int = 20) -> list[Verdict]:
+        """Return the latest booked entries with some words, at `FILE:LINE`, or under an id from the log.
+
+        Change one with `rebook` or `revise` and then `approve` it, or `remove` it.
+        """
+        with self._writes.glance():
+            return find_booked(query, self._writes, most)
+
+    def remove(self, booked: Verdict) -> Verdict:
+        """Take one of `booked` out of the ledger, so that `undo` restores it. Unwritten, it says why not."""
+        if not booked.draft.replaces:
+            raise BeanproofError("Only an entry from `booked` can be removed.")
+        removal = Verdict(Note("", booked.note.today), Draft("", 1.0, PERSON, replaces=booked.draft.replaces))
+        with self._writes.turn():
+            return self._committer.write(removal, approved=True)
 
     def approved(self) -> list[Verdict]:
         """Return the entries that a person approved or confirmed and the ledger still has, oldest first."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from beanproof.agent.calibration.thresholds import BUILTIN, Calibration, Kind
-from beanproof.agent.verdict import PERSON, Decision, Draft, Evidence, Step, Verdict
+from beanproof.agent.verdict import PERSON, RULE, Decision, Draft, Evidence, Step, Verdict
 from beanproof.findings import Code, Finding, Policy, Severity
 from beanproof.ledger.ledger import Ledger
 from beanproof.reading.proposals import SURE, Reading
@@ -59,6 +59,8 @@ def _weigh_confidence(verdict: Verdict, opens: bool, calibration: Calibration) -
     if draft.author == PERSON:
         return Weighing((*guarded, *draft.doubts), Evidence.PERSON)
     findings = [*guarded, *([OPENS] if opens else [])]
+    if draft.author == RULE:
+        return Weighing((*findings, *draft.doubts), Evidence.RULE)
     threshold = calibration.threshold(Kind.of(verdict.note), draft.author)
     # Worded so that a confidence that is not a number fails too.
     if threshold is not None and draft.confidence >= threshold:

@@ -5,7 +5,7 @@ from functools import cache
 
 from beanproof.agent.corrections import is_correction
 from beanproof.agent.journal.approvals import booked
-from beanproof.agent.verdict import Verdict
+from beanproof.agent.verdict import PERSON, Verdict
 from beanproof.ledger.ledger import Ledger
 from beanproof.models.encoder import Encoder
 from beanproof.reading.reader import Reader
@@ -34,16 +34,19 @@ class Memory:
             self._reader, self._books = reader, books
         return self._reader
 
-    def learn(self, entries: Iterable[Entry], before: Books, approved: Verdict | None = None) -> None:
+    def learn(self, entries: Iterable[Entry], before: Books, approved: Iterable[Verdict] = ()) -> None:
         """Take in our own write to the books `before`, which is quicker than reading them all again."""
         after = self._ledger.books
         if self._reader is not None and self._books is before and after.accounts == before.accounts:
             self._books = after
             for entry in entries:
                 self._reader.learn(entry)
-            if approved:
-                self._correct(self._reader, approved)
+            for verdict in approved:
+                self._correct(self._reader, verdict)
 
     def _correct(self, reader: Reader, approved: Verdict) -> None:
         if is_correction(approved) and len(entries := booked(approved, self._ledger.books)) == 1:
             reader.learn(entries[0], corrects=approved.note)
+            if row := approved.note.row:
+                is_own = approved.draft.author == PERSON
+                reader.history.corrections.add_row(approved.note.text, row, entries[0], is_own)

@@ -8,12 +8,12 @@ from typing import Self
 
 from beanproof.agent import corrections
 from beanproof.agent.admission import objections, plain
-from beanproof.agent.calibration.thresholds import BUILTIN, Calibration
+from beanproof.agent.calibration.thresholds import Calibration
 from beanproof.agent.decide import best_of, drafts, is_conclusive, weigh
 from beanproof.agent.memory import Memory
 from beanproof.agent.opening import unopened
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel
-from beanproof.agent.verdict import Decision, Draft, Step, Verdict
+from beanproof.agent.verdict import PERSON, Decision, Draft, Step, Verdict
 from beanproof.findings import Code
 from beanproof.guard.case import Case
 from beanproof.guard.checks import examine
@@ -55,7 +55,7 @@ class Pipeline:
         return other
 
     def propose(self, note: Note) -> Verdict:
-        """Follow a person's correction, or ask each proposer while there is doubt and keep the best."""
+        """Follow a rule or a correction, or ask each proposer while there is doubt and keep the best."""
         note = plain(note)
         if findings := tuple(objections(note, self.ledger.books)):
             return Verdict(note, Draft(doubts=findings), findings=findings)
@@ -69,9 +69,9 @@ class Pipeline:
         return best_of(verdicts)
 
     def recall(self, note: Note) -> Verdict | None:
-        """Judge the entry that a person chose for the same words, if there is one and it still compiles."""
-        reading = corrections.recall(note, self.reader, self.ledger)
-        verdict = self._judge_reading(note, reading, BUILTIN) if reading else None
+        """Judge the entry that a rule or a correction calls for, if there is one and it still compiles."""
+        recalled = corrections.recall(note, self.reader, self.ledger)
+        verdict = self._judge_reading(note, *recalled) if recalled else None
         return verdict if verdict and verdict.decision is not Decision.REJECT else None
 
     def ask(self, proposer: AnyProposer, note: Note) -> Verdict:
@@ -97,10 +97,12 @@ class Pipeline:
         verdict = Verdict(note, draft, alternatives=verdict.alternatives, key=verdict.key, way=verdict.way)
         if not draft.text:
             return replace(verdict, findings=draft.doubts)
-        verdict, trial, _ = self._compile_and_guard(verdict, note, binding=draft.by_model)
+        # A person who amends a booked entry is correcting what its note said.
+        words = None if draft.replaces and draft.author == PERSON and not note.row else note
+        verdict, trial, _ = self._compile_and_guard(verdict, words, binding=draft.by_model)
         calibration = self._calibration or Calibration.load(self.ledger)
         verdict = weigh(verdict, bool(trial.opens), calibration, self.reader, self.ledger)
-        return corrections.excuse(verdict, self.reader)
+        return corrections.excuse(verdict, self.reader, self.ledger.books)
 
     def check(self, text: str, note: Note) -> Verdict:
         """Compile and guard anyone's Beancount text: against the books, and the note unless that is blank."""

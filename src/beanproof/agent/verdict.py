@@ -10,6 +10,8 @@ from beanproof.records import Entry, Excerpt
 
 PERSON = "person"
 """The author of a draft that someone edited or picked."""
+RULE = "rule"
+"""The author of a draft that follows a rule in the ledger."""
 
 
 class Decision(StrEnum):

@@ -26,6 +26,7 @@ _COMMANDS = {
     "calibrate": "calibrate:calibrate",
     "log": "log:log",
     "undo": "undo:undo",
+    "amend": "amend:amend",
     "ratios": "ratios:ratios",
     "mcp": "mcp:mcp",
     "pre-commit": "precommit:pre_commit",

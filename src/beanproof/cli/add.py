@@ -3,6 +3,7 @@
 import datetime
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -79,19 +80,26 @@ def add(
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
     keeper = Bookkeeper.open(required(ledger), models=model, base_url=base_url, progress=sys.stderr.isatty())
     Screen(sys.stderr).problems(keeper.problems)
-    run = _Run(keeper, screen, yes, dry_run, as_json, in_batch=batch is not None, answered=set())
     if batch is not None:
-        run.answer_all(read_rows(batch, today, encoding=encoding))
+        rows = read_rows(batch, today)
     else:
-        row = Row("1", Note(_words(text, screen, encoding), today))
-        run.report(row, verdict := run.decide(row))
+        rows = [Row(str(number), Note(words, today)) for number, words in enumerate(_notes(text, screen), 1)]
+    run = _Run(keeper, screen, yes, dry_run, as_json, batch is not None or len(rows) > 1, answered=set())
+    if run.in_batch:
+        run.answer_all(rows)
+    else:
+        run.report(rows[0], verdict := run.decide(rows[0]))
         sys.exit(STATUS[verdict.decision])
 
 
-def _words(text: str | None, screen: Screen, encoding: str) -> str:
+def _notes(text: str | None, screen: Screen) -> list[str]:
     if text is None and screen.can_ask:
-        return screen.ask("What happened?")
-    return read_text(Path("-"), encoding=encoding).strip() if text in {None, "-"} else str(text)
+        from beanproof.cli.prompts import lines
+
+        with suppress(EOFError):
+            return lines(screen, "What happened?") or [""]
+        return [""]
+    return [read_text(Path("-")).strip() if text in {None, "-"} else str(text)]
 
 
 class _Run(NamedTuple):

@@ -1,11 +1,11 @@
-"""Settle one verdict with the person at the terminal."""
+"""Show one entry to the person at the terminal, and let them change it until they have an answer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
+from beanproof.cli import prompts
 from beanproof.cli.editor import edit
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
@@ -13,141 +13,117 @@ from beanproof.ledger.render import render
 from beanproof.notes import Note
 from beanproof.records import Entry
 
-_ON_THE_QUEUE = {"yes": "approve", "no": "reject", "later": "skip"}
-
-
-class Quit(Exception):
-    """The person wants to leave the rest of the queue for another time."""
+LOOK_AGAIN = "The ledger changed in the meantime, so look again."
 
 
 @dataclass(frozen=True)
 class Dialogue:
-    """Show, ask, and check again, until the entry is written, dropped or queued."""
+    """An answer is a word, and its key is the letter that the menu has in brackets."""
 
     keeper: Bookkeeper
     screen: Screen
-    queued: bool = False
-    """Whether the notes are on the queue, where they stay unless the person says otherwise."""
-
-    def review(self, waiting: Verdict) -> str:
-        """Settle a note from the queue, and return what became of it."""
-        current = next((verdict for verdict in self.keeper.queue() if verdict.key == waiting.key), None)
-        if current is None:
-            self.screen.say("This was settled in the meantime.")
-            return "settled elsewhere"
-        verdict = self.settle(self.keeper.reconsider(current))
-        if verdict.written:
-            self.screen.say(f"Written to {Path(verdict.file).name}:{verdict.line}.", "green")
-            return "approved"
-        return "skipped" if any(left.key == verdict.key for left in self.keeper.queue()) else "rejected"
-
-    def spot_check(self, written: Verdict) -> str:
-        """Ask whether a written entry is right. One that is not is taken back and reviewed."""
-        self.screen.verdict(written)
-        answers = {key: word for word in ("yes", "no", "skip", "quit") for key in (word, word[0])}
-        answer = self._choose("Is it right? [y]es, [n]o: take it back, [s]kip, [q]uit:", answers)
-        if answer == "quit":
-            raise Quit
-        if answer == "yes":
-            self.keeper.confirm(written)
-        if answer != "no":
-            return "confirmed" if answer == "yes" else "skipped"
-        try:
-            refusals = [finding.message for finding in self.keeper.reopen(written)]
-        except BeanproofError as error:
-            refusals = [str(error)]
-        if refusals:
-            self.screen.say(" ".join([*refusals, f"Correct it in {written.file}."]), "red")
-            return "skipped"
-        self.screen.say("Taken back. Correct it now, or skip to leave it on the queue.\n", "yellow")
-        return f"taken back and {self.review(written)}"
 
     def settle(self, verdict: Verdict) -> Verdict:
-        """Return the verdict as the person left it."""
-        if verdict.decision is Decision.REJECT and not verdict.entry and not self.queued:
+        """Ask about a new note until its entry is written, dropped or queued. Return it as it was left."""
+        if verdict.decision is Decision.REJECT and not verdict.entry:
             self.screen.verdict(verdict)
             return self.keeper.commit(verdict)
         first = verdict
         while True:
-            self._show(verdict)
-            answer = self._ask(verdict)
-            if answer == "no":
-                return self.keeper.decline(verdict)
-            if answer in {"later", "quit"}:
-                if not self.queued or verdict.draft != first.draft:
-                    self.keeper.defer(verdict)
-                if answer == "quit":
-                    raise Quit
+            self.show(verdict)
+            # Enter alone never writes what is in doubt.
+            menu = (
+                {"yes": "[Y]es" if verdict.decision is Decision.ACCEPT else "[y]es"}
+                if verdict.writable
+                else {}
+            )
+            menu |= {"no": "[n]o", **self.changes(verdict)}
+            menu |= {"later": "[l]ater"} if verdict.decision is Decision.REVIEW else {}
+            menu |= {"back": "[b]ack"} if verdict is not first else {}
+            answer = self.ask("Write it?" if verdict.writable else "Keep trying?", menu, at_end="no")
+            if answer in ("no", "later"):
+                return self.keeper.decline(verdict) if answer == "no" else self.keeper.defer(verdict)
+            if answer != "yes":
+                verdict = first if answer == "back" else self.change(verdict, answer)
+            elif (verdict := self.keeper.approve(verdict)).written:
                 return verdict
-            if answer == "yes":
-                verdict = self.keeper.approve(verdict)
-                if verdict.written:
-                    return verdict
-                self.screen.say("The ledger changed in the meantime, so look again.", "yellow")
-            elif answer == "open":
-                verdict = self.keeper.open_accounts(verdict)
-            elif answer == "back":
-                verdict = first
-            elif answer == "edit":
-                verdict = self._edit(verdict)
             else:
-                verdict = self.keeper.pick(verdict, int(answer) - 1)
+                self.screen.say(LOOK_AGAIN, "yellow")
             self.screen.say()
 
-    def _show(self, verdict: Verdict) -> None:
+    def show(self, verdict: Verdict) -> None:
+        """Print a verdict with its alternatives."""
         self.screen.verdict(verdict)
         if choices := _choices(verdict):
             self.screen.say("\nOr did you mean:")
-            for number, draft in enumerate(choices, 1):
-                heading, *postings = draft.text.splitlines()
-                self.screen.say(f"  {number}  {heading}")
-                for posting in postings:
-                    self.screen.say(f"     {posting}", "dim")
+        for number, draft in enumerate(choices, 1):
+            if other := self.keeper.differing_account(verdict, number - 1):
+                self.screen.say(f"  {number}  {other}")
+                continue
+            heading, *postings = draft.text.splitlines()
+            self.screen.say(f"  {number}  {heading}")
+            for posting in postings:
+                self.screen.say(f"     {posting}", "dim")
         self.screen.say()
 
-    def _ask(self, verdict: Verdict) -> str:
-        words = ["yes"] * verdict.writable + ["no", "edit"] + ["open"] * bool(verdict.unopened)
-        words += ["later"] * (self.queued or verdict.decision is Decision.REVIEW)
-        words += ["back"] * (verdict.draft.author == PERSON) + ["quit"] * self.queued
-        shown = [_ON_THE_QUEUE.get(word, word) for word in words] if self.queued else words
-        count = len(_choices(verdict))
-        answers = {key: word for word, name in zip(words, shown, strict=True) for key in (name, name[0])}
-        answers |= {str(number): str(number) for number in range(1, count + 1)}
-        menu = [f"[{name[0]}]{name[1:]}" for name in shown]
-        if verdict.unopened:
-            menu[words.index("open")] += " " + " and ".join(verdict.unopened)
-        if count:
-            menu.append("[1]" if count == 1 else f"[1-{count}]")
-        # Enter alone never writes what is in doubt, or once was.
-        if verdict.decision is Decision.ACCEPT and not self.queued:
-            answers[""], menu[0] = "yes", "[Y]es"
-        return self._choose(
-            f"{'Write it?' if verdict.writable else 'Keep trying?'} {', '.join(menu)}:", answers
-        )
+    def changes(self, verdict: Verdict) -> dict[str, str]:
+        """Return the part of a menu that `change` answers."""
+        names, count = self.keeper.changeable(verdict), len(_choices(verdict))
+        menu = {"change": "[c]hange account"} if names or verdict.note.row else {}
+        menu |= {"paid": "[p]aying account"} if len(names) == 2 and not verdict.note.row else {}
+        menu |= {"edit": "[e]dit"}
+        menu |= {"open": f"[o]pen {' and '.join(verdict.unopened)}"} if verdict.unopened else {}
+        numbers = dict.fromkeys(map(str, range(1, count + 1)), "")
+        return menu | numbers | ({"1": f"[1-{count}]" if count > 1 else "[1]"} if count else {})
 
-    def _choose(self, question: str, answers: Mapping[str, str]) -> str:
+    def change(self, verdict: Verdict, answer: str) -> Verdict:
+        """Return a verdict as the person has changed it, checked again."""
+        if answer == "edit":
+            return self._edit(verdict)
+        if answer == "open":
+            return self.keeper.open_accounts(verdict)
+        if answer.isdigit():
+            return self.keeper.pick(verdict, int(answer) - 1)
+        names = self.keeper.changeable(verdict)
+        if answer == "paid":
+            old = names[1]
+        elif len(names) > 2 - bool(verdict.note.row):
+            listed = {str(number): f"[{number}] {name}" for number, name in enumerate(names[:9], 1)}
+            old = names[int(self.ask("Which?", listed, at_end="1")) - 1]
+        else:
+            old = ""
+        question = f"In place of {old}:" if old else "Account:"
+        account = prompts.choice(self.screen, question, self.keeper.complete_account)
+        return self.keeper.rebook(verdict, account, old) if account else verdict
+
+    def ask(self, question: str, menu: Mapping[str, str], at_end: str) -> str:
+        """Return a word of a menu, or `at_end` at the end of the input. A capital marks what Enter means."""
+        keys = {shown.partition("[")[2][:1] or word: word for word, shown in menu.items()}
+        answers = {key.lower(): word for key, word in keys.items()} | {word: word for word in menu}
+        if default := next(filter(str.isupper, keys), None):
+            answers[prompts.ENTER] = keys[default]
+        shown = f"{question} {', '.join(filter(None, menu.values()))}:"
         try:
-            while (answer := self.screen.ask(question).lower()) not in answers:
-                self.screen.say(f"Answer one of: {', '.join(key for key in answers if len(key) == 1)}.")
+            return prompts.key(self.screen, shown, answers, before_text=("change", "paid"))
         except EOFError:
-            self.screen.say()
-            return "quit" if self.queued else "no"
-        return answers[answer]
+            return at_end
 
     def _edit(self, verdict: Verdict) -> Verdict:
-        remarks = [f"Note: {verdict.note.text}", *(finding.message for finding in verdict.findings)]
+        remarks = [f"Note: {verdict.note.text}"] if verdict.note.text else []
+        remarks += [finding.message for finding in verdict.findings]
         remarks.append("Save and quit to have the entry checked again. An `open` line opens an account.")
+        shown = verdict.draft.text if verdict.draft.replaces else verdict.entry or _heading(verdict.note)
         try:
-            text = edit(verdict.entry or _heading(verdict.note), remarks)
+            text = edit(shown, remarks)
         except BeanproofError as error:
             self.screen.say(str(error), "red")
             return verdict
-        return self.keeper.revise(verdict, text) if text else verdict
+        return verdict if text.split() == shown.split() else self.keeper.revise(verdict, text)
 
 
 def _choices(verdict: Verdict) -> tuple[Draft, ...]:
     undecided = verdict.decision is not Decision.ACCEPT and verdict.draft.author != PERSON
-    return verdict.alternatives if undecided else ()
+    return verdict.alternatives[:9] if undecided else ()
 
 
 def _heading(note: Note) -> str:

@@ -1,18 +1,13 @@
 """`beanproof review`: settle the queue, and look over some of what was written unseen."""
 
 import sys
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from beanproof.agent.verdict import Verdict
 from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
-
-if TYPE_CHECKING:
-    from beanproof.agent.bookkeeper import Bookkeeper
 
 
 @click.command
@@ -30,16 +25,20 @@ if TYPE_CHECKING:
 @click.option(
     "--export", is_flag=True, help="Print the approved notes and entries as chat-format JSON Lines."
 )
+@click.option(
+    "--yes", "-y", is_flag=True, help="Ask nothing: write what has become sure, and leave the rest."
+)
 @json_option
-def review(ledger: Path | None, spot_check: float, export: bool, as_json: bool) -> None:
-    """Work through the notes that wait for you.
+def review(ledger: Path | None, spot_check: float, export: bool, yes: bool, as_json: bool) -> None:
+    """Work through the notes that wait for you, a payee at a time.
 
     \b
     beanproof review -f books.beancount
+    beanproof review --yes
     beanproof review --spot-check 0.1
     beanproof review --export > pairs.jsonl
 
-    With --json, or with no terminal, it lists them and changes nothing.
+    Without --yes, and with --json or no terminal, it lists them and changes nothing.
 
     Exit status: 0 nothing waits, 3 something still does, 2 wrong usage or a failure.
     """
@@ -54,52 +53,37 @@ def review(ledger: Path | None, spot_check: float, export: bool, as_json: bool) 
             print_json(as_chat(verdict))
         Screen(sys.stderr).say(f"Approved pairs: {len(approved):,}.")
         return
-    waiting = [*keeper.queue(), *keeper.spot_checks(spot_check)]
+    checks = keeper.spot_checks(spot_check)
+    written = keeper.review().write_sure() if yes else []
+    waiting = [*keeper.queue(), *checks]
     if as_json:
+        for verdict in written:
+            print_json(_to_json(verdict, "written"))
         for verdict in waiting:
-            print_json(_to_json(verdict))
+            print_json(_to_json(verdict, "spot-check" if verdict.written else "queued"))
+    elif yes:
+        for verdict in written:
+            screen.entry(verdict)
+            screen.say()
+        screen.say(f"Written: {len(written):,}. Still waiting: {len(waiting):,}.", "green" if written else "")
     elif not waiting:
         screen.say("Nothing waits for review.")
     elif screen.can_ask:
+        from beanproof.cli.cards import Cards
+
         Screen(sys.stderr).problems(keeper.problems)
-        _work_through(waiting, keeper, screen)
+        Cards(keeper, screen).work_through(checks)
         waiting = [*keeper.queue(), *keeper.spot_checks(spot_check)]
     else:
         for number, verdict in enumerate(waiting, 1):
-            _introduce(verdict, f"{number}/{len(waiting)}", screen)
+            screen.note(verdict, f"[{number}/{len(waiting)}]")
             screen.verdict(verdict)
             screen.say()
         screen.say(f"Waiting: {len(waiting):,}. Run `beanproof review` at a terminal to settle them.")
     sys.exit(STATUS["review" if waiting else "accept"])
 
 
-def _work_through(waiting: list[Verdict], keeper: "Bookkeeper", screen: Screen) -> None:
-    from beanproof.cli.dialogue import Dialogue, Quit
-
-    dialogue, tally = Dialogue(keeper, screen, queued=True), Counter[str]()
-    try:
-        for number, verdict in enumerate(waiting, 1):
-            _introduce(verdict, f"{number}/{len(waiting)}", screen)
-            outcome = dialogue.spot_check(verdict) if verdict.written else dialogue.review(verdict)
-            tally[outcome] += 1
-            screen.say()
-    except (Quit, KeyboardInterrupt):
-        screen.say()
-    tally["not reached"] = len(waiting) - tally.total()
-    screen.say(", ".join(f"{count:,} {outcome}" for outcome, count in tally.items() if count) + ".")
-
-
-def _introduce(verdict: Verdict, place: str, screen: Screen) -> None:
-    note = verdict.note
-    screen.say(f"[{place}] {note.today}: {note.text}", "bold")
-    if row := note.row:
-        screen.say(f"Bank row: {row.date} {row.account} {row.amount:f} {row.currency}")
-    if verdict.written:
-        screen.say(f"Spot check: this was written to {Path(verdict.file).name} unseen.", "yellow")
-
-
-def _to_json(verdict: Verdict) -> dict[str, object]:
+def _to_json(verdict: Verdict, kind: str) -> dict[str, object]:
     from beanproof.agent.journal.stored import store
 
-    kind = "spot-check" if verdict.written else "queued"
     return {"id": verdict.key, "kind": kind, "note": store(verdict)["note"], **verdict.to_json()}

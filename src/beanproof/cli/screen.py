@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import length_hint
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 import click
@@ -34,8 +35,8 @@ class Screen:
     """A stream for people to read."""
 
     def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self._coloured = (
+        self.stream = stream
+        self.coloured = (
             stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         )
 
@@ -47,14 +48,14 @@ class Screen:
     @property
     def can_ask(self) -> bool:
         """Whether a person sees this stream and can answer."""
-        return sys.stdin is not None and sys.stdin.isatty() and self._stream.isatty()
+        return sys.stdin is not None and sys.stdin.isatty() and self.stream.isatty()
 
     def say(self, text: str = "", style: str = "", end: str = "\n") -> None:
         """Print text as it is, with any control character spelled out."""
         text = visible(text).expandtabs()
-        if style and self._coloured:
+        if style and self.coloured:
             text = click.style(text, **({style: True} if style in _WEIGHTS else {"fg": style}))
-        click.echo(text + end, self._stream, nl=False)
+        click.echo(text + end, self.stream, nl=False)
 
     def ask(self, question: str) -> str:
         """Return the line that the person types. Raises EOFError at the end of the input."""
@@ -76,6 +77,17 @@ class Screen:
             self.say(f"{label}: {finding.message}", style)
             if finding.hint:
                 self.say(f"  {finding.hint}", "dim")
+
+    def note(self, verdict: "Verdict", place: str) -> None:
+        """Print the words or the bank row that a verdict is for, after its place in a list."""
+        note = verdict.note
+        if row := note.row:
+            self.say(f"{place} {row.date}: {note.text}", "bold")
+            self.say(f"Bank row: {row.account} {row.amount:f} {row.currency}")
+        else:
+            self.say(f"{place} {note.today}: {note.text}", "bold")
+        if verdict.written:
+            self.say(f"Spot check: this was written to {Path(verdict.file).name} unseen.", "yellow")
 
     def entry(self, verdict: "Verdict") -> None:
         """Print an entry, below the one that it replaces."""

@@ -1,17 +1,23 @@
 """Who an entry or a bank row is with."""
 
+import re
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
 from beanproof.history.texts import Terms
-from beanproof.text.terms import telling, terms
+from beanproof.text.terms import WORDS, telling, terms
 
 _MOST_TERMS = 4
 _SHORTEST_CUT = 4
 _VOWELS = frozenset("aeiou")
+_CHUNK = re.compile(r"[^\s*]+")
+_CARD = re.compile(r"(?:\.\.|…|\*\*|(?<![a-z])x+|ending (?:in )?)(\d{4})\b", re.IGNORECASE)
+_ANYONE = frozenset(terms(" ".join(WORDS["anyone"])))
 
 
 class Party(IntEnum):
@@ -27,6 +33,22 @@ class Party(IntEnum):
     SAME = 3
 
 
+class RowWords(NamedTuple):
+    """A bank's text without what differs from one row to the next."""
+
+    words: tuple[str, ...]
+    """Those without a digit."""
+    head: tuple[str, ...]
+    """Those before the first with one, which is often the number of a branch."""
+    cards: tuple[str, ...]
+    """The last digits of any card or account that it names."""
+    key: Terms
+    """Their `payee_key`, continued by the other terms and the cards, which may tell a purpose.
+
+    Empty if the text names nobody, as "CHECK 1042".
+    """
+
+
 def payee_key(payee: str, narration: str = "") -> Terms:
     """Return what a payee is known by: `("whole", "food")` for "WHOLE FOODS #221". Else the narration's."""
     return key_of_terms(terms(payee), terms(narration))
@@ -35,6 +57,16 @@ def payee_key(payee: str, narration: str = "") -> Terms:
 def key_of_terms(payee: Terms, narration: Terms) -> Terms:
     """Return `payee_key` of texts that are split into terms already."""
     return telling(payee or narration)[:_MOST_TERMS]
+
+
+@lru_cache(maxsize=4096)
+def row_words(text: str) -> RowWords:
+    """Return what a bank's text has in common with the payee's other rows."""
+    chunks, cards = _CHUNK.findall(text), tuple(_CARD.findall(text))
+    words = tuple(filter(_has_no_digit, chunks))
+    found = telling(terms(" ".join(words)))
+    key = (*found, *cards) if cards or not _ANYONE.issuperset(found) else ()
+    return RowWords(words, tuple(takewhile(_has_no_digit, chunks)), cards, key)
 
 
 @lru_cache(maxsize=16384)
@@ -53,6 +85,10 @@ def party(text: str, payee: str, narration: str = "") -> Party:
     if any(_has_all(said, [term]) for term in telling(terms(f"{payee} {narration}"))):
         return Party.ALIKE
     return Party.OTHER if payee else Party.UNKNOWN
+
+
+def _has_no_digit(chunk: str) -> bool:
+    return not any(map(str.isdigit, chunk))
 
 
 def _has_all(found: Terms, wanted: Iterable[str]) -> bool:

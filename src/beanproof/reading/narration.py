@@ -65,7 +65,7 @@ def word(
         return payee, known.usual_narration
     if not rest and payee and recent and not any(entry.payee and entry.narration for entry in recent):
         return payee, ""
-    narration = _shortened(rest) or _leaf(postings, books)
+    narration = _shortened(rest) or leaf_narration(postings, books)
     return _shortened(payee), _cased(narration, [entry.narration for entry in recent])
 
 
@@ -204,7 +204,7 @@ def _shortened(text: str) -> str:
     return text[: stops[-1]] if stops else textwrap.wrap(text, _MOST_CHARACTERS - 1)[0] + "…"
 
 
-def _leaf(postings: Sequence[Posting], books: Books) -> str:
+def leaf_narration(postings: Sequence[Posting], books: Books) -> str:
     """Name what the entry is for: its largest category, or else where the money goes."""
     if not postings:
         return ""
