@@ -104,9 +104,9 @@ def test_pasted_lines_are_notes_and_never_answers(household, talk, journal, wrap
 def test_one_answer_settles_a_payee_on_an_account_that_is_typed_in_part(
     household, talk, keep, note, terminal
 ):
-    for day in 3, 4, 5:
-        row = BankRow(datetime.date(2026, 3, day), "Liabilities:Visa", Decimal(-day), "USD")
-        keep(confidence=0.1).add(note(f"{day} ZORBLAT LTD", row))
+    for size in 3, 4, 5:
+        row = BankRow(datetime.date(2026, 3, 18), "Liabilities:Visa", Decimal(-size), "USD")
+        keep(confidence=0.1).add(note(f"{size} ZORBLAT LTD", row))
     turns = ("Write all 3?", "c"), ("Account:", "rnt\r"), ("Write all 3?", "w")
     status, shown = talk(["review"], *turns, ("if the text has:", ""), TERM=terminal)
     assert status == 0 and "3 approved." in shown

@@ -31,6 +31,7 @@ def complete_account(typed: str, books: Books) -> list[str]:
     in_order = re.compile(
         "".join(f"[^{re.escape(char)}]*{re.escape(char)}" for char in "".join(asked.split()))
     )
+    by_parts = re.compile("(?:^|:)" + ".*?:".join(map(re.escape, asked.replace(":", " ").split()[:4])))
     for name, account in books.accounts.items():
         whole = name.casefold()
         parts = [whole.rpartition(":")[2], *map(str.casefold, account.aliases)]
@@ -38,7 +39,7 @@ def complete_account(typed: str, books: Books) -> list[str]:
             asked == whole,
             asked in parts,
             any(part.startswith(asked) for part in parts),
-            f":{asked}" in f":{whole}",
+            bool(by_parts.search(whole)),
             any(asked in text for text in (whole, *parts)),
             any(map(in_order.match, parts)),
             _likeness(terms(asked), account) > 0 and ":" not in asked,

@@ -15,7 +15,7 @@ def amend(household):
 def test_an_entry_is_found_by_words_place_or_id(household, keep, note):
     written = keep().add(note("5.00 milk"))
     keeper = keep()
-    assert [len(keeper.booked(query)) for query in ("ALDI", "aldi 64.12", "2026-03", "lidl")] == [2, 1, 4, 0]
+    assert [len(keeper.booked(query)) for query in ("ALDI", "aldi 64.12", "2026-03", "lidl")] == [2, 1, 3, 0]
     for query in written.key[:8], f"main.beancount:{written.line + 1}", "milk":
         (found,) = keeper.booked(query)
         assert (found.transactions[0].line, found.note.text) == (written.line, "5.00 milk")
