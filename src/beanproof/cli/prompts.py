@@ -15,6 +15,7 @@ from prompt_toolkit.input.typeahead import clear_typeahead, store_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import ColorDepth, DummyOutput, create_output
+from prompt_toolkit.validation import Validator
 
 from beanproof.cli.screen import Screen
 from beanproof.display import visible
@@ -87,17 +88,12 @@ def text(screen: Screen, question: str, default: str) -> str:
 
 def choice(screen: Screen, question: str, complete: Callable[[str], Sequence[str]]) -> str:
     """Return one of the completions of what is typed: the chosen, or the first. Nothing after an escape."""
-    bindings = _escapable()
-
-    @bindings.add("c-m")
-    @bindings.add("c-j")
-    def _enter(event: KeyPressEvent) -> None:
-        buffer = event.current_buffer
-        if buffer.text.strip() and (found := complete(buffer.text)):
-            buffer.document = Document(found[0])
-            buffer.validate_and_handle()
-
-    return _prompt(screen, question, bindings, completer=_Completions(complete), reserve_space_for_menu=6)
+    fits = Validator.from_callable(
+        lambda typed: bool(typed.strip() and complete(typed)), "Nothing fits that."
+    )
+    options = {"completer": _Completions(complete), "validator": fits, "validate_while_typing": False}
+    typed = _prompt(screen, question, _escapable(), reserve_space_for_menu=6, **options)
+    return typed and complete(typed)[0]
 
 
 class _Completions(Completer):

@@ -66,8 +66,8 @@ def test_a_new_account_is_opened_once_for_a_group(household, keeper, queued):
 
 @pytest.mark.parametrize("day", [1, 3])
 def test_a_row_with_a_doubt_of_its_own_is_asked_about_alone(household, keeper, queued, day):
-    queued(*vortle(3))
-    typed = f'2026-02-0{day} * "Vortle"\n  Expenses:Gifts  {9 + day}.00 USD\n  Liabilities:Visa\n'
+    queued(*(row("QX VORTLE 88", each, str(each - 4**each)) for each in (1, 2, 3)))
+    typed = f'2026-02-0{day} * "Vortle"\n  Expenses:Gifts  {4**day}.00 USD\n  Liabilities:Visa\n'
     household.write_bytes(household.read_bytes() + typed.encode())
     review = keeper.review()
     if day == 3:
