@@ -74,7 +74,7 @@ def notes(folder: Path) -> Target:
 
 
 def statements(folder: Path) -> Target:
-    """`read_statement` on CSV, OFX and workbooks, in several encodings and as raw bytes."""
+    """`read_statement` on every format, in several encodings and as raw bytes."""
     books, path, workbook = Ledger.from_text(_LEDGER).books, folder / "statement", _workbook()
     settled = Form(date_order=DateOrder.DMY, decimal=DecimalMark.POINT, charges=Charges.NEGATIVE)
 
@@ -90,7 +90,7 @@ def statements(folder: Path) -> Target:
             return tuple(re.findall(r"--[a-z-]+|\w+\.$", str(error)[-200:])[-1:])
         return frozenset(getattr(item.row, "code", "") for item in statement.items), len(statement.remarks)
 
-    tables = [text for text in _strings("reading", "statements") if "\n" in text]
+    tables = [text for text in _strings("statements", "statements", "arithmetic", "formats") if "\n" in text]
     headed = [f"Date,Description,Amount\n{table}\n" for table in tables if table[0].isdigit()]
     archive = _zipped(workbook).decode("latin-1")
     visa = (ROOT / "examples/visa-march.csv").read_text("utf-8")

@@ -9,9 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beanproof.ledger.ledger import Ledger
-from beanproof.notes import BankRow
-from beanproof.statements.files import read_statement
 from beanproof.statements.statement import (
     MOST_BYTES,
     MOST_ROWS,
@@ -19,38 +16,9 @@ from beanproof.statements.statement import (
     Charges,
     DateOrder,
     DecimalMark,
-    Form,
     StatementError,
 )
-
-BOOKS = Ledger.from_text("""\
-2026-01-01 open Assets:Bank EUR
-2026-01-01 open Liabilities:Card EUR
-2026-01-01 open Expenses:Food
-
-2026-01-05 * "Aldi" "Groceries"
-  Expenses:Food     10.25 EUR
-  Liabilities:Card
-""").books
-CARD = "Liabilities:Card"
-MARCH = ["2026-03-02 -1080.00 EUR", "2026-03-17 -4.50 EUR", "2026-03-18 20.00 EUR"]
-HEAD = "Date,Description,Amount\n"
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("statements") / "statement"
-
-    def read(content, account="Assets:Bank", **form):
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_statement(path, account, BOOKS, Form(**form))
-
-    return read
-
-
-def rows(statement):
-    found = (item.row for item in statement.items)
-    return [f"{r.date} {r.amount} {r.currency}" if isinstance(r, BankRow) else r.code for r in found]
+from tests.statements.samples import CARD, HEAD, MARCH, rows
 
 
 def workbook(**sheets):
