@@ -34,8 +34,8 @@ CAMT = """\
 <Dt><Dt>2026-03-18</Dt></Dt></Bal>
 <Ntry><Amt Ccy="EUR">1080</Amt><CdtDbtInd>DBIT</CdtDbtInd><BookgDt><Dt>2026-03-02</Dt></BookgDt>
 <AcctSvcrRef>B1</AcctSvcrRef><NtryDtls><TxDtls><RltdPties><Dbtr><Pty><Nm>Me</Nm></Pty></Dbtr>
-<Cdtr><Pty><Nm>Café Nord</Nm></Pty></Cdtr></RltdPties><RmtInf><Ustrd>Miete</Ustrd></RmtInf></TxDtls></NtryDtls>
-</Ntry>
+<Cdtr><Pty><Nm>Café Nord</Nm></Pty></Cdtr></RltdPties><RmtInf><Ustrd>Miete</Ustrd></RmtInf></TxDtls>
+</NtryDtls></Ntry>
 <Ntry><Amt>4.50</Amt><CdtDbtInd>DBIT</CdtDbtInd><BookgDt><DtTm>2026-03-17T23:00:00Z</DtTm></BookgDt></Ntry>
 <Ntry><Amt>20</Amt><CdtDbtInd>CRDT</CdtDbtInd><BookgDt><Dt>2026-03-18</Dt></BookgDt></Ntry>
 </Stmt></BkToCstmrStmt></Document>

@@ -67,7 +67,7 @@ def read_ofx(text: str, form: Form, account: str, currency: str) -> Statement:
     found = _scan(text)
     numbers = [fields["owner"] for fields in found["rows"]]
     errors = [fields for fields in found["STATUS"] if fields.get("SEVERITY", "").upper() == "ERROR"]
-    if errors and form.sheet not in numbers:
+    if errors and not (form.sheet and form.sheet in numbers):
         said = joined(errors[0].get("CODE"), errors[0].get("MESSAGE"))[:200]
         raise StatementError(f"the bank reports an error on line {errors[0]['line']}: {said!r}.")
     pages = [Page(fields["owner"], [Item(0, _text(fields), pending(0))]) for fields in found["rows"]]
