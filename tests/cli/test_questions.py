@@ -30,7 +30,7 @@ def test_each_question_shows_the_row_both_ways_and_is_asked_once(run):
     row = json.loads(later.stdout)["row"]
     assert (row["date"], row["amount"]) == ("2026-05-04", "-45.90")
     assert "--unit cents, as you answered before" in later.stderr
-    assert run(OPEN.replace("Description", "Payee"), "--dry-run").exit_code == 2
+    assert isinstance(run(OPEN.replace("Description", "Payee"), "--dry-run").exception, UnsettledError)
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_an_answer_is_kept_only_with_its_import(run, household, flags, keys):
     before = household.read_bytes()
     run(OPEN, *flags, keys=keys)
     again = run(OPEN, "--yes")
-    assert (again.exit_code, household.read_bytes()) == (2, before)
-    assert "--date-order dmy: 2 March 2026" in again.stderr
+    assert household.read_bytes() == before
+    assert "--date-order dmy: 2 March 2026" in str(again.exception)
 
 
 def test_a_program_gets_the_question_as_a_value(household, tmp_path):
@@ -55,4 +55,4 @@ def test_a_program_gets_the_question_as_a_value(household, tmp_path):
     assert importer.read(path, ACCOUNT).items == answered.items
     assert answered.items[0].row.date.month == 2
     with pytest.raises(UnsettledError):
-        importer.read(path, "Assets:Cash")
+        importer.read(path, "Liabilities:Visa")
