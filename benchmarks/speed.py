@@ -28,12 +28,16 @@ CASES = {
     "check": "check, running",
     "import": "import 1,000 rows",
     "import-cold": "import, no cache",
+    "import-typed": "import, 300 of the rows typed before",
+    "import-pad": "import before a pad",
+    "import-plugin": "import under a plugin",
     "audit": "audit",
     "audit-cold": "audit, no cache",
 }
 TARGETS = {
     2_000: {"later": 2.2},
-    50_000: dict.fromkeys(CASES, 3.0) | {"first": 1.5, "later": 0.25, "check": 0.005},
+    50_000: dict.fromkeys(CASES, 3.0)
+    | {"first": 1.5, "later": 0.25, "check": 0.005, "import-pad": 6.0, "import-plugin": 6.0},
 }
 """Times bean-check's, by the number of transactions."""
 GROWTH = 10_000, 100_000, 12
@@ -42,6 +46,9 @@ SPARE_MEGABYTES = 300
 """Peak memory may be twice bean-check's, and this much."""
 
 _BEAN_CHECK = [sys.executable, "-c", "from beancount.scripts.check import main; main()", "--no-cache"]
+_PAD = f"2026-02-10 pad {CARD} Equity:Opening\n2026-04-01 balance {CARD} -1.00 USD\n"
+_PLUGIN = 'plugin "beancount.plugins.check_closing"\n'
+"""Like any other's plugin, this one is not among those whose effect is known without a load."""
 _CHECKS = 30
 _QUICK_REPEATS = 5
 
@@ -61,7 +68,13 @@ class Run:
         self._pristine.mkdir(parents=True)
         household = Household(size, seed, wordy)
         self._main = str(self._books / household.write(self._pristine).name)
-        (self._pristine / "card.csv").write_text(household.statement(1000), "utf-8")
+        statement, typed = household.statement(1000)
+        (self._pristine / "card.csv").write_text(statement, "utf-8")
+        self._additions = {
+            "import-typed": "\n".join(typed[:900:3]),
+            "import-pad": _PAD,
+            "import-plugin": _PLUGIN,
+        }
         self._notes = 0
         # Both programs run from bytecode, as they do once pip has installed them.
         self._environment = {
@@ -85,6 +98,10 @@ class Run:
             if not self._used.exists():
                 self.measure("first")
             shutil.copytree(self._used, self._used.parent, dirs_exist_ok=True)
+        if case in self._additions:
+            with open(self._main, "a", encoding="utf-8") as file:
+                file.write(f"\n{self._additions[case]}")
+            self._beanproof("status")
         if case == "later":
             return self._add()
         if case == "check":

@@ -63,14 +63,15 @@ class Household:
         main.write_text("\n".join([head, opening, *self._directives(first + datetime.timedelta(2))]), "utf-8")
         return main
 
-    def statement(self, rows: int) -> str:
-        """Return the card's next statement as CSV. It covers the last four weeks, which are not booked."""
-        lines = ["Date,Description,Amount"]
+    def statement(self, rows: int) -> tuple[str, list[str]]:
+        """Return the card's statement of the last four weeks as CSV, and its rows as they would be typed."""
+        lines, typed = ["Date,Description,Amount"], []
         for row in range(rows):
-            shop, _, amount = self._purchase()
+            shop, category, amount = self._purchase()
             day = TODAY - datetime.timedelta(28 - 28 * row // rows)
             lines.append(f"{day},{shop.upper()} #{self._random.randrange(900)},{-amount}")
-        return "\n".join(lines) + "\n"
+            typed.append(self._entry(day, shop, "", CARD, {f"Expenses:{category}": amount}))
+        return "\n".join(lines) + "\n", typed
 
     def _name(self) -> str:
         words = ("".join(self._random.choices(_SYLLABLES, k=3)) for _ in range(self._random.randint(1, 2)))
