@@ -7,6 +7,7 @@ from enum import Enum, auto
 from beanproof.history.flows import Profile
 from beanproof.history.habits import Habits
 from beanproof.history.matching import WINDOW_DAYS
+from beanproof.history.payees import Party, party
 from beanproof.records import Books, Root
 
 RECURRENCES = 3
@@ -59,14 +60,9 @@ def kinship(one: Profile, two: Profile) -> Kinship:
     """Return how two entries are related."""
     if one.entry.words.casefold() == two.entry.words.casefold():
         return Kinship.COPY if one.entry.date == two.entry.date else Kinship.REPEAT
-    if _is_named_in(one, two) or _is_named_in(two, one):
-        return Kinship.REWORDED
-    return Kinship.STRANGER
-
-
-def _is_named_in(one: Profile, two: Profile) -> bool:
-    name = one.name if one.entry.payee else one.words
-    return bool(name) and all(term in two.words for term in name)
+    pairs = (one.entry, two.entry), (two.entry, one.entry)
+    is_one_party = any(party(own.words, other.payee, other.narration) is Party.SAME for own, other in pairs)
+    return Kinship.REWORDED if is_one_party else Kinship.STRANGER
 
 
 def _recurs(entries: Sequence[Profile], kind: Kinship) -> bool:
