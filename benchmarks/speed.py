@@ -99,7 +99,7 @@ class Run:
                 self.measure("first")
             shutil.copytree(self._used, self._used.parent, dirs_exist_ok=True)
         if case in self._additions:
-            with open(self._main, "a", encoding="utf-8") as file:
+            with Path(self._main).open("a", encoding="utf-8") as file:
                 file.write(f"\n{self._additions[case]}")
             self._beanproof("status")
         if case == "later":
