@@ -26,6 +26,11 @@ class BankRow:
     copies: int = 0
     """How many rows of its statement are just like it, itself included; 0 if it came without a statement."""
 
+    @property
+    def days(self) -> tuple[datetime.date, datetime.date]:
+        """The day of purchase and the day of posting, as far as they are known."""
+        return self.made or self.date, self.posted or self.date
+
 
 @dataclass(frozen=True, slots=True)
 class Note:

@@ -14,7 +14,7 @@ from beanproof.records import Posting
 
 def row_fits(case: Case) -> Iterator[Finding]:
     """Object to another date, account or amount than the statement's."""
-    if (row := case.row) is None:
+    if case.note is None or (row := case.note.row) is None:
         return
     mark = mark_for(row, case.note.text)
     postings = [p for entry in (case.entry, *case.others) for p in entry.postings if p.account == row.account]

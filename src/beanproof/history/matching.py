@@ -44,7 +44,7 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, row: BankRow, text: str) -> "Row":
-        return cls(row.made or row.date, row.amount, row.currency, mark_for(row, text), row.deletes)
+        return cls(row.days[0], row.amount, row.currency, mark_for(row, text), row.deletes)
 
     def gap(self, found: Movement) -> int:
         """Return the fewest days between either of the row's days and either of a movement's."""
@@ -83,7 +83,7 @@ _Weigh = Callable[[Row, Movement], Match | None]
 
 def within_reach(rows: Iterable[Row], account: str, books: Books) -> list[Movement]:
     """Return the booked movements that some rows, at least one, could claim."""
-    days, reach = [], _TRANSFER_DAYS
+    days, reach = list[datetime.date](), _TRANSFER_DAYS
     for row in rows:
         days += row.date, row.mark.date
         reach = _CORRECTION_DAYS if row.mark.replaces else reach
@@ -246,7 +246,7 @@ class _Matching:
         shops: dict[object, list[int]] = defaultdict(list)
         for at in places:
             row = self._rows[at]
-            is_part = min(0, found.amount) < row.amount < max(0, found.amount)
+            is_part = row.amount * found.amount > 0 and abs(row.amount) < abs(found.amount)
             if is_part and row.currency == found.currency and not row.deletes:
                 shops[payee_key(row.mark.text)[:2]].append(at)
         for own in shops.values():

@@ -86,7 +86,7 @@ def stamps(booked: Mapping[int, Match], notes: Mapping[int, Note], pipeline: Pip
         if found.movement.mark is None and not pipeline.ledger.incomplete:
             by_entry[id(found.movement.entry)].append(at)
     entries = [booked[places[0]].movement.entry for places in by_entry.values()]
-    drafts = {}
+    drafts: dict[int, Draft] = {}
     for places, entry, excerpt in zip(
         by_entry.values(), entries, pipeline.ledger.excerpts(entries), strict=True
     ):
