@@ -38,7 +38,7 @@ def apply(sources: Sources, edits: Iterable[Edit]) -> tuple[Sources, list[Shift]
     shifts: list[Shift] = []
     for file, own in groupby(sorted(edits, reverse=True), key=lambda edit: edit.span.file):
         content, newline = sources.files[file].content, sources.files[file].newline.encode()
-        pieces, limit, is_last = [], len(content), True
+        pieces, limit, is_last = list[bytes](), len(content), True
         for edit in own:
             _, start, end, line = edit.span
             lead, trail = edit.lead.encode(), edit.trail.encode()
