@@ -32,7 +32,7 @@ from beanproof.statements.statement import (
     UnsettledError,
 )
 from beanproof.statements.sums import with_usual_places
-from beanproof.statements.table import read_table
+from beanproof.statements.tables.table import read_table
 
 _MOST_CHARACTERS = 500
 _CONTROLS = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]|[\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff]")

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from beanproof.statements.header import is_header, is_transaction
 from beanproof.statements.statement import (
     MOST_COLUMNS,
     MOST_ROWS,
@@ -14,6 +13,7 @@ from beanproof.statements.statement import (
     StatementError,
     TooManyRowsError,
 )
+from beanproof.statements.tables.header import is_header, is_transaction
 
 _SEPARATORS = "\t;,|"
 _SAMPLE = 100

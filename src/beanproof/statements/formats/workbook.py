@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
-from beanproof.statements.header import is_header, is_transaction
 from beanproof.statements.statement import (
     MOST_COLUMNS,
     MOST_ROWS,
@@ -19,6 +18,7 @@ from beanproof.statements.statement import (
     TooManyRowsError,
     choose_part,
 )
+from beanproof.statements.tables.header import is_header, is_transaction
 
 _MOST_LINES = 2 * MOST_ROWS
 """Of all sheets together, blank lines included."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from beanproof.statements.days import column_readings, dates_in, readings
-from beanproof.statements.headings import MONEY, heading
 from beanproof.statements.statement import Line, StatementError
 from beanproof.statements.summaries import summary_of
 from beanproof.statements.sums import read_sum
+from beanproof.statements.tables.headings import MONEY, heading
 from beanproof.statements.words import key
 
 NO_HEADER = Line(0, ())

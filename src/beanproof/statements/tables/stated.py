@@ -4,13 +4,13 @@ import datetime
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from beanproof.statements.amounts import Amounts
-from beanproof.statements.columns import Columns
 from beanproof.statements.markers import marker_way
 from beanproof.statements.proof import Step, unbalanced
-from beanproof.statements.rows import Row, Stated
 from beanproof.statements.summaries import BALANCES
 from beanproof.statements.sums import read_balance, read_sum
+from beanproof.statements.tables.amounts import Amounts
+from beanproof.statements.tables.columns import Columns
+from beanproof.statements.tables.rows import Row, Stated
 from beanproof.statements.words import currency_in, is_currency
 
 _ZERO = Decimal()

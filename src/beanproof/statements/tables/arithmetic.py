@@ -8,14 +8,21 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from beanproof.statements.amounts import NO_AMOUNT, Amount, Amounts, read_amounts, signed, signs_from_marks
-from beanproof.statements.columns import Columns, Source
 from beanproof.statements.markers import worded_way
 from beanproof.statements.proof import Proof, Step, follow, oldest_first
-from beanproof.statements.rows import Row, Stated
-from beanproof.statements.stated import stated_steps
 from beanproof.statements.statement import Choice, DecimalMark, Form, Question, StatementError, UnsettledError
 from beanproof.statements.sums import fitting_marks, is_doubtful, read_balance, read_sum
+from beanproof.statements.tables.amounts import (
+    NO_AMOUNT,
+    Amount,
+    Amounts,
+    read_amounts,
+    signed,
+    signs_from_marks,
+)
+from beanproof.statements.tables.columns import Columns, Source
+from beanproof.statements.tables.rows import Row, Stated
+from beanproof.statements.tables.stated import stated_steps
 
 _SAMPLE = 40
 _ZERO = Decimal()
@@ -176,7 +183,7 @@ class Arithmetic:
             remark = f"Every amount is in {self.currency}"
             yield replace(plain, currencies=[self.currency] * len(self.rows), remark=remark)
         if not self.form.unit and all(number == number.to_integral_value() for number in numbers):
-            yield replace(in_cents(plain), remark="The amounts are in cents")
+            yield in_cents(plain)
         if (
             column is not None
             and not self.is_card
@@ -213,4 +220,4 @@ class Arithmetic:
 def in_cents(amounts: Amounts) -> Amounts:
     """Return the amounts divided by a hundred."""
     values: list[Amount] = [each if isinstance(each, str) else each.scaleb(-2) for each in amounts.values]
-    return replace(amounts, values=values)
+    return replace(amounts, values=values, remark="The amounts are in cents")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from beanproof.statements import words
 from beanproof.statements.days import column_readings, readings
-from beanproof.statements.header import Table, is_transaction
-from beanproof.statements.headings import MONEY, day_kind, heading, parts_of
 from beanproof.statements.markers import marker_way
 from beanproof.statements.statement import Cell, Form, StatementError
 from beanproof.statements.summaries import summary_of
 from beanproof.statements.sums import is_blank, read_sum
+from beanproof.statements.tables.header import Table, is_transaction
+from beanproof.statements.tables.headings import MONEY, day_kind, heading, parts_of
 from beanproof.statements.words import currency_in, is_currency, key
 
 _SAMPLE = 200
@@ -83,6 +83,11 @@ class Columns:
     def is_money(self, column: int) -> bool:
         """Whether a column's numbers have what ids lack: a sign, a decimal mark or a currency."""
         return not all(str(cell).isdigit() for cell in self._cells[column])
+
+    def is_net(self, source: Source) -> bool:
+        """Whether a source's heading says that its amounts include their fees."""
+        name = key(self.header.cell(source.amount))
+        return name.startswith("net") or name.endswith("net") or "total" in name
 
     def currency_of(self, source: Source) -> int | None:
         """Return the column with the currency of a source's amounts, unless its heading names one."""

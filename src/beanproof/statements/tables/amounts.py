@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from beanproof.statements.columns import Columns, Source
 from beanproof.statements.markers import WAYS, marker_way, worded_way
-from beanproof.statements.rows import Row
 from beanproof.statements.statement import Choice, DecimalMark, Form, Line, Question, UnsettledError
 from beanproof.statements.sums import is_blank, read_sum, split_marker
+from beanproof.statements.tables.columns import Columns, Source
+from beanproof.statements.tables.rows import Row
 from beanproof.statements.words import currency_in, key
 
 NO_AMOUNT = "it has no amount"

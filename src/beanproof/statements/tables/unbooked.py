@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-from beanproof.statements.amounts import Amount
-from beanproof.statements.columns import Columns
 from beanproof.statements.markers import is_refund
 from beanproof.statements.proof import Proof
-from beanproof.statements.rows import Row
+from beanproof.statements.tables.amounts import Amount
+from beanproof.statements.tables.columns import Columns
+from beanproof.statements.tables.rows import Row
 
 
 def counted_anyway(rows: Sequence[Row], values: Sequence[Amount], proof: Proof, columns: Columns) -> set[int]:

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from beanproof.statements.columns import Columns
 from beanproof.statements.days import column_readings, dates_in, readings
-from beanproof.statements.header import Table, is_transaction
 from beanproof.statements.statement import Cell, DateOrder, DecimalMark, Line
 from beanproof.statements.summaries import Summary, figure_in, summaries_of
 from beanproof.statements.sums import is_blank, read_sum
+from beanproof.statements.tables.columns import Columns
+from beanproof.statements.tables.header import Table, is_transaction
 from beanproof.statements.words import opening
 
 _DAY_THEN_SUM = re.compile(r"\W*\d{1,4}([./-])\d\d?\1\d{2,4}\b.*(?<![\d./])\d+[.,]\d\d(?![\d./])")
