@@ -88,14 +88,14 @@ def losses(model: PreTrainedModel, batch: Sequence[Chat]) -> tuple[torch.Tensor,
         return torch.tensor([values], device=model.device)
 
     with torch.no_grad():
-        cache = model(row(shared), use_cache=True, logits_to_keep=1).past_key_values
+        cache = model(row(shared), use_cache=True, logits_to_keep=1).cache
     sees = (row(owners) == row(owners).T).tril()
     mask = torch.cat([sees.new_ones(len(tokens), len(shared)), sees], dim=1)
     logits = model(
         row(tokens),
         attention_mask=mask[None, None],
         position_ids=row(places),
-        past_key_values=cache,
+        cache=cache,
         logits_to_keep=row(predicting)[0],
     ).logits[0]
     wanted = row([token for chat in batch for token in chat.answer])[0]
