@@ -14,14 +14,14 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):
-    """The fenced blocks that work on the shipped examples."""
+    """The fenced blocks that work on the shipped examples. The first month has a test of its own."""
     return [
         pytest.param(block, id=f"{page.stem}-{number}")
         for page in PAGES
         for number, block in enumerate(
             re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
         )
-        if "examples/" in block or "build/demo/" in block
+        if ("examples/" in block or "build/demo/" in block) and page.stem != "first-month"
     ]
 
 

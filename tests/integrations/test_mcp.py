@@ -162,3 +162,10 @@ def test_status_and_the_difference_write_nothing(household, serve):
     assert not call("difference", account="Liabilities:Visa", balance="-92.52", date="2026-03-17")["asserted"]
     assert "nearest" in call("difference", account="Vsia", balance="1", date="2026-03-17")
     assert household.read_bytes() == before and list(household.parent.iterdir()) == [household]
+
+
+def test_the_log_tells_who_wrote_what(household, serve, keep, note):
+    written = keep().add(note("31.80 at Aldi"))
+    (action,) = serve()("log", query="aldi")["actions"]
+    assert (action["id"], action["by"], action["state"]) == (written.key, "scripted", "stands")
+    assert (action["note"], action["entry"]) == ("31.80 at Aldi", written.entry)

@@ -12,6 +12,8 @@ PERSON = "person"
 """The author of a draft that someone edited or picked."""
 RULE = "rule"
 """The author of a draft that follows a rule in the ledger."""
+STATEMENT = "statement"
+"""The author of what follows from a bank's own balances."""
 
 
 class Decision(StrEnum):

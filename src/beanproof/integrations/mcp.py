@@ -102,6 +102,11 @@ class _Tools:
         with self._turn() as keeper:
             return schemas.Status.model_validate(keeper.closing.status(self._today).to_json())
 
+    def log(self, limit: Annotated[int, Field(ge=1)] = 20, query: Query = "") -> schemas.Log:
+        """List what was written or rejected, by whom and why, newest first; all, or with some words."""
+        with self._turn() as keeper:
+            return schemas.Log(actions=list(map(schemas.Action.of, keeper.log(limit, query))))
+
     def difference(
         self,
         account: Annotated[str, Field(max_length=MOST_NOTE_CHARACTERS)],
@@ -142,7 +147,7 @@ def server_for(
     )
     tools = _Tools(keeper, write, today)
     lookups = tools.list_accounts, tools.search_accounts, tools.find_precedents, tools.list_queue
-    for tool in (*lookups, tools.status, tools.difference, tools.propose, tools.check):
+    for tool in (*lookups, tools.status, tools.log, tools.difference, tools.propose, tools.check):
         server.add_tool(tool, annotations=_READS)
     server.add_tool(tools.submit, annotations=_ADDS)
     return server

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from beanproof.agent.closing.reconciliation import CauseKind
+from beanproof.agent.journal.log import Logged
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.findings import Finding
 from beanproof.history.precedents import Precedent
@@ -173,3 +174,32 @@ class Status(_Described):
     overdue: list[Overdue]
     problems: list[Finding]
     """The errors that the ledger has."""
+
+
+class Action(_Described):
+    """One write, or one no of the user."""
+
+    id: str
+    at: datetime.datetime
+    action: str
+    """added, changed, removed or rejected."""
+    state: str
+    """stands, undone, edited, or gone from the ledger."""
+    by: str | None
+    approved: bool
+    """Whether the user saw it."""
+    why: str
+    note: str
+    entry: str | None
+    replaces: str | None
+    """The entry as it was before a change."""
+
+    @classmethod
+    def of(cls, logged: Logged) -> Self:
+        return cls.model_validate(logged.to_json() | {"note": logged.verdict.note.text})
+
+
+class Log(_Described):
+    """The journal, newest first."""
+
+    actions: list[Action]

@@ -9,14 +9,14 @@ from beanproof.agent.admission import YEARS
 from beanproof.agent.closing.amounts import parse_balance, split_currency, with_places
 from beanproof.agent.closing.causes import causes_of
 from beanproof.agent.closing.listings import Listing
-from beanproof.agent.closing.opening_balance import STATEMENT, implied_opening
+from beanproof.agent.closing.opening_balance import implied_opening
 from beanproof.agent.closing.reconciliation import Cause, CauseKind, Reconciliation
 from beanproof.agent.closing.status import Status, late_entries, standings
 from beanproof.agent.closing.ticking import in_force
 from beanproof.agent.importing import Importer, Plan
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.pipeline import Pipeline
-from beanproof.agent.verdict import Draft, Verdict
+from beanproof.agent.verdict import STATEMENT, Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Severity
 from beanproof.ledger.trial.objections import nearest_accounts

@@ -7,15 +7,12 @@ from beanproof.agent.closing.starting import OPENING_BALANCES, holds_openings, o
 from beanproof.agent.closing.ticking import between, legs_of
 from beanproof.agent.decide import OPENS
 from beanproof.agent.opening import with_opens
-from beanproof.agent.verdict import Draft, Verdict
+from beanproof.agent.verdict import STATEMENT, Draft, Verdict
 from beanproof.ledger.effects import describe
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render
 from beanproof.notes import Note
 from beanproof.records import Books, Posting, Root
-
-STATEMENT = "statement"
-"""The author of what follows from a bank's own balances."""
 
 
 def implied_opening(listing: Listing, ledger: Ledger, today: datetime.date) -> Verdict | None:

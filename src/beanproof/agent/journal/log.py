@@ -9,7 +9,7 @@ from itertools import islice
 from beanproof.agent.journal.state import State
 from beanproof.agent.journal.stored import Event, Record, store
 from beanproof.agent.journal.views import Views
-from beanproof.agent.verdict import PERSON, Evidence, Verdict
+from beanproof.agent.verdict import PERSON, STATEMENT, Evidence, Verdict
 from beanproof.findings import Severity
 from beanproof.ledger.writing.locating import Lost, Span, bare
 
@@ -126,6 +126,8 @@ def _action(record: Record, verdict: Verdict) -> Action:
 def _why(record: Record, verdict: Verdict) -> str:
     if record.event is Event.DECLINED:
         return "You said no."
+    if verdict.draft.author == STATEMENT:
+        return "It follows from the bank's own balance."
     if record.approved:
         doubts = [found.message for found in verdict.findings if found.severity is Severity.REVIEW]
         answer = "You chose it" if verdict.draft.author == PERSON else "You approved it"
