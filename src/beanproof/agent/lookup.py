@@ -5,6 +5,8 @@ import re
 
 from rapidfuzz import fuzz
 
+from beanproof.errors import BeanproofError
+from beanproof.ledger.trial.objections import nearest_accounts
 from beanproof.reading.reader import Reader
 from beanproof.records import Account, Books
 from beanproof.text.terms import telling, terms
@@ -19,6 +21,21 @@ def search_accounts(query: str, reader: Reader, today: datetime.date) -> list[Ac
     named = sorted((name for name in scores if scores[name]), key=scores.__getitem__, reverse=True)
     used = [leg.account for found in reader.precedents.like(query, today) for leg in found.entry.postings]
     return [accounts[name] for name in dict.fromkeys([*named, *used]) if name in accounts]
+
+
+def named_account(name: str, books: Books) -> str:
+    """Return the account with a name, or with an ending that only it has, such as "credit card"."""
+    if name in books.accounts:
+        return name
+    ending = f":{'-'.join(name.casefold().split())}"
+    found = [one for one in books.accounts if f":{one.casefold()}".endswith(ending)]
+    if len(found) > 1:
+        raise BeanproofError(f"More than one account ends in {name!r}: {', '.join(found)}.")
+    if not found:
+        nearest = ", ".join(nearest_accounts(name, books.accounts))
+        advice = f" The nearest are {nearest}." if nearest else ""
+        raise BeanproofError(f"The ledger has no account {name[:200]!r}.{advice}")
+    return found[0]
 
 
 def complete_account(typed: str, books: Books) -> list[str]:

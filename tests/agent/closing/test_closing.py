@@ -102,6 +102,8 @@ def test_nothing_is_written_beside_a_contradiction_or_to_half_a_ledger(household
         (BANK, "plenty", END, "no amount"),
         (BANK, Decimal("NaN"), END, "no amount"),
         (BANK, "10 EUR", END, "holds no EUR"),
+        (BANK, "€10", END, "in EUR, not USD"),
+        (BANK, "1", max(END, datetime.date.today()) + datetime.timedelta(20), "in the future"),
         (BANK, "1", datetime.date(2962, 3, 31), "in the future"),
         (BANK, "1", datetime.date(2025, 3, 31), "not open"),
     ],

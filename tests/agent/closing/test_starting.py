@@ -56,13 +56,19 @@ def test_an_account_is_named_as_its_owner_calls_it(name, leaf):
 
 @pytest.mark.parametrize(
     ("text", "number"),
-    [("1,200", "1200.00"), ("-1.234,5 €", "-1234.50"), ("$80", "80.00"), ("-0", "0.00"), ("0.125", "0.125")],
+    [
+        ("1,200", "1200.00"),
+        ("-1.234,5 USD", "-1234.50"),
+        ("$80", "80.00"),
+        ("-0", "0.00"),
+        ("0.125", "0.125"),
+    ],
 )
 def test_a_balance_is_read_as_people_type_it(text, number):
     assert str(parse_balance(text, "USD", Books({}))) == number
 
 
-@pytest.mark.parametrize("text", ["1.080", "lots", "", "NaN", "1e5"])
+@pytest.mark.parametrize("text", ["1.080", "$50", "lots", "", "NaN", "1e5"])
 def test_a_balance_in_doubt_is_not_guessed(text):
-    with pytest.raises(ValueError, match=r"may mean|is no amount"):
+    with pytest.raises(ValueError, match=r"may mean|is no amount|in USD, not EUR"):
         parse_balance(text, "EUR", Books({}))

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from beanproof.records import Books
+from beanproof.statements.words import currency_in
 from beanproof.text.currencies import usual_places
 from beanproof.text.numerals import parse_number
 
@@ -12,6 +13,8 @@ def parse_balance(text: str, currency: str, books: Books) -> Decimal:
     """Read "-1,234.50" or "1.234,50 €". "1,234" has no decimals unless the currency has three."""
     if not (number := parse_number(text)):
         raise ValueError(f"{text[:40]!r} is no amount, such as -1234.50")
+    if (named := currency_in(text, currency)) not in {"", currency}:
+        raise ValueError(f"{text!r} is in {named}, not {currency}")
     if number.alternative is not None and "." in text:
         if usual_places(currency, books) > 2:
             return number.alternative

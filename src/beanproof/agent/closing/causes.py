@@ -6,18 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import combinations
 
 from beanproof.agent.closing.listings import Listing, Row, rows_of
 from beanproof.agent.closing.reconciliation import Cause, CauseKind, Reconciliation, cite, cite_row
 from beanproof.agent.closing.starting import is_opening
-from beanproof.agent.closing.ticking import REACH, Leg, between, legs_of, swaps, tick
+from beanproof.agent.closing.ticking import REACH, bank_day, legs_of, tick
 from beanproof.agent.verdict import Verdict
-from beanproof.history.matching import WINDOW_DAYS
+from beanproof.history.history import History
+from beanproof.history.matching import WINDOW_DAYS, Fit
+from beanproof.history.movements import Movement, around
 from beanproof.history.recurrence import overdue
 from beanproof.ledger.balances import lineage
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.trial.candidate import spelled_entries
-from beanproof.records import Root
+from beanproof.records import Entry, Root
 
 _REVIEW = "`beanproof review` settles it."
 _AMEND = "`beanproof amend` corrects it."
@@ -58,10 +61,10 @@ class _Search:
         self._first = max((day for day in held if day <= found.date), default=datetime.date.min + REACH)
         self._last = found.date
         self._listings = [listing for listing in listings if listing.span[1] >= self._first - REACH]
-        self._entries = list(between(self._books, self._first - REACH, self._last + REACH))
+        self._entries = list(around(self._books, [self._first, self._last], REACH.days))
         self._legs = list(legs_of(self._entries, found.account, found.currency))
         self._queued: dict[Row, list[str]] = defaultdict(list)
-        self._notes: dict[Leg, str] = {}
+        self._notes: dict[Movement, str] = {}
         for verdict in queue:
             self._take(verdict)
         rows = [row for row in rows_of(self._listings) if row.bank.currency == found.currency]
@@ -73,7 +76,8 @@ class _Search:
             if (row.day, row.bank.amount) not in listed
             for _ in keys
         ]
-        self._ticks = tick((row for row in rows if row.day >= self._first - REACH), self._legs)
+        self._history = History(self._books)
+        self._ticks = tick([row for row in rows if row.day >= self._first - REACH], self._legs, self._history)
         self._unticked = [
             leg for leg in self._ticks.legs if self._counts(leg) and not is_opening(leg.entry, self._books)
         ]
@@ -85,11 +89,11 @@ class _Search:
 
     def shown(self) -> Iterator[Cause]:
         """Yield what the rows and the queue show, whatever the difference is."""
-        for row, leg in self._ticks.pairs:
-            yield from self._mismatch(row, leg)
-        waiting = tick(self._ticks.rows, self._notes)
+        for row, found in self._ticks.pairs:
+            yield from self._mismatch(row, found.movement, found.fit is Fit.PART)
+        waiting = tick(self._ticks.rows, list(self._notes), self._history)
         for row, key in [
-            *((row, self._notes[leg]) for row, leg in waiting.pairs),
+            *((row, self._notes[found.movement]) for row, found in waiting.pairs),
             *((r, "") for r in waiting.rows),
         ]:
             if self._first <= row.day <= self._last:
@@ -112,7 +116,7 @@ class _Search:
         for leg in (leg for leg in self._unticked if not self._is_covered(leg)):
             if leg.mark and gap == -leg.amount and self._twin(leg):
                 yield self._extra(leg)
-            elif gap == -2 * leg.amount or leg.amount + gap in swaps(leg.amount):
+            elif gap == -2 * leg.amount or leg.amount + gap in _swaps(leg.amount):
                 yield _altered(leg, leg.amount + gap, "it may be")
             elif leg.mark and leg.mark.date > self._last and gap == -leg.amount:
                 yield _timing(leg, gap, f"the bank posted it on {leg.mark.date}")
@@ -142,6 +146,9 @@ class _Search:
             message = f"{cite(late[0].entry)} comes after rows from {began} on, and so counts them again."
             hint = "Give it the day and the balance with which the first statement begins."
             yield Cause(CauseKind.OPENING, left, message, f"{hint} {_AMEND}", entry=late[0].entry)
+        elif later := self._opened_later():
+            message = f"The books of {account} begin later, with {cite(later)}."
+            yield Cause(CauseKind.OPENING, left, message, "Check the date.", entry=later)
         elif not self._ledger.knows_balance(account):
             hint = "Book what it held before its first entry against Equity."
             yield Cause(CauseKind.OPENING, left, f"{account} has no opening balance.", hint)
@@ -150,6 +157,13 @@ class _Search:
                 f"The statement begins with {start.amount:f} on {start.date}, but the books hold {held:f}."
             )
             yield Cause(CauseKind.OPENING, left, message, "Import or reconcile the statement before it.")
+
+    def _opened_later(self) -> Entry | None:
+        if self._found.books:
+            return None
+        legs = legs_of(self._books.entries, self._found.account, self._found.currency)
+        first = next((leg.entry for leg in legs), None)
+        return first if first and first.date > self._last and is_opening(first, self._books) else None
 
     def _take(self, verdict: Verdict) -> None:
         row, found = verdict.note.row, self._found
@@ -167,13 +181,14 @@ class _Search:
         )
         return next((keys.pop(0) for other in (row, *alike) if (keys := self._queued.get(other))), "")
 
-    def _counts(self, leg: Leg) -> bool:
+    def _counts(self, leg: Movement) -> bool:
         return self._first <= leg.entry.date <= self._last
 
-    def _is_covered(self, leg: Leg) -> bool:
-        return any(listing.span[0] <= leg.day <= listing.span[1] for listing in self._listings)
+    def _is_covered(self, leg: Movement) -> bool:
+        return any(listing.span[0] <= bank_day(leg) <= listing.span[1] for listing in self._listings)
 
-    def _mismatch(self, row: Row, leg: Leg) -> Iterator[Cause]:
+    def _mismatch(self, row: Row, leg: Movement, is_part: bool) -> Iterator[Cause]:
+        leg = replace(leg, amount=row.bank.amount) if is_part else leg
         in_books, at_bank = leg.entry.date <= self._last, row.day <= self._last
         if in_books != at_bank:
             amount = row.bank.amount if at_bank else -leg.amount
@@ -190,7 +205,7 @@ class _Search:
         hint = "Its entry was removed or rejected. Import the statement again, or `beanproof add` it."
         return Cause(CauseKind.MISSING, amount, f"{what} is not in the books.", hint, True)
 
-    def _extra(self, leg: Leg) -> Cause:
+    def _extra(self, leg: Movement) -> Cause:
         what, certain = f"{cite(leg.entry)}, for {leg.amount:f},", self._is_covered(leg)
         if twin := self._twin(leg):
             message = f"{what} {'repeats' if certain else 'may repeat'} {cite(twin.entry)}."
@@ -200,7 +215,7 @@ class _Search:
         message = f"{what} has matched no row of a statement."
         return Cause(CauseKind.UNMATCHED, -leg.amount, message, hint, certain, leg.entry)
 
-    def _twin(self, leg: Leg) -> Leg | None:
+    def _twin(self, leg: Movement) -> Movement | None:
         """An earlier entry that is the same again, or the bank's own entry for one that was typed."""
         for other in self._by_amount[leg.amount]:
             if other.entry is leg.entry or abs((other.entry.date - leg.entry.date).days) > WINDOW_DAYS:
@@ -215,14 +230,14 @@ class _Search:
         return None
 
     @cached_property
-    def _by_amount(self) -> dict[Decimal, list[Leg]]:
+    def _by_amount(self) -> dict[Decimal, list[Movement]]:
         found = defaultdict(list)
         for leg in self._legs:
             found[leg.amount].append(leg)
         return found
 
     @cached_property
-    def _left(self) -> set[Leg]:
+    def _left(self) -> set[Movement]:
         return set(self._ticks.legs)
 
     def _elsewhere(self, gap: Decimal) -> Iterator[Cause]:
@@ -240,16 +255,28 @@ class _Search:
                         yield Cause(CauseKind.OTHER_ACCOUNT, gap, message, _AMEND, entry=entry)
 
 
-def _altered(leg: Leg, right: Decimal, source: str) -> Cause:
+def _altered(leg: Movement, right: Decimal, source: str) -> Cause:
     kind, slip = CauseKind.WRONG_AMOUNT, ""
     if right == -leg.amount:
         kind, slip = CauseKind.WRONG_SIGN, ", with the other sign"
-    elif leg.amount in swaps(right) or right in swaps(leg.amount):
+    elif leg.amount in _swaps(right) or right in _swaps(leg.amount):
         kind, slip = CauseKind.SWAPPED_DIGITS, ", with two digits swapped"
     message = f"{cite(leg.entry)} is booked as {leg.amount:f}; {source} {right:f}{slip}."
     return Cause(kind, right - leg.amount, message, _AMEND, entry=leg.entry)
 
 
-def _timing(leg: Leg, amount: Decimal, remark: str) -> Cause:
+def _swaps(number: Decimal) -> list[Decimal]:
+    """Return the other numbers that swapping two digits gives, those of neighbours first."""
+    sign, digits, exponent = number.as_tuple()
+    digits = (0,) * (1 - int(exponent) - len(digits)) + digits
+    found = []
+    for one, other in sorted(combinations(range(len(digits)), 2), key=lambda pair: pair[1] - pair[0]):
+        swapped = list(digits)
+        swapped[one], swapped[other] = swapped[other], swapped[one]
+        found.append(Decimal((sign, tuple(swapped), int(exponent))))
+    return [other for other in found if other != number]
+
+
+def _timing(leg: Movement, amount: Decimal, remark: str) -> Cause:
     message = f"{cite(leg.entry)}, for {leg.amount:f}, is booked on that day, but {remark}."
     return Cause(CauseKind.TIMING, amount, message, f"Give it the bank's day. {_AMEND}", entry=leg.entry)

@@ -15,16 +15,15 @@ from beanproof.agent.closing.status import Status, late_entries, standings
 from beanproof.agent.closing.ticking import in_force
 from beanproof.agent.importing import Importer, Plan
 from beanproof.agent.journal.writes import Writes
+from beanproof.agent.lookup import named_account
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.verdict import STATEMENT, Draft, Verdict
 from beanproof.errors import BeanproofError
 from beanproof.findings import Severity
-from beanproof.ledger.trial.objections import nearest_accounts
 from beanproof.notes import Note
 from beanproof.records import Entry, Posting
 
-_AHEAD = datetime.timedelta(31)
-"""An assertion far in the future, as after a slip in the year, would refuse every entry until then."""
+_DAY, _MONTH = datetime.timedelta(1), datetime.timedelta(31)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +53,12 @@ class Closing:
         The balance may be text as a person types it, such as "-1,234.50" or "80 EUR".
         """
         self._ledger.refresh()
-        books, account = self._ledger.books, self._named(account)
-        latest = max([datetime.date.today(), *(entry.date for entry in books.entries[-1:])])
-        if date - latest > _AHEAD:
+        books, account = self._ledger.books, named_account(account, self._ledger.books)
+        # An assertion in the future would refuse every entry until then. A bank may be a time zone ahead,
+        # and books that are kept ahead of the clock may be closed at the end of their own last month.
+        today = datetime.date.today()
+        ahead = [entry.date for entry in books.entries[-1:] if entry.date > today]
+        if date - today > _DAY and not any(date - last <= _MONTH for last in ahead):
             raise BeanproofError(f"{date} is in the future, so no bank knows its balance.")
         if date < (opened := books.accounts[account].opened) or date.year < YEARS[0]:
             raise BeanproofError(f"{account} was not open on {date}; it opens on {opened}.")
@@ -72,7 +74,7 @@ class Closing:
     def latest(self, account: str) -> Reconciliation | None:
         """Compare the books with the closing balance of the account's latest imported statement."""
         self._ledger.refresh()
-        return self._latest(self._named(account), self._queue())
+        return self._latest(named_account(account, self._ledger.books), self._queue())
 
     def tie(self, found: Reconciliation) -> Reconciliation:
         """Compare again as the ledger now is and, if the books agree, write the `balance` line."""
@@ -85,7 +87,7 @@ class Closing:
             words = f"{found.account} held {found.statement:f} {found.currency} at the end of {found.date}"
             draft = Draft(found.assertion, 1.0, STATEMENT)
             posting = Posting(found.account, found.statement, found.currency)
-            like = Entry(found.date + datetime.timedelta(1), "", "", (posting,))
+            like = Entry(found.date + _DAY, "", "", (posting,))
             done = self._writes.declare(Verdict(Note(words, datetime.date.today()), draft, draft.text), like)
             return replace(
                 found, asserted=done.written, findings=done.findings, file=done.file, line=done.line
@@ -168,18 +170,6 @@ class Closing:
             for listing in self._writes.listings(account)
             if in_force(listing, self._ledger.books, queue)
         )
-
-    def _named(self, name: str) -> str:
-        """Find an account by its name, or by an ending that only it has, such as "visa"."""
-        accounts = self._ledger.books.accounts
-        ending = f":{name.strip().casefold()}"
-        found = (
-            [name] if name in accounts else [one for one in accounts if f":{one.casefold()}".endswith(ending)]
-        )
-        if len(found) != 1:
-            nearest = ", ".join(found or nearest_accounts(name, accounts))
-            raise BeanproofError(f"The ledger has no account {name[:200]!r}. The nearest are {nearest}.")
-        return found[0]
 
     def _currency(self, account: str, date: datetime.date, named: str) -> str:
         books = self._ledger.books

@@ -26,7 +26,7 @@ class Row(NamedTuple):
     @property
     def day(self) -> datetime.date:
         """The day on which it changed the bank's balance."""
-        return self.bank.days[1]
+        return self.bank.posted or self.bank.date
 
 
 @dataclass(frozen=True)

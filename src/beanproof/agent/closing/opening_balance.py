@@ -4,10 +4,11 @@ import datetime
 
 from beanproof.agent.closing.listings import Listing
 from beanproof.agent.closing.starting import OPENING_BALANCES, holds_openings, opening_entry
-from beanproof.agent.closing.ticking import between, legs_of
+from beanproof.agent.closing.ticking import bank_day, legs_of
 from beanproof.agent.decide import OPENS
 from beanproof.agent.opening import with_opens
 from beanproof.agent.verdict import STATEMENT, Draft, Verdict
+from beanproof.history.movements import around
 from beanproof.ledger.effects import describe
 from beanproof.ledger.ledger import Ledger
 from beanproof.ledger.render import render
@@ -20,8 +21,8 @@ def implied_opening(listing: Listing, ledger: Ledger, today: datetime.date) -> V
     start, name, books = listing.opening, listing.account, ledger.books
     if not start or not start.amount or ledger.knows_balance(name) or ledger.incomplete:
         return None
-    earlier = legs_of(between(books, datetime.date.min, start.date), name, start.currency)
-    if any(leg.day <= start.date for leg in earlier):
+    earlier = legs_of(around(books, [datetime.date.min, start.date], 0), name, start.currency)
+    if any(bank_day(leg) <= start.date for leg in earlier):
         return None
     day = max(min(start.date, *(row.bank.date for row in listing.rows)), books.accounts[name].opened)
     equity = _equity(books, day)
