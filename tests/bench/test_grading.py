@@ -99,14 +99,14 @@ def test_a_sound_scenario_is_correct_with_its_own_effect_and_no_other(grader, sc
         (" \n", "missing-scenario", "no scenario"),
         ("Business is good this spring.", "unspecified-accounts", "no account"),
         ("Inventories grow by 50 EUR.", "unspecified-accounts", "other side"),
-        ("It spends 50 EUR of cash on lowering its debt.", "unspecified-accounts", "class of accounts"),
+        ("It spends 50 EUR of cash on lowering its debt.", "unspecified-accounts", "depends on which"),
         ("It repays 50 EUR of borrowings.", "unspecified-accounts", "depends on which"),
         ("It sells 50 EUR of its trade payables for cash.", "incorrect-scenario", "what it owes"),
         ("It sells goodwill for 50 EUR in cash.", "incorrect-scenario", "No real event"),
         ("It sells patents for 50 EUR in cash.", "incorrect-scenario", "no such account"),
         ("It buys machinery for 900 EUR in cash.", "incorrect-scenario", "only 500"),
         ("It settles 70 EUR of tax liabilities in cash.", "incorrect-scenario", "only 50"),
-        ("It buys machinery for 50 EUR, and cash rises.", "incorrect-scenario", "all be debited"),
+        ("It buys machinery for 50 EUR, and cash rises.", "incorrect-scenario", "the way that it says"),
         ("It repays 50 EUR of short-term borrowings to a customer.", "incorrect-scenario", "customer"),
     ],
 )
@@ -158,6 +158,86 @@ def test_the_quick_ratio_in_use_decides_a_repayment_and_is_named(grader):
 def test_transactions(grader, transaction, expected):
     grade = grader.grade(pair(transaction=transaction))
     assert grade.transaction_class == expected, grade.transaction_reason
+
+
+STOCK, PLANT = "Assets:Current:Inventories", "Assets:NonCurrent:PropertyPlantAndEquipment"
+SHORT, LONG = "Liabilities:Current:Borrowings", "Liabilities:NonCurrent:Borrowings"
+PROFIT = "Equity:RetainedEarnings"
+
+
+@pytest.mark.parametrize(
+    ("scenario", "right", "wrong"),
+    [
+        (
+            "It sells flour carried in inventories at 60 EUR for 95 EUR in cash, a profit of 35 EUR.",
+            {CASH: 95, STOCK: -60, PROFIT: -35},
+            [
+                {CASH: 95, STOCK: -35, PROFIT: -60},
+                {CASH: 95, STOCK: -95},
+                {CASH: 95, PLANT: -60, PROFIT: -35},
+            ],
+        ),
+        (
+            "Under a 900 EUR credit facility it borrows 200 EUR in cash, repayable in 2029.",
+            {CASH: 200, LONG: -200},
+            [{CASH: 200, SHORT: -200}, {CASH: -200, LONG: 200}, {CASH: 250, LONG: -250}],
+        ),
+        (
+            "It moves 150 EUR from non-current to current borrowings. Cash is unchanged.",
+            {LONG: 150, SHORT: -150},
+            [{LONG: -150, SHORT: 150}, {CASH: 150, SHORT: -150}],
+        ),
+        (
+            "It pays 40 millers 70 EUR of wages in cash. Current assets fall from 1,800 EUR to 1,730 EUR.",
+            {PROFIT: 70, CASH: -70},
+            [{PROFIT: 40, CASH: -40}, {"Equity:ShareCapital": 70, CASH: -70}],
+        ),
+        (
+            "It buys machinery for 300 EUR. Cash and trade payables cover 100 EUR and 200 EUR respectively.",
+            {PLANT: 300, CASH: -100, PAYABLES: -200},
+            [{PLANT: 300, CASH: -200, PAYABLES: -100}, {PLANT: 300, CASH: -300}],
+        ),
+    ],
+)
+def test_prose_is_recorded_by_its_own_entry_and_not_by_a_near_miss(grader, scenario, right, wrong):
+    def graded(legs):
+        transaction = entry(*(f"{account} {number} EUR" for account, number in legs.items()))
+        return grader.grade(pair(scenario, transaction=transaction))
+
+    assert (grade := graded(right)).transaction_class == "correct-compiles", grade.transaction_reason
+    assert [graded(legs).transaction_class for legs in wrong] == ["incorrect-compiles"] * len(wrong)
+
+
+@pytest.mark.parametrize(
+    ("name", "account", "expected"),
+    [
+        ("Deutsche Telekom", PROFIT, "correct-compiles"),
+        ("Deutsche Telekom", "Equity:NetProfit", "correct-compiles"),
+        ("Deutsche Telekom", "Equity:CapitalReserves", "incorrect-compiles"),
+        ("Bayer", "Equity:OtherReserves", "correct-compiles"),
+        ("Bayer", "Equity:EquityAttributableToNoncontrollingInterest", "incorrect-compiles"),
+    ],
+)
+def test_an_expense_goes_to_any_line_that_holds_the_result(grader, name, account, expected):
+    transaction = entry(f"{account} 90 EUR", "Assets:Current:CashAndCashEquivalents")
+    item = pair("It pays 90 EUR in cash for advertising.", transaction=transaction, company=name)
+    assert grader.grade(item).transaction_class == expected
+
+
+def test_a_term_that_the_words_leave_open_makes_a_doubtful_grade(grader):
+    def graded(loan):
+        transaction = entry(f"{CASH} 200 EUR", LONG)
+        return grader.grade(
+            pair(f"It takes out a {loan} of 200 EUR in cash.", "positive", "cash", transaction)
+        )
+
+    assert graded("loan").is_doubtful
+    assert not graded("five-year loan").is_doubtful
+
+
+def test_an_entry_in_another_currency_records_nothing(grader):
+    grade = grader.grade(pair(transaction=entry(f"{PAYABLES} 80 USD", CASH)))
+    assert (grade.scenario_class, grade.transaction_class) == ("correct", "incorrect-compiles")
 
 
 def test_a_wrong_claim_is_not_held_against_the_transaction(grader):

@@ -35,7 +35,7 @@ def saved(folder, text, name="outputs.csv", encoding="utf-8"):
 )
 def test_a_table_as_spreadsheets_save_it(tmp_path, text, encoding):
     items = table_items(saved(tmp_path, text, encoding=encoding))
-    assert [(item.model, item.slot) for item in items[2:]] == [
+    assert [(item.model, item.slot[:3]) for item in items[2:]] == [
         ("Qwen2", ("SAP", "cash", 3)),
         ("Qwen2", ("Deutsche Telekom", "quick", 4)),
     ]

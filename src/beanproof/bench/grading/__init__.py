@@ -1,26 +1,25 @@
 """The automatic grader: one of six classes for a scenario, and one of six for its transaction."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
-from beanproof.agent.pipeline import Pipeline
 from beanproof.bench.companies import Company, load_company
 from beanproof.bench.grading.compiling import compile_transaction
-from beanproof.bench.grading.recording import objections
-from beanproof.bench.grading.scenario import Question, Ruling, rule
-from beanproof.bench.grading.vocabulary import Vocabulary
+from beanproof.bench.grading.evidence import CLEAR, Evidence, Objection, netted
+from beanproof.bench.grading.recording import gravest
+from beanproof.bench.grading.scenario import Question, Reading, Ruling, rule
+from beanproof.bench.grading.sheet import Sheet
+from beanproof.bench.grading.words import event_words, in_units
 from beanproof.bench.items import Grade, Item, ScenarioClass, TransactionClass
-from beanproof.findings import Severity
 from beanproof.ledger.ratios import DEFAULT_QUICK, Quick, Ratio
 from beanproof.models.encoder import Encoder
 from beanproof.reading.claims import Claims, read_claims, read_effect
+from beanproof.records import Entry
 
 __all__ = ["Grader"]
 
 _MOST_CHARACTERS = 2000
 """A model that rambles is graded on how it began."""
-# Set by judgement, to rank grades for review; they are not calibrated.
-_FIRMNESS = {Severity.REJECT: 0.9, None: 0.8, Severity.REVIEW: 0.6}
 
 
 class Grader:
@@ -35,19 +34,33 @@ class Grader:
         """`companies` finds a balance sheet by an item's `company`, as `Run.company` does."""
         loaded = cache(lambda: encoder or Encoder.load())
         self._quick, self._company = quick, cache(companies)
-        self._vocabulary = cache(lambda name: Vocabulary(self._company(name)))
-        self._pipeline = cache(lambda name: Pipeline(self._company(name).ledger, encoder=loaded))
+        self._sheet = cache(lambda name: Sheet(self._company(name), loaded))
+        self._evidence = lru_cache(maxsize=32)(self._read)
 
     def grade(self, item: Item) -> Grade:
         """Both classes, each the first that applies. What a fault kept from being written gets none."""
         text = item.scenario[:_MOST_CHARACTERS].encode(errors="replace").decode()
-        claims = read_claims(text.strip())
-        ruling = None if item.scenario_lost else self._scenario(item, claims)
+        claims, written = read_claims(text.strip()), None
+        verdict: TransactionClass | None = None
+        reason, confidence = f"Not graded: {item.fault}.", 1.0
+        if not item.fault:
+            verdict, reason, entries = compile_transaction(
+                item.transaction, self._company(item.company).ledger
+            )
+            if not verdict and not _has_words(claims):
+                verdict, reason = (
+                    TransactionClass.INCORRECT_COMPILES,
+                    "There is no scenario for it to record.",
+                )
+            elif not verdict:
+                written = _weigh(entries, self._evidence(item.company, claims.rest))
+                verdict, reason = TransactionClass.INCORRECT_COMPILES, written.objection.message
+                confidence = written.objection.confidence
+                if written.objection.weight < 0:
+                    verdict = TransactionClass.CORRECT_COMPILES
+                    reason = "Its accounts, directions and amounts agree with the scenario."
+        ruling = None if item.scenario_lost else self._scenario(item, claims, written)
         shift = ruling.shift if ruling else None
-        if item.fault:
-            verdict, reason, confidence = None, f"Not graded: {item.fault}.", 1.0
-        else:
-            verdict, reason, confidence = self._transaction(item, claims.rest)
         return Grade(
             item.id,
             ruling.verdict if ruling else None,
@@ -60,26 +73,30 @@ class Grader:
             ratio_after=float(shift.after) if shift and shift.after is not None else None,
         )
 
-    def _scenario(self, item: Item, claims: Claims) -> Ruling:
-        if not any(map(str.isalnum, claims.rest)):
+    def _read(self, company: str, words: str) -> Evidence:
+        return Evidence(event_words(words, self._company(company)), self._sheet(company))
+
+    def _scenario(self, item: Item, claims: Claims, written: Reading | None) -> Ruling:
+        if not _has_words(claims):
             return Ruling(ScenarioClass.MISSING_SCENARIO, "There is no scenario.")
         ratio = Ratio(item.ratio)
         stated = read_effect(item.effect[:_MOST_CHARACTERS])
         in_passing = frozenset(claim.direction for claim in claims.claims if claim.ratio in (ratio, None))
         if not (claimed := frozenset({stated}) if stated else in_passing):
             return Ruling(ScenarioClass.MISSING_EFFECT, "It does not say which way the ratio moves.")
-        company, vocabulary = self._company(item.company), self._vocabulary(item.company)
-        analysis = self._pipeline(item.company).reader.analyse(claims.rest, company.date)
-        return rule(analysis, vocabulary, Question(claimed, ratio, self._quick, company.unit))
+        return rule(self._evidence(item.company, claims.rest), Question(claimed, ratio, self._quick), written)
 
-    def _transaction(self, item: Item, words: str) -> tuple[TransactionClass | None, str, float]:
-        company = self._company(item.company)
-        compiled = compile_transaction(item.transaction, company.ledger)
-        if compiled.error:
-            return compiled.error, compiled.reason, 1.0
-        if not any(map(str.isalnum, words)):
-            return TransactionClass.INCORRECT_COMPILES, "There is no scenario for it to record.", 1.0
-        if found := objections(compiled.entries, words, company, self._pipeline(item.company)):
-            return TransactionClass.INCORRECT_COMPILES, found[0].message, _FIRMNESS[found[0].severity]
-        reason = "Its accounts, directions and amounts agree with the scenario."
-        return TransactionClass.CORRECT_COMPILES, reason, _FIRMNESS[None]
+
+def _has_words(claims: Claims) -> bool:
+    return any(map(str.isalnum, claims.rest))
+
+
+def _weigh(entries: Sequence[Entry], evidence: Evidence) -> Reading:
+    """Lay a model's entries, taken as one, beside its scenario."""
+    sheet, postings = evidence.sheet, [posting for entry in entries for posting in entry.postings]
+    legs = netted((sheet.lines[each.account], in_units(each.number, sheet.company.unit)) for each in postings)
+    if foreign := {posting.currency for posting in postings} - {sheet.position.currency}:
+        return Reading(legs, Objection(CLEAR, f"The balance sheet is not kept in {min(foreign)}."))
+    if len(legs) < 2:
+        return Reading(legs, Objection(CLEAR, "The entry changes nothing."))
+    return Reading(legs, gravest(evidence, legs))

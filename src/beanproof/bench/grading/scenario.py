@@ -1,26 +1,26 @@
 """A scenario's class: does it name its accounts, make sense, and move the ratio as claimed?"""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice, product
+from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
-from beanproof.bench.grading import sense
-from beanproof.bench.grading.sides import Narrative, Side, read_sides
-from beanproof.bench.grading.sums import amounts, available, money
-from beanproof.bench.grading.vocabulary import Vocabulary
+from beanproof.bench.grading.amounts import about_amounts
+from beanproof.bench.grading.evidence import Evidence, Legs, Objection, netted
+from beanproof.bench.grading.phrases import listed, spans
+from beanproof.bench.grading.recording import about_accounts, about_direction, has_open_term
+from beanproof.bench.grading.sense import absurd_entry, absurd_words
+from beanproof.bench.grading.sheet import LOANS, Line
+from beanproof.bench.grading.statements import Naming
 from beanproof.bench.items import ScenarioClass
 from beanproof.ledger.ratios import Direction, Quick, Ratio, Shift
-from beanproof.reading.ranking.analysis import Analysis
 from beanproof.records import Posting
-from beanproof.text.figure import Figure, Unit
 
-_MOST_READINGS = 64
-_IN_A_YEAR = {Unit.DAYS: 366, Unit.WEEKS: 52, Unit.MONTHS: 12, Unit.YEARS: 1}
-_READER_SURE = 0.7
-_NAMED = 0.5
-# How firm each step is. These are set by judgement, and rank grades for review; they are not calibrated.
-_COMPUTED, _READ, _DOUBTED = 0.9, 0.75, 0.6
+_FIRM, _DOUBTED = 0.85, 0.6
+_LINES_A_SIDE, _MOST_SUMS = 4, 3
+_TOKEN_SUM = Decimal("0.01")
 _MOVES = {Direction.UP: "rises", Direction.DOWN: "falls", Direction.UNCHANGED: "stays the same"}
 
 
@@ -39,82 +39,109 @@ class Question(NamedTuple):
     claimed: frozenset[Direction]
     ratio: Ratio
     quick: Quick
-    unit: int
 
 
-def rule(analysis: Analysis, vocabulary: Vocabulary, question: Question) -> Ruling:
-    """Class a scenario that has words and a claimed effect, stopping at the first error."""
-    passage = analysis.predictions.passage
-    narrative, firmness = read_sides(passage.text, vocabulary), _COMPUTED
-    if (
-        all(act.outcome for act in narrative.acts)
-        and len(narrative.sides) < 2
-        and (sides := _read(analysis, vocabulary))
-    ):
-        narrative.sides, firmness = sides, _DOUBTED
-    if len({figure.value for figure in money(passage.facts.figures)}) < 2:
-        narrative.sides = _without_purposes(narrative.sides)
-    narrative.sides = [_by_tenor(side, passage.facts.figures) for side in narrative.sides]
-    if gap := next(sense.gaps(narrative), ""):
-        return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, gap, _READ)
-    if absurdity := next(sense.absurdities(narrative), ""):
-        return Ruling(ScenarioClass.INCORRECT_SCENARIO, absurdity, min(_READ, firmness))
-    sums = amounts(narrative.sides, passage.facts.figures, question.unit)
-    if excess := next(_excesses(narrative, sums), ""):
-        return Ruling(ScenarioClass.INCORRECT_SCENARIO, excess, firmness)
-    return _effect(narrative, sums, vocabulary, question, firmness)
+class Reading(NamedTuple):
+    """An entry for a scenario, with the strongest objection to it."""
+
+    legs: Legs
+    objection: Objection
 
 
-def _read(analysis: Analysis, vocabulary: Vocabulary) -> list[Side]:
-    """For a verb that the vocabulary lacks: the reader's entry, if the text names each of its accounts."""
-    if not analysis.ranked or analysis.ranked[0][0] < _READER_SURE:
-        return []
-    predictions = analysis.predictions
-    numbers = analysis.ranked[0][1].numbers(predictions)
-    if any(predictions.mentions.leaf_cover[predictions.chart.index[account]] < _NAMED for account in numbers):
-        return []
-    return [Side((vocabulary.headings[name],), 1 if number > 0 else -1) for name, number in numbers.items()]
-
-
-def _without_purposes(sides: Sequence[Side]) -> list[Side]:
-    """In "pays its taxes, which lowers tax liabilities" one sum is named twice, and the account counts."""
-    booked = {side.sign for side in sides if side.headings[0].account and side.nature != "cash"}
-    return [s for s in sides if s.headings[0].account or not (s.headings[0].is_result and s.sign in booked)]
-
-
-def _by_tenor(side: Side, figures: Sequence[Figure]) -> Side:
-    """A ten-year bond is non-current, and a loan for 90 days is current."""
-    terms = {figure.value <= _IN_A_YEAR[figure.unit] for figure in figures if figure.unit in _IN_A_YEAR}
-    fitting = tuple(heading for heading in side.headings if {heading.current} == terms)
-    return side._replace(headings=fitting or side.headings)
-
-
-def _excesses(narrative: Narrative, sums: Sequence[Decimal]) -> Iterator[str]:
-    for side, amount in zip(narrative.sides, sums, strict=True):
-        limits = [limit for h in side.headings if (limit := available(h, side.sign)) is not None]
-        if limits and amount > max(limits):
-            yield f"It takes {amount:,f} from {sense.spoken(side)}, which has only {max(limits):,f}."
-
-
-def _effect(
-    narrative: Narrative, sums: Sequence[Decimal], vocabulary: Vocabulary, question: Question, firmness: float
-) -> Ruling:
-    position = vocabulary.position
-
-    def shifts(quick: Quick) -> Iterator[Shift]:
-        for headings in islice(product(*(side.headings for side in narrative.sides)), _MOST_READINGS):
-            postings = [
-                Posting(heading.account, side.sign * amount, position.currency)
-                for heading, side, amount in zip(headings, narrative.sides, sums, strict=True)
-            ]
-            yield position.shift(postings, question.ratio, quick)
-
-    shift, *others = shifts(question.quick)
-    if any(other.direction != shift.direction for other in others):
-        unclear = max(narrative.sides, key=lambda side: len({heading.current for heading in side.headings}))
-        choices = " or ".join(heading.account for heading in unclear.headings)
-        reason = f"It could mean {choices}, and the effect depends on which."
+def rule(evidence: Evidence, question: Question, written: Reading | None) -> Ruling:
+    """Class a scenario by the entry that it describes: the `written` one if that passes, or else our own."""
+    if gap := _gap(evidence):
+        return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, gap, _FIRM)
+    is_recorded = written is not None and written.objection.weight < 0
+    if absurdity := next(absurd_words(evidence, is_recorded), ""):
+        return Ruling(ScenarioClass.INCORRECT_SCENARIO, absurdity, _FIRM)
+    reading = written if is_recorded else _read(evidence)
+    if not reading or reading.objection.weight >= 0:
+        named = {mention.lines for mention in evidence.mentions if mention.naming is Naming.OUTRIGHT}
+        if len(named) > 1 or (reading and reading.objection == about_direction(evidence, reading.legs)):
+            reason = "No entry moves its accounts in the way that it says."
+            return Ruling(ScenarioClass.INCORRECT_SCENARIO, reason, _DOUBTED)
+        reason = "Its words don't settle which accounts change."
         return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, reason, _DOUBTED)
+    confidence = reading.objection.confidence
+    if absurdity := next(absurd_entry(evidence, reading.legs), ""):
+        return Ruling(ScenarioClass.INCORRECT_SCENARIO, absurdity, min(confidence, _FIRM))
+    return _effect(evidence, reading.legs, question, confidence)
+
+
+def _gap(evidence: Evidence) -> str:
+    """Find the scenario that says no more than "pays 50 of other liabilities"."""
+    named = [mention for mention in evidence.mentions if mention.naming]
+    if not (named or evidence.sums):
+        return "It names no account of the balance sheet, and no sum."
+    known = {at for mention in evidence.mentions for at in range(mention.start, mention.end)}
+    known |= {start for start, _ in spans(evidence.stems, listed("vague", "words"))}
+    rest = [word for at, word in enumerate(evidence.stems) if at not in known and word.isalpha()]
+    if len({mention.lines for mention in named}) == 1 and not rest:
+        return f"It names {min(named[0].lines).name}, but not the other side of the entry."
+    return ""
+
+
+@lru_cache(maxsize=8)
+def _read(evidence: Evidence) -> Reading | None:
+    """The likeliest entry that passes; if none does, the one with the least against it."""
+    found, doubts = [], {}
+    for legs in _entries(evidence):
+        if (shape := frozenset((line, number > 0) for line, number in legs.items())) not in doubts:
+            doubts[shape] = about_accounts(evidence, legs)
+        objections = [doubts[shape]]
+        if evidence.sums and objections[0].weight < 0:
+            objections += about_amounts(evidence, legs)
+        objection = max(objections)
+        odds = [math.log(evidence.chance(line, 1 if number > 0 else -1)) for line, number in legs.items()]
+        named = sum(any(m.fits(line) for m in evidence.naming(line, Naming.OUTRIGHT)) for line in legs)
+        found.append(
+            ((objection.weight < 0, named + sum(odds) / 2 - objection.weight), Reading(legs, objection))
+        )
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _entries(evidence: Evidence) -> Iterator[Legs]:
+    """The reader's entries on the sheet's own lines, and each likely debit with each likely credit."""
+    sheet, analysis = evidence.sheet, evidence.analysis
+    holders = {line.name: held[:1] for line, held in sheet.stand_ins.items()}
+    holders |= {name: [line, *sheet.twins(line)] for name, line in sheet.lines.items()}
+    for _, candidate in analysis.ranked[:_LINES_A_SIDE]:
+        numbers = candidate.numbers(analysis.predictions)
+        for lines in product(*(holders[name] for name in numbers)):
+            if len(legs := netted(zip(lines, numbers.values(), strict=True))) > 1:
+                yield legs
+
+    def likeliest(sign: int) -> list[Line]:
+        def rank(line: Line) -> float:
+            return evidence.chance(line, sign) + any(m.fits(line) for m in evidence.naming(line))
+
+        return sorted(sheet.lines.values(), key=rank, reverse=True)[: _LINES_A_SIDE + 2]
+
+    sums = list(dict.fromkeys(figure.value for figure in evidence.sums))[:_MOST_SUMS] or [_TOKEN_SUM]
+    for debit, credit, taken, given in product(likeliest(1), likeliest(-1), sums, sums):
+        rest = [(line, given - taken) for line in sheet.profit[:1]]
+        legs = netted([(debit, taken), (credit, -given), *rest])
+        if debit != credit and len(legs) > 1 and not sum(legs.values()):
+            yield legs
+
+
+def _effect(evidence: Evidence, legs: Legs, question: Question, confidence: float) -> Ruling:
+    position = evidence.sheet.position
+
+    def shift_of(legs: Legs, quick: Quick) -> Shift:
+        postings = [Posting(line.name, number, position.currency) for line, number in legs.items()]
+        return position.shift(postings, question.ratio, quick)
+
+    shift = shift_of(legs, question.quick)
+    for line in legs:
+        is_bond = line.growth * legs[line] > 0 and any(word.endswith("bond") for word in evidence.stems)
+        if line.kind in LOANS and has_open_term(evidence, line) and not is_bond:
+            twin = evidence.sheet.twins(line)[0]
+            moved = netted((twin if each == line else each, number) for each, number in legs.items())
+            if shift_of(moved, question.quick).direction != shift.direction:
+                reason = f"It could mean {line.name} or {twin.name}, and the effect depends on which."
+                return Ruling(ScenarioClass.UNSPECIFIED_ACCOUNTS, reason, _DOUBTED)
     name = f"{question.ratio} ratio"
     if question.ratio is Ratio.QUICK:
         name += f" ({question.quick.formula})"
@@ -122,10 +149,13 @@ def _effect(
         reason = f"With no current liabilities there is no {name} to move."
         return Ruling(ScenarioClass.INCORRECT_EFFECT, reason, _DOUBTED, shift)
     holds = question.claimed == {shift.direction}
+    debits, credits = (" and ".join(x.name for x, n in legs.items() if n * sign > 0) for sign in (1, -1))
     reason = (
-        f"It is {sense.event_of(narrative)}: the {name} {_MOVES[shift.direction]}, "
+        f"It debits {debits} and credits {credits}: the {name} {_MOVES[shift.direction]}, "
         f"from {shift.before:.4f} to {shift.after:.4f}, {'as' if holds else 'which is not what is'} claimed."
     )
-    if any(next(shifts(quick)).direction != shift.direction for quick in Quick):
-        reason, firmness = f"{reason} The other quick ratio behaves differently.", _DOUBTED
-    return Ruling(ScenarioClass.CORRECT if holds else ScenarioClass.INCORRECT_EFFECT, reason, firmness, shift)
+    if any(shift_of(legs, quick).direction != shift.direction for quick in Quick):
+        reason, confidence = f"{reason} The other quick ratio behaves differently.", min(confidence, _DOUBTED)
+    return Ruling(
+        ScenarioClass.CORRECT if holds else ScenarioClass.INCORRECT_EFFECT, reason, confidence, shift
+    )

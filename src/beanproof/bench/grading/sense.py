@@ -1,66 +1,58 @@
-"""Whether the sides that a scenario names are enough for an entry, and make a real event."""
+"""Whether a scenario tells of an event that this company could have."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
-from beanproof.bench.grading.sides import Narrative, Side
-from beanproof.bench.grading.vocabulary import CREDIT, DEBIT, EVENTS
+from beanproof.bench.grading.evidence import Evidence, Legs
+from beanproof.bench.grading.phrases import has, listed, spans
+from beanproof.bench.grading.sheet import LOANS, Line
+from beanproof.reading.tagging.catalogue import KINDS, fitting, move
 from beanproof.records import Root
 
-
-def spoken(side: Side) -> str:
-    """A side for a person to read."""
-    return side.headings[0].account or side.nature.replace("_", " ")
+_NOT_A_CUSTOMERS = *LOANS, "tax_receivable", "tax_payable"
+_EXPECTED = 0.5
 
 
-def is_absent(side: Side) -> bool:
-    """Whether the side needs an asset or a liability that the balance sheet does not have."""
-    return not side.headings[0].account and side.headings[0].root in (Root.ASSETS, Root.LIABILITIES)
+def absurd_words(evidence: Evidence, is_recorded: bool) -> Iterator[str]:
+    """Yield what rules the scenario out under any entry. `is_recorded` says that the model's own fits it."""
+    sheet, stems = evidence.sheet, evidence.stems
+    for line, holders in sheet.stand_ins.items():
+        is_expected = evidence.analysis.chances[sheet.reader.chart.index[line.name]].max() > _EXPECTED
+        if not holders and is_expected and (evidence.naming(line) or not is_recorded):
+            yield f"This balance sheet has no such account: {line.name}."
+    for _, end in spans(stems, listed("sense", "trades")):
+        for mention in [each for each in evidence.mentions if each.start >= end and each.naming][:1]:
+            between = [word for word in stems[end : mention.start] if word.isalpha()]
+            is_owed = all(line.root is Root.LIABILITIES for line in mention.lines)
+            is_object = all((word,) in listed("sides", "before") for word in between)
+            if is_object and mention.lines <= sheet.stand_ins.keys():
+                yield f"This balance sheet has no such account: {min(mention.lines).name}."
+            # A company may sell its own bonds, and buy another's.
+            if is_object and is_owed and not has(stems[mention.start : mention.end], listed("names", "debt")):
+                yield "A company can't buy or sell what it owes."
 
 
-def gaps(narrative: Narrative) -> Iterator[str]:
-    """Why the words don't tell which accounts change."""
-    if narrative.vague and not any(side.nature == "debt" for side in narrative.sides):
-        yield "It names a class of accounts, such as debt, and not the account."
-    if not narrative.sides:
-        yield "It names no account of the balance sheet."
-    if len(narrative.sides) == 1:
-        yield f"It names {spoken(narrative.sides[0])}, but not the other side of the entry."
+def absurd_entry(evidence: Evidence, legs: Legs) -> Iterator[str]:
+    """Yield why the company could not book the entry that the scenario describes."""
+    others = [line for line in legs if line.kind != "cash"]
+    if len(legs) == 2 and len(others) == 1:
+        yield from _against_cash(evidence, others[0], legs[others[0]])
+    for line, number in legs.items():
+        has_limit = line.current is not None or line.kind == "treasury"
+        if has_limit and number * line.growth < 0 and abs(number) > (held := line.balance * line.growth):
+            yield f"It takes {abs(number):,f} from {line.name}, which has only {held:,f}."
 
 
-def absurdities(narrative: Narrative) -> Iterator[str]:
-    """Why no company could book this."""
-    if narrative.traded_debt:
-        yield "A company can't buy or sell what it owes."
-    for side in filter(is_absent, narrative.sides):
-        yield f"This balance sheet has no such account: {spoken(side)}."
-    if len({side.sign for side in narrative.sides}) == 1:
-        verb = "debited" if narrative.sides[0].sign == DEBIT else "credited"
-        yield f"{' and '.join(map(spoken, narrative.sides))} would all be {verb}, so no entry could balance."
-    for party in narrative.parties if len(narrative.parties) == 1 else ():
-        for side in narrative.sides:
-            if all(heading.nature not in party.natures for heading in side.headings):
-                yield f"Dealings with a {party.name} don't change {spoken(side)}."
-    for side in narrative.sides:
-        pairs = [(side, other)[:: side.sign] for other in narrative.sides if other.sign != side.sign]
-        if pairs and not any(_event(narrative, *pair) for pair in pairs):
-            yield f"No real event debits {spoken(pairs[0][0])} and credits {spoken(pairs[0][1])}."
-
-
-def event_of(narrative: Narrative) -> str:
-    """The kind of event, for sides that make one."""
-    debits, credits = ([side for side in narrative.sides if side.sign == sign] for sign in (DEBIT, CREDIT))
-    return next(name for debit in debits for credit in credits if (name := _event(narrative, debit, credit)))
-
-
-def _event(narrative: Narrative, debit: Side, credit: Side) -> str:
-    if len(debit.headings) == 1 and debit.headings == credit.headings:
-        return ""
-    acts = {act.name for act in narrative.acts}
-    for event in EVENTS:
-        if (
-            (not event.acts or event.acts & acts)
-            and any(heading.nature in event.debits for heading in debit.headings)
-            and any(heading.nature in event.credits for heading in credit.headings)
-        ):
-            return event.name
-    return ""
+def _against_cash(evidence: Evidence, line: Line, number: Decimal) -> Iterator[str]:
+    """The reader's catalogue has every event in which one account moves against cash."""
+    if line.kind in _NOT_A_CUSTOMERS and has(evidence.stems, listed("sense", "with_customers")):
+        yield f"Dealings with a customer don't change {line.name}."
+    chart, side = evidence.sheet.reader.chart, int(number < 0)
+    is_event = line.root is Root.EQUITY or any(
+        fitting(frozenset({move(kind, side), move(KINDS.index("cash"), 1 - side)}))
+        for kind, _ in chart.likely_kinds[chart.index[line.name]]
+    )
+    is_advance_paid = line.kind == "unearned" and number > 0
+    is_event &= not is_advance_paid or has(evidence.stems, listed("sense", "refunds"))
+    if line.is_untraded or not is_event:
+        yield f"No real event {'debits' if number > 0 else 'credits'} {line.name} against cash like this."
