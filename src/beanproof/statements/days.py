@@ -18,6 +18,11 @@ _ZONE = r"(?:(?:z|utc|gmt|msk|[a-z]{1,2}[sde]?t)\b)? ?(?:[+-]\d\d?(?::?\d\d)?\b)
 _CLOCK = re.compile(rf"(?:t|\b)\d\d?[:h]\d\d(?::\d\d(?:[.,:]\d+)?)? ?(?:[ap]\.?m\b\.?)? ?{_ZONE}")
 _AFTER_ISO = re.compile(r"(?<=^\d{4}-\d\d-\d\d)(?:[ t-]\d\d\.\d\d.*|z|[+-]\d\d:\d\d)$")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[ t]?\d{6}(?:\.\d{3})?z?)? ?(?:\[.*\])?")
+_ERA = re.compile(
+    r"(?:(?P<era>[hr]|平成|令和)|(?=1[01]\d\D))(?P<year>\d{1,3})(?P<rest>([./-])\d\d?\4\d\d?|年.*)"
+)
+_ERAS = {"h": 1988, "平成": 1988, "r": 2018, "令和": 2018, "": 1911}
+"""The year before the first of Japan's eras, and of Taiwan's, whose years have three digits."""
 _SERIALS = range(32874, 73051)
 """A spreadsheet's day numbers from 1990 to 2099."""
 _BUDDHIST_YEARS, _BUDDHIST_OFFSET = range(2520, 2650), 543
@@ -30,7 +35,9 @@ def readings(cell: Cell) -> Days:
     if not 6 <= len(text) <= 60 or re.search(r"[;|]", text):
         return {}
     text = _CLOCK.sub(" ", _AFTER_ISO.sub("", text)).strip()
-    if compact := _COMPACT.fullmatch(text):
+    if era := _ERA.fullmatch(text):
+        text = f"{int(era['year']) + _ERAS[era['era'] or '']}{era['rest']}"
+    elif compact := _COMPACT.fullmatch(text):
         text = "-".join(compact.groups())
     parts = [part for part in re.findall(r"[0-9]+|[^\W\d]+", text) if key(part) not in table("dates")]
     # The groups of 1 020.05 and 1.020,05 are no day, month and year.

@@ -29,6 +29,8 @@ def worded_way(text: str, is_buyer: bool, is_card: bool) -> int:
     if is_buyer and is_refund(text):
         return 1
     said = mentioned("directions", text) | (mentioned("buyer_directions", text) if is_buyer else set())
-    if not said and is_card:
+    if not is_card:
+        said |= mentioned("bank_directions", text)
+    elif not said:
         return WAYS.get(opening("card_directions", text), 0)
     return WAYS[said.pop()] if len(said) == 1 else 0

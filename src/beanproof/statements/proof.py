@@ -80,8 +80,8 @@ class Proof:
 def unbalanced(cause: str) -> StatementError:
     """Return the error for rows that don't add up to the bank's own figure."""
     return StatementError(
-        f"{cause}. A row is missing or changed. Download the statement again, with no filter, or pass "
-        "--ignore-balances to import it as it is."
+        f"{cause}. A row is missing or changed. Download the statement again, for one account and with no "
+        "filter, or pass --ignore-balances to import it as it is."
     )
 
 

@@ -66,15 +66,15 @@ def _card_sign(
     votes: Counter[int], sign: int, negative: int, count: int, by_balance: int
 ) -> tuple[int, str] | None:
     usual = 1 if 2 * negative > count else -1 if 2 * negative < count else 0
-    # A lone refund looks like a purchase with its sign turned, so one vote settles nothing unusual.
-    is_clear = votes[sign] > 3 * votes[-sign] and (votes[sign] > 1 or sign != -usual or count == 1)
+    majority = max(negative, count - negative)
+    # A refund looks like a purchase with its sign turned, so a few votes settle nothing unusual.
+    is_clear = votes[sign] > 3 * votes[-sign] and (sign != -usual or votes[sign] >= majority)
     if is_clear and (negative or sign < 0 or votes[sign] == count):
         return sign, "as its words and your books show"
     if by_balance:
         return by_balance, "as the balances show"
-    # One charge and one payment look alike, whichever has the minus.
-    majority = max(negative, count - negative)
-    is_plain = negative > 1 if usual > 0 else not negative or 4 * majority >= 3 * count
+    # One charge and one payment look alike, whichever has the minus. A lone row is a charge.
+    is_plain = negative > 1 or count == 1 if usual > 0 else not negative or 4 * majority >= 3 * count
     if usual and is_plain and votes[-usual] <= max(votes[usual], int(count > 3 and negative > 0)):
         return usual, "as most of a card's rows are charges"
     return None

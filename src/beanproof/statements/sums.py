@@ -7,12 +7,16 @@ from functools import lru_cache
 
 from beanproof.records import Books
 from beanproof.statements.statement import Cell, DecimalMark
-from beanproof.statements.words import key, table
+from beanproof.statements.words import currency_marks, key, table
 from beanproof.text.currencies import currency_group
 from beanproof.text.numerals import Number, parse_number, readings
+from beanproof.text.tokens import fold
 
 _LONGEST = 60
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](?:[.,][0-9]{1,16})?[Ee][+-]0?[0-9]")
+# Some banks pad a number with zeros, end a whole one with its mark, or negate a minus with another.
+_PADDING = re.compile(r"(?<![\d.,'\s’])0+(?=\d+[.,]\d+$)|(?<=\d)[.,]$|^--(?=\d)")
+_FLOAT_NOISE = re.compile(r"[.,]\d{1,5}(?:0{7,}|9{7,})\d\d?$")
 _MARKED = re.compile(r"(.*[\d€$£)]) ?([^\W\d]{1,6})\.?")
 
 
@@ -31,11 +35,18 @@ def _parse(text: str, mark: DecimalMark | None) -> Number | None:
     comma = None if mark is None else mark is DecimalMark.COMMA
     if len(text) > _LONGEST:
         return None
-    # Some banks pad a number with zeros, end a whole one with its mark, or negate a minus with another.
-    digits = re.sub(
-        r"(?<![\d.,'\s’])0+(?=\d+[.,]\d+$)|(?<=\d)[.,]$|^--(?=\d)", "", str(split_marker(text)[0])
-    )
-    return parse_number(digits, comma)
+    bare = _PADDING.sub("", str(split_marker(text)[0]))
+    bare = re.sub(r"[^\W\d]+/?", lambda word: "" if _is_currency_mark(word) else word[0], bare)
+    number = parse_number(bare, comma)
+    if number and _FLOAT_NOISE.search(bare) and len(number.value.as_tuple().digits) in range(15, 19):
+        return Number(round(number.value, 6))
+    return number
+
+
+def _is_currency_mark(word: re.Match[str]) -> bool:
+    """Whether it is the `R` of `R12.50` or `R 12`, and not that of `R$` or of a reference like `R0012`."""
+    rest = word.string[word.end() :]
+    return fold(word[0]) in currency_marks() and not re.fullmatch(r"\$.*|\d+", rest)
 
 
 def read_sum(cell: Cell, mark: DecimalMark | None = DecimalMark.POINT) -> Decimal | None:

@@ -60,7 +60,14 @@ def _currencies() -> Mapping[str, list[str]]:
     found = {code.lower(): [code] for code in amounts["currencies"]["codes"].split()}
     for codes, entry in (*amounts["names"].items(), *amounts["signs"].items()):
         found |= {fold(word).rstrip("."): codes.split() for word in listed(entry)}
-    return found
+    return found | {mark: [code] for mark, code in currency_marks().items()}
+
+
+@cache
+def currency_marks() -> Mapping[str, str]:
+    """Return the currency of each mark that only a statement's cells have, such as `Ft`."""
+    entries = read_table("statements", "statements")["currency_marks"].items()
+    return {fold(mark): code for code, entry in entries for mark in listed(entry)}
 
 
 def currency_in(cell: Cell, usual: str) -> str:

@@ -76,12 +76,12 @@ def _lines(physical: Sequence[str], separator: str) -> Iterator[Line]:
 def _cut_loosely(text: str, separator: str, number: int) -> list[str]:
     """Cut a line with blanks after a quote, or lone quotes inside one. A quote ends before a separator."""
     mark, blanks = re.escape(separator), " \t".replace(separator, "")
-    cell = re.compile(rf'[{blanks}]*+(?:"(.*?)"[{blanks}]*|(?!")([^{mark}]*)){mark}')
+    cell = re.compile(rf'[{blanks}]*+(?:"(.*?)(?<!\\)"[{blanks}]*|(?!")([^{mark}]*)){mark}')
     text, cells, at = text.removesuffix("\n") + separator, [], 0
     while at < len(text):
         if len(text) > _LONGEST_LOOSE_LINE or not (found := cell.match(text, at)):
             raise StatementError(f"line {number} has a quote that is not closed, or too long a cell.")
-        cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+        cells.append(found[2] if found[1] is None else re.sub(r'["\\]"', '"', found[1]))
         at = found.end()
     return cells
 

@@ -53,9 +53,11 @@ def read_amounts(
     width = len(columns.header.cells) or usual_width
     values = [
         "it has more cells than the others; quote a cell that holds the separator"
-        if _is_shifted(line, source, width, usual_width)
-        else _amount(line, sides, mark)
-        for line in lines
+        if _is_shifted(row.line, source, width, usual_width)
+        else "it is unlike the other rows, and may be a balance; delete it if so"
+        if row.is_odd
+        else _amount(row.line, sides, mark)
+        for row in rows
     ]
     return Amounts(source, mark, values, currencies, "the debit and credit columns" if is_sided else "")
 

@@ -74,16 +74,22 @@ class Arithmetic:
         proven: list[tuple[Source, int | None, Proof]] = []
         for source in sources:
             for balance in [at for at in (*balances, None) if at not in source.columns]:
-                proofs = (sample._best(source, mark, balance).proof for mark in sample._marks(source))
-                proof = max(proofs, key=lambda proof: proof.score)
-                # Unnamed numbers may agree once by chance.
-                if proof.fits and (proof.score > 0 or (source.is_named and balance in columns.balances)):
-                    proven.append((source, balance, proof))
+                readings = (sample._best(source, mark, balance) for mark in sample._marks(source))
+                if self._is_beyond_chance(best := max(readings, key=lambda reading: reading.proof.score)):
+                    proven.append((source, balance, best.proof))
             if proven and not proven[-1][2].breaks and source.is_named:
                 break
         if proven:
             return max(proven, key=lambda each: (each[2].score, -len(each[2].moved)))[:2]
         return self._unproven_source(), next(iter(columns.balances), None)
+
+    def _is_beyond_chance(self, reading: Reading) -> bool:
+        """Unnamed numbers may agree once by chance, which must not overrule a heading or change a figure."""
+        amounts, proof = reading.amounts, reading.proof
+        if reading.balance in self.columns.balances:
+            return proof.fits and (amounts.source.is_named or proof.score > 0)
+        is_bold = bool(amounts.remark) or (bool(self.columns.named) and not amounts.source.is_named)
+        return proof.fits and proof.score > (is_bold and reading.balance is not None)
 
     def _unproven_source(self) -> Source:
         columns = self.columns
@@ -109,7 +115,12 @@ class Arithmetic:
         found = [source for source in sources if all(map(self.columns.is_money, source.columns))]
         found = found or list(sources)
         paired = {at for source in found if source.amount is None for at in source.columns}
-        found = [source for source in found if source.amount not in paired]
+        by_figures = {
+            tuple(read_sum(row.line.cell(at)) for row in self.rows for at in source.columns): source
+            for source in reversed(found)
+            if source.amount not in paired
+        }
+        found = list(by_figures.values())[::-1]
         signs = {
             source: {number > 0 for row in self.rows if (number := read_sum(row.line.cell(source.amount)))}
             for source in found

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
 
 from beanproof.statements import words
 from beanproof.statements.days import column_readings, readings
 from beanproof.statements.markers import marker_way
-from beanproof.statements.statement import Cell, Form, StatementError
+from beanproof.statements.statement import Cell, Form, Line, StatementError
 from beanproof.statements.summaries import summary_of
 from beanproof.statements.sums import is_blank, read_sum
 from beanproof.statements.tables.header import Table, is_transaction
@@ -52,9 +53,9 @@ class Columns:
         self._roles[self.date] = "date"
         self.made, self.posted = self._find_days()
         self.fee = next((at for at in self.headed("fee") if self._cells[at]), None)
+        self.quantities = [at for at in self._all if "shares" in parts_of(self.header.cell(at), "units")]
         self.named, self.unnamed = self._find_sources()
         self.balances = [at for at in self.headed("balance") if self._cells[at] and not self._is_constant(at)]
-        self.quantities = [at for at in self._all if "shares" in parts_of(self.header.cell(at), "units")]
         self.marker = self._find_marker()
         self.statuses = self.headed("status") or self._unheaded(_is_status, 0.99)
         self.descriptions, self.spare_texts = self._find_texts()
@@ -78,6 +79,7 @@ class Columns:
     def numbers(self) -> list[int]:
         """The columns of numbers that no heading accounts for."""
         found = [at for at in self._unheaded(_is_sum) if not all(map(_is_serial, self._cells[at]))]
+        found = [at for at in found if at not in self.quantities]
         return sorted(found, key=lambda at: not self.is_money(at))[:_MOST_UNNAMED]
 
     def is_money(self, column: int) -> bool:
@@ -98,12 +100,38 @@ class Columns:
         )
         figures = [at for at, role in self._roles.items() if role in {"amount", "foreign"}]
         figures = sorted({*figures, *source.columns, *(() if source.is_named else self.numbers)})
+        if len(codes) == 1 and self._is_of_the_purchase(codes[0], source):
+            return None
         if len(codes) == 1 and not any(self._is_rival(at, source) for at in figures):
             return codes[0]
         # Each column of currencies goes with the nearest of amounts, on the side where the first has it.
         lean = 0.1 if codes and codes[0] < figures[0] else -0.1
         owners = {code: min(figures, key=lambda at: abs(code + lean - at)) for code in codes}
         return next((code for code in codes if owners[code] in source.columns), None)
+
+    def _is_of_the_purchase(self, code: int, source: Source) -> bool:
+        """Whether a column names another currency on just the rows whose foreign amount is another."""
+
+        def size(line: Line, columns: Sequence[int]) -> Decimal:
+            return max(abs(read_sum(line.cell(at), None) or Decimal()) for at in columns)
+
+        lines = self._rows[:_SAMPLE]
+        is_foreign = [
+            currency_in(line.cell(code), self._currency) not in {"", self._currency} for line in lines
+        ]
+        has_own_codes = any(
+            "foreign" in parts_of(self.header.cell(at))
+            and self._share(at, lambda cell: currency_in(cell, ""))
+            for at in self._all
+        )
+        return (
+            any(is_foreign)
+            and not has_own_codes
+            and any(
+                is_foreign == [size(line, [at]) not in {0, size(line, source.columns)} for line in lines]
+                for at in self.headed("foreign")
+            )
+        )
 
     def _is_rival(self, column: int, source: Source) -> bool:
         """Whether another column of amounts may be in another currency. A gross is in that of its net."""
@@ -128,7 +156,7 @@ class Columns:
             return "marker"
         if role in {*_FIGURES, "currency"} and numbers == 0 and self._share(column, readings) > 0.5:
             return "date"
-        if role in _FIGURES and numbers == 0 and self._share(column, _is_code) > 0.5:
+        if role in _FIGURES and numbers == 0 and self._share(column, is_currency) > 0.5:
             return "other" if role in {"foreign", "aside", "fee"} else "currency"
         if role == "currency" and self._share(column, _is_code) <= 0.5:
             return "" if numbers and self.is_money(column) else "other"
@@ -161,7 +189,14 @@ class Columns:
     def _find_date(self) -> int:
         if self._form.date:
             return self._flagged(self._form.date, "--date-column")
-        headed = sorted(self.headed("date"), key=lambda at: (self._rank(at), self._is_constant(at)))
+
+        def standing(column: int) -> tuple[int, ...]:
+            kind, is_constant = day_kind(self.header.cell(column)), self._is_constant(column)
+            is_listed = (found := heading(self.header.cell(column))) and found.is_listed
+            is_aside = kind == "aside" or (is_constant and not is_listed)
+            return is_aside, self._rank(column), is_constant, kind == "posted"
+
+        headed = sorted(self.headed("date"), key=standing)
         found = [at for at in headed if self._share(at, column_readings) > 0.5] or self._unheaded(readings)
         found = found or [at for at in self._all if self._share(at, readings) > 0.6] or headed
         if not found:
@@ -215,7 +250,8 @@ class Columns:
         if source.amount is not None or len(source.columns) == 2 or self._covers(source, 1):
             return source
         (own,) = source.columns
-        others = self.numbers + self.headed(*MONEY)
+        sided = [at for at in self.headed("other") if parts_of(self.header.cell(at)) & {"debit", "credit"}]
+        others = self.numbers + self.headed(*MONEY) + sided
         others = [at for at in others if at != own and self._is_pair(own, at) and self._has_money(at)]
         if not others:
             return source
@@ -288,7 +324,9 @@ class Columns:
         texts = [self._flagged(name, "--description-column") for name in self._form.descriptions]
         if not texts:
             headed = worded(self.headed("description"))
-            texts = headed + references if headed else references + notes
+            # A description may run on into columns that have no heading.
+            rest = [at for at in notes if headed and at > headed[0] and not self.header.cell(at)]
+            texts = headed + references + rest if headed else references + notes
         spare = [at for at in notes + worded(self.headed("kind")) if at not in texts]
         return texts or spare or worded(self._unheaded(_is_text)), spare
 

@@ -70,6 +70,9 @@ def heading(cell: Cell) -> Heading | None:
         return None
     if whole := _whole().get(key(cell)):
         return whole
+    plain = "".join(word for word in words_of(cell) if not is_currency(word))
+    if (whole := _whole().get(plain)) and whole.role in MONEY:
+        return whole
     words = [word for word in words_of(_BRACKETS.sub(" ", cell)) if not is_currency(word)]
     if len(words) > 1 and words[-1] in {"in", "en"} and "".join(words) not in _whole():
         words.pop()
@@ -78,7 +81,9 @@ def heading(cell: Cell) -> Heading | None:
     if bare and (bare.role not in {*MONEY, "currency"} or role in {"", "other", bare.role}):
         return bare
     if not role:
-        return None
+        # A column of amounts may be headed by its currency alone.
+        is_code = re.fullmatch(r"[A-Z]{3}\W?", cell) and is_currency(cell[:3])
+        return Heading("amount", _UNLISTED) if is_code else None
     return Heading(role, _OWN if "own" in parts and role in {"amount", "currency"} else _UNLISTED)
 
 
@@ -93,12 +98,14 @@ def _role(parts: frozenset[str]) -> str:
     order = ["aside", "foreign", "balance", "fee", "debit", "credit", "amount"]
     if not is_figure:
         order = ["aside", "foreign", "status", "other", "description", "currency", *order]
+        if parts >= {"currency", "fee"}:
+            return "other"
         if "currency" in parts:
             order.remove("other")
     return next((role for role in order if role in parts), "")
 
 
 def day_kind(cell: Cell) -> str:
-    """Return `posted` or `made` if a heading says which day its column holds."""
+    """Return `made`, `posted` or `aside` if a heading says which day its column holds."""
     kinds = parts_of(cell, "days")
-    return next((kind for kind in ("posted", "made") if kind in kinds), "")
+    return next((kind for kind in ("posted", "made", "aside") if kind in kinds), "")

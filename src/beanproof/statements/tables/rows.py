@@ -2,16 +2,19 @@
 
 import datetime
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
+from beanproof.statements import words
 from beanproof.statements.days import column_readings, dates_in, readings
-from beanproof.statements.statement import Cell, DateOrder, DecimalMark, Line
+from beanproof.statements.statement import SHEET_LINES, Cell, DateOrder, DecimalMark, Line
 from beanproof.statements.summaries import Summary, figure_in, summaries_of
 from beanproof.statements.sums import is_blank, read_sum
 from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.header import Table, is_transaction
-from beanproof.statements.words import opening
+from beanproof.statements.words import key, opening
 
 _DAY_THEN_SUM = re.compile(r"\W*\d{1,4}([./-])\d\d?\1\d{2,4}\b.*(?<![\d./])\d+[.,]\d\d(?![\d./])")
 
@@ -27,6 +30,8 @@ class Row:
     posted: datetime.date | None
     status: str
     """`pending`, `cancelled` or nothing."""
+    is_odd: bool = False
+    """Whether it is so unlike the other rows that it may be a balance."""
 
 
 class Stated(NamedTuple):
@@ -79,7 +84,38 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
             found.rows[-1].text += f" {_joined(line, columns.descriptions)}"
         else:
             found.skipped.append(line.number)
+    for lines in _pending_sections(table):
+        for row in (row for row in found.rows if row.line.number in lines):
+            row.status = row.status or "pending"
+    if not table.header.cells and len(found.rows) > 2:
+        for row, others in (found.rows[0], found.rows[1:]), (found.rows[-1], found.rows[:-1]):
+            row.is_odd = _is_odd(row, others, columns)
     return found
+
+
+def _pending_sections(table: Table) -> Iterator[range]:
+    """Yield the lines under each title such as `Pending transactions`, unless that would be all of them."""
+    titles = sorted(
+        (line.number, kind)
+        for line in table.around + table.body
+        if not any(line.cells[1:]) and (kind := words.table("sections").get(key(line.cell(0))))
+    )
+    first = next((line.number for line in table.body if is_transaction(line)), 0)
+    for (start, kind), (stop, _) in pairwise([*titles, (SHEET_LINES, "")]):
+        if kind == "pending" and (start > first or stop < SHEET_LINES):
+            yield range(start, stop)
+
+
+def _is_odd(row: Row, others: Sequence[Row], columns: Columns) -> bool:
+    """With no header, the first or last line may be a balance that has no label. It differs from the rows."""
+
+    def is_year_first(each: Row) -> bool:
+        return bool(re.match(r"\d{4}", str(each.line.cell(columns.date))))
+
+    is_bare = not row.text and all(other.text for other in others)
+    return all(is_year_first(other) != is_year_first(row) for other in others) or (
+        is_bare and all(len(other.line.cells) > len(row.line.cells) for other in others)
+    )
 
 
 def _is_total(line: Line, above: list[Row], money: set[int]) -> bool:
@@ -107,7 +143,10 @@ def _is_footing(line: Line, columns: Columns) -> bool:
     """Whether a line has no date and a label of its own, such as `Total card transactions`."""
     return (
         not any(map(readings, line.cells))
-        and is_blank(line.cell(columns.date))
+        and (
+            is_blank(day := line.cell(columns.date))
+            or (read_sum(day) is not None and not column_readings(day))
+        )
         and any(opening("summaries", cell) for cell in line.cells)
     )
 
