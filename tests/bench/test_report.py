@@ -79,7 +79,7 @@ def test_a_figure_says_whose_classes_it_counts(tmp_path):
     assert (counts(row["grader alone"]), counts(row["labelled pairs alone"])) == ((4, 4), (0, 1))
     assert row["corrected"]["value"] == 0 < row["corrected"]["high"]
     printed = " ".join(bench("report", tmp_path).stdout.split())
-    assert "3/4†" in printed and "† mixes people's labels" in printed and "rules were written on" in printed
+    assert "3/4†" in printed and "† mixes people's labels" in printed and "built in view of" in printed
     assert re.search("summary,yak,both correct,.*,mixed", (tmp_path / "report.csv").read_text("utf-8"))
 
 

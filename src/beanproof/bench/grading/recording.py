@@ -68,7 +68,13 @@ def _account(evidence: Evidence, legs: Legs, line: Line, sign: int) -> Iterator[
         for named in sorted(filter(mention.fits, mention.lines)):
             is_plain = mention.end - mention.start > 1 or evidence.chance(named, sign) > max(own, _CREDIBLE)
             is_expected = evidence.chance(named, sign) > own / _RIVAL_ODDS or named.root is line.root
-            if is_plain and is_expected and mention.sign_of(named) != -sign and line.kind != "cash":
+            # The result can't stand in for the only other line that is named.
+            is_displaced = line in sheet.profit and len(legs) == 2 and not is_hinted and named.kind != "cash"
+            if (
+                (is_displaced or (is_plain and is_expected))
+                and mention.sign_of(named) != -sign
+                and line.kind != "cash"
+            ):
                 yield Objection(LIKELY, f"The words name {named.name}, not {line.name}.")
     for rival in sheet.lines.values():
         is_taken = any(sheet.are_alike(rival, leg) or rival.stems == leg.stems for leg in legs)

@@ -38,6 +38,9 @@ def absurd_entry(evidence: Evidence, legs: Legs) -> Iterator[str]:
     if len(legs) == 2 and len(others) == 1:
         yield from _against_cash(evidence, others[0], legs[others[0]])
     for line, number in legs.items():
+        is_bought = any(other.kind in ("cash", "payable", *LOANS) for other in legs)
+        if line.is_untraded and len(legs) == 2 and is_bought:
+            yield f"No real event buys, sells or pays {line.name} on its own."
         has_limit = line.current is not None or line.kind == "treasury"
         if has_limit and number * line.growth < 0 and abs(number) > (held := line.balance * line.growth):
             yield f"It takes {abs(number):,f} from {line.name}, which has only {held:,f}."
@@ -54,5 +57,5 @@ def _against_cash(evidence: Evidence, line: Line, number: Decimal) -> Iterator[s
     )
     is_advance_paid = line.kind == "unearned" and number > 0
     is_event &= not is_advance_paid or has(evidence.stems, listed("sense", "refunds"))
-    if line.is_untraded or not is_event:
+    if not is_event:
         yield f"No real event {'debits' if number > 0 else 'credits'} {line.name} against cash like this."

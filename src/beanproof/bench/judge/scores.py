@@ -1,4 +1,4 @@
-"""What a model caught, beside what the grader and the guard catch."""
+"""What a model caught, beside what the grader catches."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -32,20 +32,20 @@ class Judged:
         return Opinion(self.turn.fault) if self.turn.fault else read_opinion(self.turn.reply)
 
     @property
-    def grader_objects(self) -> bool:
+    def scenario_fails(self) -> bool:
         return self.grade.scenario_class is not ScenarioClass.CORRECT
 
     @property
-    def guard_objects(self) -> bool:
+    def entry_fails(self) -> bool:
         return self.grade.transaction_class is not TransactionClass.CORRECT_COMPILES
 
 
 def tables(model: str, pairs: Sequence[Judged]) -> list[Table]:
     judges: list[tuple[str, Callable[[Judged], bool | None]]] = [
         (model, lambda pair: {Opinion.ABSURD: True, Opinion.SOUND: False}.get(pair.opinion)),
-        ("grader, on the scenario", lambda pair: pair.grader_objects),
-        ("guard, on the entry", lambda pair: pair.guard_objects),
-        ("grader or guard", lambda pair: pair.grader_objects or pair.guard_objects),
+        ("grader, on the scenario", lambda pair: pair.scenario_fails),
+        ("grader, on the entry", lambda pair: pair.entry_fails),
+        ("grader, on either", lambda pair: pair.scenario_fails or pair.entry_fails),
     ]
     rows: list[list[Cell]] = []
     for name, objects in judges:

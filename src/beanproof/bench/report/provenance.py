@@ -78,8 +78,8 @@ def agreement(entrants: Sequence[Entrant]) -> Table:
             rows.append([by, question, Share(sum(a == b for a, b in pairs), len(pairs)), kappa(pairs)])
     note = (
         "Cohen's kappa: 0 is chance and 1 is full agreement. “Correct or not” leaves out the easy cases: "
-        "scenarios or effects that are missing, and transactions that don't compile. The grader's rules "
-        "were written on the study's labels for Airbus, Bayer and SAP. A kappa on those labels, like the "
+        "scenarios or effects that are missing, and transactions that don't compile. The grader was "
+        "built in view of the study's labels for Airbus, Bayer and SAP. A kappa on those labels, like the "
         "ones that beanproof's documentation quotes, is no independent test: expect less on others."
     )
     columns = ["labels by", "question", "agree", "kappa"]

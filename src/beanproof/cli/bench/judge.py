@@ -24,7 +24,7 @@ from beanproof.models.chat_settings import Effort
 @timeout_option
 @json_option
 def judge(model: str, max_tokens: int | None, effort: Effort | None, as_json: bool, **serving: Any) -> None:
-    """Test a model as a judge of sound and absurd pairs, beside the grader and the guard.
+    """Test a model as a judge of sound and absurd pairs, beside the grader.
 
     \b
     beanproof bench judge --model ollama/qwen3:8b
