@@ -297,3 +297,18 @@ def test_a_payslip_is_booked_with_all_its_postings(tmp_path):
     statement = Statement((row(12, "BABBLE INC DES:PAYROLL ID:00918", "1350.60", BANK),))
     (answer,) = Bookkeeper.open(path).importer.plan(statement, day(31)).answers
     assert answer.verdict.transactions[0].postings == Ledger.open(path).books.entries[0].postings
+
+
+@pytest.mark.parametrize(("text", "fate"), [("CX CABLE WEBPAY", "booked"), ("RT CABLE WEBPAY", "unsure")])
+def test_a_name_may_begin_with_two_of_its_consonants(tmp_path, text, fate):
+    books = Books(tmp_path / "books.beancount", typed(10, '"Cox Cable" "Internet"', "52.18"))
+    assert books.take(row(12, text, "-52.18")) == [fate]
+
+
+def test_a_mark_on_an_entry_that_overdraws_raises_no_new_doubt(tmp_path):
+    opening = f'2026-03-01 * "Opening"\n  {BANK}  100 USD\n  Equity:Opening\n'
+    books = Books(path := tmp_path / "books.beancount", opening)
+    assert books.take(row(12, "PAYMENT RECEIVED?", "300.00")) == ["unsure"]
+    payment = f'\n2026-03-12 * "Card payment"\n  {VISA}  300.00 USD\n  {BANK}  -300.00 USD\n'
+    path.write_text(path.read_text("utf-8") + payment, "utf-8")
+    assert books.keeper.review().next().is_booked

@@ -98,3 +98,17 @@ def test_spot_checks_are_confirmed_corrected_or_taken_back(household, review, no
     ledger = " ".join(household.read_text("utf-8").split())
     assert "Groceries 41" in ledger and "Rent 42" in ledger
     assert "Groceries 42" not in ledger and "43.00" not in ledger
+
+
+def test_a_row_that_an_earlier_answer_booked_gets_no_card(household, review):
+    typed = '2026-03-21 * "Hilltop" "Food"\n  Expenses:Groceries  23.10 USD\n  Liabilities:Visa  -23.10 USD\n'
+    household.write_text(before := f"{household.read_text('utf-8')}\n{typed}", "utf-8")
+    rows = "Date,Text,Debit\n2026-03-21,HILLTOP 22,15.00\n2026-03-21,HILLTOP 22,8.10\n"
+    (file := household.parent / "visa.csv").write_text(rows, "utf-8")
+    CliRunner().invoke(app, ["import", str(file), "-a", "Liabilities:Visa", "-f", str(household), "--yes"])
+    done = review(keys="a")
+    assert done.exit_code == 0 and done.stdout.count("Write it?") == 1
+    after = household.read_text("utf-8")
+    assert after.count("bank-text") == 2 and after.count("Expenses:Groceries") == before.count(
+        "Expenses:Groceries"
+    )

@@ -188,3 +188,10 @@ def test_training_is_reproducible(tmp_path):
 def test_missing_weights_are_named(tmp_path):
     with pytest.raises(BeanproofError, match=r"rows\.npz can't be read"):
         RowRanker.load(tmp_path / "rows.npz")
+
+
+def test_a_first_word_in_common_with_a_payee_is_not_sure():
+    visits = [entry(7 * n, "Juniper Table", BANK, (MISC, 30 + n)) for n in range(30, 0, -1)]
+    reader = reader_of(visits)
+    assert reader.read(note("JUNIPER TABLE 0042", "-36.80"))[0].confidence >= 0.9
+    assert reader.read(note("JUNIPER OKSA 0042", "-36.80"))[0].confidence < 0.9

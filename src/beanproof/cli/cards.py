@@ -47,7 +47,10 @@ class Cards:
 
     def _queue(self) -> None:
         while group := self._review.next():
-            self._card(group)
+            if group.is_booked and self._review.approve(group.alone()).done:
+                self._screen.say(f"{group.verdict.note.text} is booked already, and leaves the queue.", "dim")
+            else:
+                self._card(group)
             self._screen.say()
 
     def _card(self, group: Group) -> None:

@@ -24,6 +24,9 @@ def impossible_balance(case: Case) -> Iterator[Finding]:
         )
         if not drawn or name == on_statement or not case.ledger.knows_balance(name):
             continue
+        legs = [leg for old in case.replaced for leg in old.postings]
+        if change == sum(leg.number for leg in legs if (leg.account, leg.currency) == (name, currency)):
+            continue  # The entry is changed in some other way, and took this much before.
         room = held_before(case, name, currency) * (1 if root is Root.ASSETS else -1)
         # An account that is on the wrong side already has an overdraft, or is behind the real one.
         if not 0 <= room < abs(change) or _is_contra(case, name):

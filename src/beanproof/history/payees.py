@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -82,9 +82,19 @@ def party(text: str, payee: str, narration: str = "") -> Party:
         return Party.SAME
     if _has_all(said[:1], ["".join(name[:2])]) or _has_all(name[:1], ["".join(said[:2])]):
         return Party.SAME
+    # Two consonants prove little, unless the rest of the name follows: "CX COMMUNICATIONS".
+    if payee and any(_is_clipped(one, name[0], 2) and name[1:2] == (two,) for one, two in pairwise(said)):
+        return Party.SAME
     if any(_has_all(said, [term]) for term in telling(terms(f"{payee} {narration}"))):
         return Party.ALIKE
     return Party.OTHER if payee else Party.UNKNOWN
+
+
+def is_namesake(text: str, payee: str) -> bool:
+    """Whether a text begins like a payee's name and goes on otherwise: "DELTA DENTAL", Delta Air Lines."""
+    said, name = telling(terms(text)), payee_key(payee)
+    is_start = min(len(said), len(name)) > 1 and said[0] == name[0]
+    return is_start and not any(_has_all(said[1:], [term]) for term in name[1:])
 
 
 def _has_no_digit(chunk: str) -> bool:
@@ -100,5 +110,9 @@ def _is_spelling(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if short == long or (len(short) >= _SHORTEST_CUT and len(long) > 5 and long.startswith(short)):
         return True
-    is_clipped = len(short) >= 3 and short[0] == long[0] and _VOWELS.isdisjoint(short[1:])
-    return is_clipped and LCSseq.similarity(short, long) == len(short)
+    return _is_clipped(short, long, 3)
+
+
+def _is_clipped(short: str, long: str, fewest: int) -> bool:
+    is_bare = len(short) >= fewest and short[0] == long[0] and _VOWELS.isdisjoint(short[1:])
+    return is_bare and LCSseq.similarity(short, long) == len(short)

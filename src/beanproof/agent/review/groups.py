@@ -6,9 +6,10 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from beanproof.agent.rows.linking import MATCHER
 from beanproof.agent.rules import fits
 from beanproof.agent.submissions import ASSISTANT
-from beanproof.agent.verdict import PERSON, Verdict
+from beanproof.agent.verdict import PERSON, Decision, Verdict
 from beanproof.findings import Code, Finding, Policy, Severity
 from beanproof.history.payees import payee_key, row_words
 from beanproof.ledger.writing.layout import PostingLine
@@ -43,6 +44,11 @@ class Group:
             word for word in chosen or name.words if all(fits(word, other.note.text) for other in self.others)
         ]
         return " ".join(dict.fromkeys([*shared, *name.cards])) if row_words(" ".join(shared)).key else ""
+
+    @property
+    def is_booked(self) -> bool:
+        """Whether the row was booked while it waited, so that approving it only marks that entry."""
+        return self.verdict.draft.author == MATCHER and self.verdict.decision is Decision.ACCEPT
 
     def having(self, verdict: Verdict) -> "Group":
         """Return the group with another entry for its first note, as from `rebook`, `pick` or `revise`."""

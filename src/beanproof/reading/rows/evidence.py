@@ -105,6 +105,10 @@ class Witness:
         features = np.hstack([each.T, np.tile(whole, (len(kept), 1))]).astype(np.float32)
         return Evidence([history.bookings[number] for number in kept], features, past, likeness)
 
+    def is_topic(self, text: str, account: str) -> bool:
+        """Whether general knowledge picks an account for a text, with no help from history."""
+        return self._names.topic(self._names.affinity(text)) == list(self._accounts).index(account)
+
     def _usable(self, row: BankRow) -> NDArray[np.bool_]:
         """A split may have accounts in other units, as a payslip has hours of leave."""
         live = {
@@ -115,7 +119,8 @@ class Witness:
             [
                 all(map(live.__contains__, one)) and not fitting.isdisjoint(one)
                 for one in self.history.bookings
-            ]
+            ],
+            dtype=bool,
         )
 
     def _circles(

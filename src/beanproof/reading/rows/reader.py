@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from beanproof.history.history import History
-from beanproof.history.payees import Party, party
+from beanproof.history.payees import Party, is_namesake, party
 from beanproof.history.rows import Booking, facing, is_plain
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
@@ -43,6 +43,10 @@ class RowReader:
         for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
             booking = evidence.bookings[at]
             models = self._models(booking, row, evidence)
+            if _rests_on_namesake(note.text, row, models) and not self._witness.is_topic(
+                note.text, booking[0]
+            ):
+                chances[at] /= 2
             others, sureness = _amounts(booking, row, models, self._books)
             if others:
                 options.append((float(chances[at]) * sureness, others, _payee(note.text, models)))
@@ -70,9 +74,23 @@ class RowReader:
 
 
 def _payee(text: str, models: list[tuple[Entry, str]]) -> str:
-    """Return the payee that the books gave this bank's text before, as Verizon for VZ WIRELESS."""
+    """Return the payee that the books gave this bank's text before, as Verizon for VZW WEBPAY."""
     marks = ((entry.payee, leg.mark) for entry, _ in models[:1] for leg in entry.postings)
     return next((payee for payee, mark in marks if mark and party(text, mark.text) is Party.SAME), "")
+
+
+def _rests_on_namesake(text: str, row: BankRow, models: list[tuple[Entry, str]]) -> bool:
+    """Whether the likest entry may be another firm's, as only the first word of its name is the row's."""
+
+    def is_own(earlier: str) -> bool:
+        return party(text, earlier) is Party.SAME and not is_namesake(text, earlier)
+
+    return any(
+        is_namesake(text, entry.payee)
+        and not any(is_own(leg.mark.text) for leg in entry.postings if leg.mark)
+        and all(leg.number != row.amount for leg in entry.postings)
+        for entry, _ in models[:1]
+    )
 
 
 def _amounts(
