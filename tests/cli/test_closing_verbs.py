@@ -6,7 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from beanproof import BeanproofError
-from beanproof.cli import app
+from beanproof.cli import app, prompts
+from beanproof.cli.screen import Screen
 
 
 @pytest.fixture
@@ -50,3 +51,34 @@ def test_reconcile_needs_a_balance_from_somewhere(run):
     assert run("reconcile", "--account", "visa", "--balance", "1").exit_code == 2
     with pytest.raises(BeanproofError, match="--balance and --date"):
         run("reconcile", "--account", "visa")
+
+
+def at_a_terminal(monkeypatch, *answers):
+    typed = iter(answers)
+    monkeypatch.setattr(Screen, "can_ask", True)
+    monkeypatch.setattr(Screen, "ask", lambda *_: next(typed))
+
+
+def test_init_asks_again_after_a_bad_answer(tmp_path, monkeypatch):
+    accounts = "Monzo, joint account", "none"
+    at_a_terminal(monkeypatch, "x", "b", "pounds", "gbp", *accounts, "2026-03-01", "$5", "£1,200.50", "", "")
+    path = tmp_path / "books.beancount"
+    done = CliRunner().invoke(app, ["init", "-f", str(path)], catch_exceptions=False)
+    text = " ".join(path.read_text("utf-8").split())
+    assert done.exit_code == 0 and "in USD, not GBP" in done.stdout and "Liabilities:Card" not in text
+    assert "open Assets:Bank:Joint-Account GBP" in text and "open Income:Sales" in text
+    assert '2026-02-28 * "Opening balance" Assets:Bank:Monzo 1200.50 GBP' in text
+
+
+def test_status_offers_each_overdue_entry(household, run, monkeypatch):
+    rent = '\n2026-0{}-02 * "Oak Lettings" "Rent"\n  Expenses:Rent  950.00 USD\n  Assets:Checking\n'
+    household.write_text(household.read_text("utf-8") + "".join(map(rent.format, "123")), "utf-8")
+    assert (
+        "2026-04-02  950.00 USD  Oak Lettings Rent (monthly)" in run("status", "--today", "2026-04-12").stdout
+    )
+    assert run("status", "--book").exit_code == 2
+    at_a_terminal(monkeypatch)
+    monkeypatch.setattr(prompts, "key", lambda screen, question, answers, before_text: answers["y"])
+    run("status", "--book", "--today", "2026-04-12")
+    assert '2026-04-02 * "Oak Lettings"' in household.read_text("utf-8")
+    assert "Overdue" not in run("status", "--today", "2026-04-12").stdout

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from beanproof.agent.closing.listings import Listing
 from beanproof.agent.journal.writes import Writes
+from beanproof.agent.lookup import named_account
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.rows.assertions import rescued
 from beanproof.agent.rows.linking import settle
@@ -91,10 +92,12 @@ class Importer:
         from beanproof.statements.files import read_statement
 
         self._ledger.refresh()
+        account = named_account(account, self._ledger.books)
         return read_statement(path, account, self._ledger.books, form, Remembered(self._ledger.state_folder))
 
     def remember(self, account: str, answers: Mapping[Question, Choice]) -> None:
         """Keep a person's answers, so that `read` doesn't ask them again for this account and layout."""
+        account = named_account(account, self._ledger.books)
         Remembered(self._ledger.state_folder).add(account, answers.items())
 
     def plan(self, statement: Statement, today: datetime.date, each: Each[Note, Verdict] = map) -> Plan:

@@ -255,3 +255,27 @@ def test_status_and_reconcile_leave_no_file_behind(household, keep):
     assert [one.reconciled for one in closing.status(TODAY).accounts] == [None, None]
     assert closing.reconcile(BANK, "1", END).causes
     assert list(household.parent.iterdir()) == [household]
+
+
+def test_rows_that_add_up_to_a_typed_entry_explain_nothing(anchored):
+    append(anchored, typed("03-17", "City Parking", "12.00"))
+    found = bring(anchored, doubted="RIVER")[1].reconciliation
+    assert [(cause.kind, str(cause.amount)) for cause in found.causes] == [("queued", "-28.75")]
+    assert found.awaits_review
+
+
+def test_a_day_before_the_opening_balance_is_named(household, keep):
+    opening = '2026-03-01 open Assets:Petty-Cash\n2026-03-01 open Equity:Opening\n2026-03-20 * "Start"\n'
+    append(household, f"{opening}  Assets:Petty-Cash  50.00 USD\n  Equity:Opening\n")
+    found = keep().closing.reconcile("petty cash", "50", datetime.date(2026, 3, 2))
+    assert "begin later" in found.causes[0].message
+
+
+def test_an_ending_that_two_accounts_have_is_not_guessed(household, keep):
+    append(household, "2026-01-01 open Assets:Joint:Checking\n")
+    with pytest.raises(BeanproofError, match="More than one account"):
+        keep().closing.reconcile("checking", "1", END)
+
+
+def test_a_debt_without_its_minus_is_named_even_if_more_is_wrong(keep):
+    assert keep().closing.reconcile("visa", "100.00", END).causes[0].kind == "balance-sign"

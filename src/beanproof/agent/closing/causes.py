@@ -37,12 +37,13 @@ def causes_of(
     gaps = dict.fromkeys([found.difference, left]) if left else {}
     guessed = [cause for gap in gaps for cause in search.guessed(gap)]
 
-    def rank(cause: Cause) -> tuple[bool, bool, bool, bool, int]:
+    def rank(cause: Cause) -> tuple[int, ...]:
         is_whole, is_last_resort = cause.amount == found.difference, cause.kind is CauseKind.OPENING
         is_part = cause.certain or cause.amount == left
         is_proven = cause.certain and (is_whole or not left)
         order = list(CauseKind).index(cause.kind)
-        return not is_proven, not is_whole or is_last_resort, not is_part, not cause.certain, order
+        leads = is_proven or cause.kind is CauseKind.BALANCE_SIGN
+        return not leads, not is_whole or is_last_resort, not is_part, not cause.certain, order
 
     # Where there is a statement, an entry from before it is no suspect just for having had no row.
     if search.has_statement:
@@ -109,10 +110,11 @@ class _Search:
     def guessed(self, gap: Decimal) -> Iterator[Cause]:
         """Yield each slip that would make exactly this gap, in an entry that no row vouches for."""
         found = self._found
-        if gap == found.difference and found.statement == -found.books:
-            message = f"The books hold {found.books:f}, which is the statement's figure with the other sign."
+        is_debt = self._books.accounts[found.account].root is Root.LIABILITIES and found.books < 0
+        if gap == found.difference and (found.statement == -found.books or (is_debt and found.statement > 0)):
+            message = f"The books hold {found.books:f}, and the statement's figure has the other sign."
             hint = "Give the balance as the ledger has it, where a debt is negative."
-            yield Cause(CauseKind.BALANCE_SIGN, gap, message, hint)
+            yield Cause(CauseKind.BALANCE_SIGN, 2 * found.statement, message, hint)
         for leg in (leg for leg in self._unticked if not self._is_covered(leg)):
             if leg.mark and gap == -leg.amount and self._twin(leg):
                 yield self._extra(leg)
