@@ -144,3 +144,8 @@ def test_a_line_like_a_transaction_is_never_skipped(read, line):
 def test_a_table_gives_ids_and_both_days(read):
     (item,) = read("Id,Post Date,Transaction Date,Payee,Amount\nT77,2026-03-04,2026-03-02,A,-1.00").items
     assert (item.id, item.made.day, item.posted.day, item.row.date.day) == ("T77", 2, 4, 2)
+
+
+def test_a_closing_balance_has_the_day_that_the_statement_gives_it(read):
+    statement = read("Opening balance:,2000.00\nClosing balance as of 2026-03-31,935.50\n" + HEAD + BODY)
+    assert statement.closing == Balance(datetime.date(2026, 3, 31), Decimal("935.50"), "EUR")

@@ -180,15 +180,16 @@ class _Sheet:
             if row.status and item.line in proof.proven:
                 at = self._rows.index(row)
                 closing[reading.amounts.currencies[at]] -= sign * scale * Decimal(reading.amounts.values[at])
-        found = end_balances(items, closing, self._currency)
-        if found[1]:
-            return found
+        start, end = end_balances(items, closing, self._currency)
         last = max((row.posted or row.day for row in self._rows if row.day), default=None)
         stated = stated_balances(self._stated, self._columns, reading.amounts, None, self._currency)
         for each, step in stated:
             if each.summary.kind != "opening" and last and step.day >= last and step.balance is not None:
-                return None, Balance(step.day, turn * scale * step.balance, step.currency)
-        return None, None
+                own = Balance(step.day, turn * scale * step.balance, step.currency)
+                # The statement's period may end days after its last row.
+                if not end or (own.amount, own.currency) == (end.amount, end.currency):
+                    return start, own
+        return start, end
 
     def _describe(self) -> str:
         columns, source = self._columns, self._reading.amounts.source
