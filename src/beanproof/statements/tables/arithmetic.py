@@ -80,7 +80,7 @@ class Arithmetic:
             if proven and not proven[-1][2].breaks and source.is_named:
                 break
         if proven:
-            return max(proven, key=lambda each: (each[2].score, -len(each[2].moved)))[:2]
+            return max(proven, key=lambda each: (each[2].score, -len(each[2].moved), abs(each[2].sign)))[:2]
         return self._unproven_source(), next(iter(columns.balances), None)
 
     def _is_beyond_chance(self, reading: Reading) -> bool:
