@@ -14,8 +14,11 @@ from beanproof.text.tokens import fold
 
 Days = Mapping[DateOrder, datetime.date]
 
-_ZONE = r"(?:(?:z|utc|gmt|msk|[a-z]{1,2}[sde]?t)\b)? ?(?:[+-]\d\d?(?::?\d\d)?\b)? ?(?:[\[(].*[\])])?"
-_CLOCK = re.compile(rf"(?:t|\b)\d\d?[:h]\d\d(?::\d\d(?:[.,:]\d+)?)? ?(?:[ap]\.?m\b\.?)? ?{_ZONE}")
+_ZONE_NAME = r"(?:(?:[a-z]+/[a-z_]+|z|utc|gmt|msk|wib|[a-z]{1,2}[sde]?t)\b)?"
+_ZONE = rf"{_ZONE_NAME} ?(?:[+-]\d\d?(?::?\d\d)?\b ?{_ZONE_NAME})? ?(?:[\[(].*[\])])?"
+_HOUR = r"\d\d?[:h时時]\d\d?(?:[:分](?:\d\d?(?:[.,:]\d+|秒)?)?)?"
+_CLOCK = re.compile(rf"(?:[t_]|\b){_HOUR} ?(?:[ap]\.? ?m\b\.?)? ?{_ZONE}")
+_DOTTED_CLOCK = re.compile(r"(?<=^\d\d\.\d\d\.\d{4}),? [012]\d\.[0-5]\d(?:\.[0-5]\d)?$")
 _AFTER_ISO = re.compile(r"(?<=^\d{4}-\d\d-\d\d)(?:[ t-]\d\d\.\d\d.*|z|[+-]\d\d:\d\d)$")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[ t]?\d{6}(?:\.\d{3})?z?)? ?(?:\[.*\])?")
 _ERA = re.compile(
@@ -34,7 +37,7 @@ def readings(cell: Cell) -> Days:
     text = " ".join(fold(str(cell)).split())
     if not 6 <= len(text) <= 60 or re.search(r"[;|]", text):
         return {}
-    text = _CLOCK.sub(" ", _AFTER_ISO.sub("", text)).strip()
+    text = _CLOCK.sub(" ", _AFTER_ISO.sub("", _DOTTED_CLOCK.sub("", text))).strip()
     if era := _ERA.fullmatch(text):
         text = f"{int(era['year']) + _ERAS[era['era'] or '']}{era['rest']}"
     elif compact := _COMPACT.fullmatch(text):
@@ -72,6 +75,8 @@ def column_readings(cell: Cell) -> Days:
         return found
     if both := re.fullmatch(r"([\d./-]{6,10}) \(?[^\W\d][^\d]{1,12}[\d./-]{6,10}\)?", str(cell)):
         return readings(both[1])  # "03/22/2021 as of 03/19/2021"
+    if stamp := re.fullmatch(r"(20\d{6})(?:\d{4}|;\d{6})", str(cell)):
+        return readings(stamp[1])
     if not (number := re.fullmatch(r"([0-9]{5,13})(?:[.,][0-9]+)?", str(cell))):
         return {}
     digits = number[1]

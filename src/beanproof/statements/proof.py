@@ -106,8 +106,8 @@ def follow(steps: Sequence[Step], openings: Sequence[Step] = (), closings: Seque
     along = prove(1, chain(_orders(steps, ways), (map(_after, steps[::way]) for way in ways)))
     against = prove(-1, _orders(steps, ways))
     best = max(along, against, key=lambda proof: proof.score)
-    if best.breaks and (backwards := prove(1, [steps[:: -ways[0]]])).score > best.score:
-        return replace(backwards, closing={})
+    if best.breaks and (other := prove(1, [steps[:: -ways[0]], _chained(steps)])).score > best.score:
+        return replace(other, closing={})
     if best.fits and along.score != against.score:
         best.sign = 1 if best is along else -1
     return best
@@ -142,6 +142,22 @@ def _orders(steps: Sequence[Step], ways: Sequence[int]) -> Iterator[Sequence[Ste
         yield steps[::way]
         if (by_day := sorted(steps[::way], key=lambda step: step.day)) != list(steps[::way]):
             yield by_day
+
+
+def _chained(steps: Sequence[Step]) -> Sequence[Step]:
+    """Put rows that were sorted by something else in the order in which each balance leads to the next."""
+    by_start = defaultdict(list)
+    for step in reversed(steps):
+        if step.balance is None or step.amount is None:
+            return steps
+        by_start[step.balance - step.amount].append(step)
+    starts = set(by_start) - {step.balance for step in steps}
+    found: list[Step] = []
+    balance: Decimal | None = starts.pop() if len(starts) == 1 else None
+    while balance is not None and by_start[balance]:
+        found.append(by_start[balance].pop())
+        balance = found[-1].balance
+    return found if len(found) == len(steps) else steps
 
 
 def _after(step: Step) -> Step:

@@ -11,6 +11,9 @@ from beanproof.statements.statement import Cell
 from beanproof.text.scanner import runs
 from beanproof.text.tokens import fold, listed, vocabulary
 
+UNSPACED = "\u0e00"
+"""From Thai on, scripts run their words together."""
+
 _LONGEST = 300
 
 
@@ -45,6 +48,8 @@ def mentioned(name: str, text: str) -> set[str]:
     """Return the meanings of the phrases of one or two words that stand anywhere in a text."""
     words = words_of(text)
     found = (*words, *map("".join, pairwise(words)))
+    unspaced = [word for word in words if max(word) >= UNSPACED]
+    found += tuple(p for word in unspaced for p in table(name) if p >= UNSPACED and p in word)
     return {table(name)[phrase] for phrase in found if phrase in table(name)}
 
 

@@ -195,17 +195,35 @@ class Arithmetic:
             yield replace(plain, currencies=[self.currency] * len(self.rows), remark=remark)
         if not self.form.unit and all(number == number.to_integral_value() for number in numbers):
             yield in_cents(plain)
-        if (
-            column is not None
-            and not self.is_card
-            and not self.form.charges
-            and min(numbers, default=-1) >= 0
-        ):
-            for way in oldest_first([row.day for row in self.rows if row.day]):
+        is_unsigned = not self.is_card and not self.form.charges and min(numbers, default=-1) >= 0
+        for way in oldest_first([row.day for row in self.rows if row.day]) if column is not None else ():
+            if idle := self._idle_kinds(plain, balances, way):
+                kinds = zip(map(self._kind, self.rows), plain.values, strict=True)
+                remark = f"Rows of these kinds never change the balance: {', '.join(sorted(idle))[:200]}"
+                yield replace(
+                    plain, values=[_ZERO if kind in idle else n for kind, n in kinds], remark=remark
+                )
+            if is_unsigned:
                 ways = self._moves(plain, balances, column, way)
                 yield replace(plain, values=signed(plain.values, ways), signed_by="the balance column")
 
-    def _moves(self, plain: Amounts, balances: Sequence[Decimal | None], column: int, way: int) -> list[int]:
+    def _kind(self, row: Row) -> str:
+        return str(row.line.cell(next(iter(self.columns.headed("kind")), None)))
+
+    def _idle_kinds(self, plain: Amounts, balances: Sequence[Decimal | None], way: int) -> set[str]:
+        """Return the kinds of row, such as an authorisation, that have an amount and leave each balance."""
+        last: dict[str, Decimal] = {}
+        kinds: dict[bool, set[str]] = {True: set(), False: {""}}
+        for at in range(len(self.rows))[::way]:
+            if (balance := balances[at]) is not None:
+                if (currency := plain.currencies[at]) in last and plain.values[at]:
+                    kinds[balance == last[currency]].add(self._kind(self.rows[at]))
+                last[currency] = balance
+        return kinds[True] - kinds[False]
+
+    def _moves(
+        self, plain: Amounts, balances: Sequence[Decimal | None], column: int | None, way: int
+    ) -> list[int]:
         """Sign unsigned amounts as the balance moves. A row with no balance before it goes as its like do."""
         openings = stated_steps(self.stated, self.columns, plain, column, self.currency)[0]
         ways, places = [0] * len(self.rows), range(len(self.rows))[::way]

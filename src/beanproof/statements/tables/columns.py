@@ -160,6 +160,8 @@ class Columns:
             return "other" if role in {"foreign", "aside", "fee"} else "currency"
         if role == "currency" and self._share(column, _is_code) <= 0.5:
             return "" if numbers and self.is_money(column) else "other"
+        if role in MONEY and numbers == 0 and not found.is_listed and self._share(column, _is_words) > 0.5:
+            return ""
         if role in _FIGURES and not self._share(column, lambda cell: re.search(r"\d", str(cell))):
             return role if found.role in MONEY and len(self._rows) == 1 else ""
         return role
@@ -234,7 +236,7 @@ class Columns:
         named = named or pairs[:1] or [Source(at) for at in amounts[:1] if not debits + credits]
         if bool(debits) != bool(credits):
             lone = self._completed(Source(None, next(iter(debits), None), next(iter(credits), None)))
-            named += [lone] if not named or len(lone.columns) == 2 else []
+            named = [lone, *named] if not named or len(lone.columns) == 2 else named
         named.sort(key=lambda source: (not self._covers(source), -self._share_in_own_currency(source)))
         numbers = self.numbers
         unnamed = [Source(at, is_named=False) for at in numbers]
@@ -250,16 +252,21 @@ class Columns:
         if source.amount is not None or len(source.columns) == 2 or self._covers(source, 1):
             return source
         (own,) = source.columns
+        if not self._has_money(own) and (found := heading(self.header.cell(own))) and not found.is_listed:
+            return source
         sided = [at for at in self.headed("other") if parts_of(self.header.cell(at)) & {"debit", "credit"}]
-        others = self.numbers + self.headed(*MONEY) + sided
+        others = self.numbers + sided + (self.headed(*MONEY) if self._has_money(own) else [])
         others = [at for at in others if at != own and self._is_pair(own, at) and self._has_money(at)]
-        if not others:
+        if not (others := [at for at in others if self._has_money(own) or self._has_one_sign(at)]):
             return source
         other = min(others, key=lambda at: abs(at - own))
         return Source(None, own, other) if source.credit is None else Source(None, other, own)
 
     def _has_money(self, column: int) -> bool:
         return any(map(read_sum, self._cells[column]))
+
+    def _has_one_sign(self, column: int) -> bool:
+        return len({number > 0 for cell in self._cells[column] if (number := read_sum(cell))}) == 1
 
     def _is_pair(self, one: int, other: int) -> bool:
         both = sum(all(read_sum(line.cell(at)) for at in (one, other)) for line in self._rows[:_SAMPLE])

@@ -71,10 +71,12 @@ def find_table(lines: Sequence[Line]) -> Table:
         )
     chosen = filled[0] if filled else list(tables.values())[-1]
     # A title has a date and a balance in a few cells. A row has its date where the header says.
-    dates = [at for at, cell in enumerate(chosen.header.cells) if (h := heading(cell)) and h.role == "date"]
+    dates = _date_columns(chosen.header)
     for line in above:
         is_wide = 2 * _filled(line) > _filled(chosen.header) + 1
-        if is_wide and _is_row(line, chosen.header) and all(readings(line.cell(at)) for at in dates):
+        dated = {at for at, cell in enumerate(line.cells) if readings(cell)}
+        is_alike = dated == dates or (dated > dates and len(line.cells) == len(chosen.header.cells))
+        if is_wide and is_alike and _is_row(line, chosen.header):
             raise StatementError(
                 f"line {line.number} looks like a transaction, but stands above the header on "
                 f"line {chosen.header.number}. Move the header to the top."
@@ -98,9 +100,12 @@ def _filled(line: Line) -> int:
     return sum(cell != "" for cell in line.cells)
 
 
+def _date_columns(header: Line) -> set[int]:
+    return {at for at, cell in enumerate(header.cells) if (found := heading(cell)) and found.role == "date"}
+
+
 def _is_row(line: Line, header: Line) -> bool:
-    dates = (at for at, cell in enumerate(header.cells) if (found := heading(cell)) and found.role == "date")
-    is_dated = is_transaction(line) or any(column_readings(line.cell(at)) for at in dates)
+    is_dated = is_transaction(line) or any(column_readings(line.cell(at)) for at in _date_columns(header))
     return is_dated and not summary_of(line)
 
 

@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from beanproof.cache.tables import read_table
 from beanproof.statements.statement import Cell
-from beanproof.statements.words import is_currency, key, words_of
+from beanproof.statements.words import UNSPACED, is_currency, key, words_of
 from beanproof.text.tokens import listed
 
 MONEY = "amount", "debit", "credit"
 
 _LONGEST = 80
 _BRACKETS = re.compile(r"[(\[（][^)\]）]*[)\]）]")
-_UNSPACED = "\u0e00"
-"""From Thai on, scripts run their words together."""
 _OWN, _UNLISTED = -1, 10_000
 
 
@@ -56,7 +54,7 @@ def parts_of(cell: Cell, name: str = "parts") -> frozenset[str]:
     def has(part: str) -> bool:
         if part not in joined:
             return False
-        if len(part) > 4 or part >= _UNSPACED:
+        if len(part) > 4 or part >= UNSPACED:
             return True
         return part in words or (len(part) == 4 and any(part in (word[:4], word[-4:]) for word in words))
 

@@ -112,7 +112,7 @@ def _is_odd(row: Row, others: Sequence[Row], columns: Columns) -> bool:
     def is_year_first(each: Row) -> bool:
         return bool(re.match(r"\d{4}", str(each.line.cell(columns.date))))
 
-    is_bare = not row.text and all(other.text for other in others)
+    is_bare = not any(map(str.isalpha, row.text)) and all(other.text for other in others)
     return all(is_year_first(other) != is_year_first(row) for other in others) or (
         is_bare and all(len(other.line.cells) > len(row.line.cells) for other in others)
     )

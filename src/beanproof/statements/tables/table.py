@@ -124,7 +124,9 @@ class _Sheet:
         elif (fee := self._fee(row)) and not self._reading.amounts.remark and not self._is_net:
             found = bad_row(number, f"it has a fee of {fee:f}, and no amount")
         else:
-            found = no_money(number)
+            found = (
+                no_money(number, "leaves the balance as it was") if self._proof.holds else no_money(number)
+            )
         identity = str(row.line.cell(self._columns.id))
         return Item(number, row.text, found, id=identity, made=row.made, posted=row.posted)
 
