@@ -90,7 +90,11 @@ def statements(folder: Path) -> Target:
             return tuple(re.findall(r"--[a-z-]+|\w+\.$", str(error)[-200:])[-1:])
         return frozenset(getattr(item.row, "code", "") for item in statement.items), len(statement.remarks)
 
-    tables = [text for text in _strings("statements", "statements", "arithmetic", "formats") if "\n" in text]
+    tables = [
+        text
+        for text in _strings("statements", "statements", "arithmetic", "formats", "layouts")
+        if "\n" in text
+    ]
     headed = [f"Date,Description,Amount\n{table}\n" for table in tables if table[0].isdigit()]
     archive = _zipped(workbook).decode("latin-1")
     visa = (ROOT / "examples/visa-march.csv").read_text("utf-8")
