@@ -92,6 +92,7 @@ class Code(StrEnum):
         Policy.CORRECTED | Policy.OWN | Policy.FINAL | Policy.NO_EVENT,
     )
     UNVERIFIED = "unverified", _REVIEW, Policy.PAYEE | Policy.CORRECTED | Policy.OVERRULED | Policy.REPAIRED
+    STATES_BALANCE = "states-balance", _REJECT, Policy.OWN | Policy.FINAL | Policy.NO_EVENT
     ROW_DATE = "row-date", _REJECT
     ROW_ACCOUNT = "row-account", _REJECT
     ROW_AMOUNT = "row-amount", _REJECT
@@ -136,6 +137,7 @@ class Code(StrEnum):
     NO_AMOUNT = "no-amount", _REJECT, Policy.OWN | Policy.NO_EVENT
     NO_ENTRY = "no-entry", _REVIEW, Policy.CORRECTED | Policy.OWN
     UNCLEAR_NOTE = "unclear-note", _REVIEW, Policy.CORRECTED | Policy.OVERRULED
+    UNCLEAR_WORD = "unclear-word", _REVIEW, Policy.CORRECTED | Policy.FINAL
     SEVERAL_EVENTS = "several-events", _REVIEW, Policy.QUESTION
     UNCLEAR_DATE = "unclear-date", _REVIEW
     FUTURE_DATE = "future-date", _REVIEW

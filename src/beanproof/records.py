@@ -30,6 +30,8 @@ class Account:
     default: bool = False
     """Whether this account pays when a note names none."""
     liquidity: str = ""
+    numbers: tuple[str, ...] = ()
+    """The runs of digits in the metadata, such as a card's last four."""
 
     def is_open(self, day: datetime.date) -> bool:
         """Whether a posting dated `day` may use the account."""

@@ -141,7 +141,7 @@ def test_a_wrong_entry_is_caught(home, code, text, legs):
     verdict = home.check(entry(legs), Note(text, TODAY))
     assert code in {finding.code for finding in verdict.findings}
     assert verdict.decision != "accept"
-    assert all(finding.hint and finding.message.endswith(".") for finding in verdict.findings)
+    assert all(finding.hint and finding.message.endswith((".", "?")) for finding in verdict.findings)
 
 
 def test_a_hint_says_how_to_repair(home):

@@ -17,7 +17,7 @@ def test_each_view_of_one_note():
     assert " ".join(cut(NOTE)) == "joe ' s a 4 pads : $ 1,200.50 买 纸 ， ok"
     assert " ".join(token.stem for token in tokens(NOTE, ".")) == "joe a 4 pad 1 200 . 50 买 纸 ok"
     assert " ".join(terms(NOTE)) == "joe a pad 买纸 ok"
-    assert " ".join(word.text for word in split(NOTE, [])) == "Joe's A4 pads: $1,200.50 买纸， ok"
+    assert " ".join(word.text for word in split(NOTE)) == "Joe's A4 pads: $1,200.50 买纸， ok"
 
 
 @pytest.mark.parametrize("word", ["cafe\u0301s", "किराया", "ค่าอาหาร", "편의점"])

@@ -9,7 +9,7 @@ from beanproof.guard.balances import impossible_balance, lots_fit, no_effect
 from beanproof.guard.case import Case
 from beanproof.guard.dates import implausible_date
 from beanproof.guard.duplicates import duplicate
-from beanproof.guard.event import currency_fits, date_fits, is_event, recorded_once, working_holds
+from beanproof.guard.event import currency_fits, date_fits, is_event, recorded_once, roles_hold, working_holds
 from beanproof.guard.first_use import new_account, new_currency
 from beanproof.guard.liquidity import claims_hold, term_fits
 from beanproof.guard.rows import row_fits, row_text_fits
@@ -36,6 +36,7 @@ WORD_CHECKS: tuple[Check, ...] = (
 CHECKS: tuple[Check, ...] = (
     *WORD_CHECKS,
     ledger_is_whole,
+    roles_hold,
     duplicate,
     implausible_date,
     no_effect,

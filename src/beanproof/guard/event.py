@@ -41,6 +41,13 @@ def is_event(case: Case) -> Iterator[Finding]:
         )
 
 
+def roles_hold(case: Case) -> Iterator[Finding]:
+    """Doubt an entry that leaves a figure, a date, a currency or an account word of its note unexplained."""
+    if case.note and case.comparison:
+        note = replace(case.note, text=case.claims.rest or case.note.text)
+        yield from case.reader.rule(note, (case.entry, *case.others)).doubts(case.ledger.books)
+
+
 def working_holds(case: Case) -> Iterator[Finding]:
     """Pass on the reader's doubts if it derives the same entry; object if it is sure of another trade."""
     if case.working:

@@ -1,6 +1,7 @@
 """From Beancount's objects to plain records."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -121,6 +122,12 @@ def account_of(opening: data.Open, roots: Mapping[str, Root]) -> Account | None:
         aliases=tuple(alias for alias in aliases if alias),
         default=str(meta.get("default")).lower() == "true",
         liquidity=str(meta.get("liquidity") or ""),
+        numbers=tuple(
+            digits
+            for key, value in meta.items()
+            if key not in ("filename", "lineno") and isinstance(value, str | Decimal)
+            for digits in re.findall(r"[0-9]{3,}", re.sub(r"(?<=[0-9])[ -](?=[0-9])", "", str(value)))
+        ),
     )
 
 

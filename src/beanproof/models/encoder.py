@@ -61,6 +61,9 @@ class Encoder:
             raise BeanproofError(
                 f"The text encoder in {vocabulary.parent} can't be read ({error}). {_REMEDY}"
             ) from error
+        self.network = network
+        self.marks: tuple[int, int] = tuple(map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]")))
+        """The ids that open and close a text."""
         self._pieces = lru_cache(maxsize=32768)(self._cut)
         self._sentence = lru_cache(maxsize=16384)(lambda text: self._run(text).sentence)
         self._tokens = lru_cache(maxsize=256)(self._run)
@@ -87,6 +90,10 @@ class Encoder:
         """Return the vectors of a text and of its word pieces."""
         return self._tokens(text[:_MOST_CHARACTERS])
 
+    def ids(self, word: str) -> list[int]:
+        """Return the ids of a word's pieces."""
+        return [piece for part in _WORD.findall(word) for piece, _, _ in self._pieces(part)]
+
     def _cut(self, word: str) -> list[tuple[int, int, int]]:
         """Return the id, start and end of each piece of a word or a sign. The tokenizer gives no offsets."""
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
@@ -105,7 +112,7 @@ class Encoder:
             for word in _WORD.finditer(text)
             for piece, start, end in self._pieces(word[0])
         ][:_MOST_TOKENS]
-        first, last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        first, last = self.marks
         ids = np.array([[first, *(piece for piece, _, _ in pieces), last]], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, feed)[0][0]

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property, lru_cache
+from heapq import merge
 
 from beanproof.findings import Code, Severity
 from beanproof.history.history import History
@@ -11,13 +12,18 @@ from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.name_vectors import remembering
-from beanproof.reading.narration import word
+from beanproof.reading.narration import word_note
 from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Proposal, Reading
 from beanproof.reading.ranking.analysis import Analysis, analyse
 from beanproof.reading.ranking.candidates import Candidate
+from beanproof.reading.roles.accounts import Names
+from beanproof.reading.roles.amending import amended
+from beanproof.reading.roles.rule import Rule
+from beanproof.reading.roles.tagger import tagger_of
+from beanproof.reading.roles.understanding import Understanding, understand
 from beanproof.reading.rules.usual import usual_entries
 from beanproof.reading.tagging.chart import Chart
-from beanproof.reading.tagging.passage import Passage, read_passage
+from beanproof.reading.tagging.passage import read_passage
 from beanproof.reading.tagging.predictions import Predictions, gather
 from beanproof.reading.weights import load_weights
 from beanproof.records import Books, Entry, Posting, Root
@@ -36,11 +42,16 @@ class Context:
         self.precedents, self.at_cost = self.history.precedents, self.history.holdings.trades
         # The guard asks about the same note again, once for each check.
         self.analyse = lru_cache(maxsize=32)(self._analyse)
+        self.understand = lru_cache(maxsize=32)(self._understand)
 
     @cached_property
     def chart(self) -> Chart:
         with remembering(self.encoder, self.books):
             return Chart(list(self.books.accounts.values()), self.encoder, load_weights().kinds)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.chart)
 
     def learn(self, entry: Entry, corrects: Note | None = None) -> None:
         """Take in a newly written entry, or a booked one as a person's answer to the note it `corrects`."""
@@ -49,9 +60,17 @@ class Context:
         else:
             self.history.add(entry)
         self.analyse.cache_clear()
+        self.understand.cache_clear()
+
+    def _understand(self, text: str, today: datetime.date) -> Understanding:
+        return understand(text, today, self.history, tagger_of(self.encoder), self._names)
+
+    def rule(self, note: Note, entries: Sequence[Entry]) -> Rule:
+        """Lay the entries for a note beside the roles of its words."""
+        return Rule(self.understand(note.text, note.today), entries, self.chart)
 
     def _analyse(self, text: str, today: datetime.date) -> Analysis:
-        passage = read_passage(text, today, self.books, self.encoder)
+        passage = read_passage(self.understand(text, today).plain, today, self.books, self.encoder)
         predictions = gather(passage, self.chart, self.precedents, load_weights())
         return analyse(predictions, self.books.places.get(self._currency(predictions), 2), load_weights())
 
@@ -61,13 +80,14 @@ class Context:
     def read_learned(self, note: Note) -> Reading:
         """Read a note as one event in one currency, by the learned stages and the usual entries."""
         analysis = self.analyse(note.text, note.today)
-        predictions, ranked = analysis.predictions, analysis.ranked[:MOST_PROPOSALS]
+        predictions, ranked = analysis.predictions, analysis.ranked[: 2 * MOST_PROPOSALS]
         findings = list(doubts.about_dates(predictions.passage))
         usual = usual_entries(predictions, self.precedents)
         read = [
-            Proposal(self._entry(predictions, candidate), chance, candidate.event)
+            Proposal(self._entry(note, predictions, candidate), chance, candidate.event)
             for chance, candidate in ranked
         ]
+        read = amended(read, self.understand(note.text, note.today), self.chart)
         if usual and usual[0].confidence >= SURE:
             return Reading((*usual, *read), tuple(findings))
         if refusal := doubts.refusal(predictions):
@@ -77,9 +97,9 @@ class Context:
         if not usual and not analysis.amounts:
             return Reading(findings=(_NO_AMOUNT,))
         if ranked:
-            for doubted in (doubts.about_amounts, doubts.about_payer, doubts.about_sense):
+            for doubted in (doubts.about_amounts, doubts.about_payer):
                 findings += doubted(predictions, ranked[0][1])
-        proposals = sorted([*usual, *read], key=lambda proposal: -proposal.confidence)
+        proposals = merge(usual, read, key=lambda proposal: -proposal.confidence)
         return Reading(tuple(proposals), tuple(findings))
 
     def kind(self, account: str) -> str:
@@ -131,10 +151,10 @@ class Context:
         """Return a stated amount with at least the currency's usual places."""
         return Decimal(f"{number:.{max(self.books.places.get(currency, 2), _places(number))}f}")
 
-    def entry(self, passage: Passage, postings: Sequence[Posting]) -> Entry:
+    def entry(self, note: Note, postings: Sequence[Posting]) -> Entry:
         """Give some postings the note's date, words, tags and links."""
-        facts = passage.facts
-        payee, narration = word(passage.text, facts.spans, postings, self.books, self.precedents, facts.date)
+        facts, marked = self.predictions(note).passage.facts, self.understand(note.text, note.today).marked
+        payee, narration = word_note(marked, postings, self.history, facts.date)
         return Entry(facts.date, payee, narration, tuple(postings), tags=facts.tags, links=facts.links)
 
     def _currency(self, predictions: Predictions, candidate: Candidate | None = None) -> str:
@@ -151,14 +171,14 @@ class Context:
             choices += [min(held) for held in kept if len(held) == 1]
         return next(filter(None, choices), self.books.currency)
 
-    def _entry(self, predictions: Predictions, candidate: Candidate) -> Entry:
+    def _entry(self, note: Note, predictions: Predictions, candidate: Candidate) -> Entry:
         currency, numbers = self._currency(predictions, candidate), candidate.numbers(predictions)
         places = max(self.books.places.get(currency, 2), *(_places(number) for number in numbers.values()))
         postings = [
             Posting(account, Decimal(f"{number:.{places}f}"), currency)
             for account, number in sorted(numbers.items(), key=lambda pair: (pair[1] < 0, -abs(pair[1])))
         ]
-        return self.entry(predictions.passage, postings)
+        return self.entry(note, postings)
 
 
 def _places(number: Decimal) -> int:

@@ -7,10 +7,8 @@ from beanproof.reading.proposals import Proposal
 from beanproof.reading.ranking.candidates import Candidate
 from beanproof.reading.ranking.legs import TOLD
 from beanproof.reading.tagging.catalogue import CREDIT
-from beanproof.reading.tagging.features import lead_in
 from beanproof.reading.tagging.passage import Passage
 from beanproof.reading.tagging.predictions import Predictions
-from beanproof.reading.tagging.senses import LISTS, PREPOSITIONS, senses
 
 _REFUSALS = {
     "question": (Code.NOT_A_TRANSACTION, "a question"),
@@ -79,34 +77,6 @@ def about_payer(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
         yield Code.PAYER_GUESSED.finding(
             f"The note doesn't say how this was paid, so {name} is a guess.", hint
         )
-
-
-def about_sense(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
-    """The learned stages are poor at denials and comparisons, so an entry that hangs on one gets a look."""
-    chart, stems = predictions.chart, predictions.passage.stems
-    paying = [leg.account for leg in best.legs if chart.pays[leg.account] > 0.5]
-    unsettled = not LISTS["unsettled"].isdisjoint(stems) or any(
-        (stem in LISTS["denials"] and {"[pay]", "[receive]"}.intersection(senses(stems[at + 1 : at + 4])))
-        or (stem in LISTS["writes"] and not LISTS["away"].isdisjoint(stems[at + 1 : at + 3]))
-        for at, stem in enumerate(stems)
-    )
-    for at in paying:
-        first, second, _ = lead_in(predictions.passage, predictions.mentions, at)
-        ruled_out = (
-            predictions.mentions.leaf_cover[at] > 0.5 and {first, f"{second} {first}"} & PREPOSITIONS["no"]
-        )
-        if ruled_out or (unsettled and len(best.legs) == 2):
-            yield Code.UNCLEAR_NOTE.finding(
-                f"The note may say that {chart.accounts[at].name} has no part in this."
-            )
-    amount = best.portions[0].amount
-    if len(best.legs) == 2 and not paying and amount and amount.formula.names == ("whole", "less"):
-        for leg in best.legs:
-            if chart.kind_of(leg.account) in LISTS["restated"]:
-                name = chart.accounts[leg.account].name
-                yield Code.UNCLEAR_NOTE.finding(
-                    f"It isn't clear whether {name} goes up or down by the difference."
-                )
 
 
 def about_rivals(proposals: Sequence[Proposal]) -> Finding:

@@ -11,7 +11,6 @@ from beanproof.findings import Code, Finding, Severity
 from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading.context import Context
-from beanproof.reading.phrasing import PHRASING, listed, stems
 from beanproof.reading.proposals import SURE, Proposal, Reading
 from beanproof.reading.tagging.topics import Topics
 from beanproof.records import Account, Root
@@ -91,7 +90,7 @@ def with_new_account(context: Context, note: Note, reading: Reading) -> Reading:
     if name in context.books.accounts:
         return reading
     moved = [replace(leg, account=name) if leg in categories else leg for leg in postings]
-    opening = Proposal(context.entry(predictions.passage, moved), 0.1, best.event, opens=(name,))
+    opening = Proposal(context.entry(note, moved), 0.1, best.event, opens=(name,))
     if housed >= _HOMELESS or best.confidence >= 0.5 or len(predictions.passage.stems) > _SHORT:
         return replace(
             reading,
@@ -105,7 +104,7 @@ def with_new_account(context: Context, note: Note, reading: Reading) -> Reading:
 
 
 def about_absent(context: Context, note: Note) -> Iterator[Finding]:
-    """Say so where a note names a closed account, or a card that the chart lacks."""
+    """Say so where a note names a closed account."""
     predictions = context.predictions(note)
     day, mentions = predictions.passage.facts.date, predictions.mentions
     in_use = [account.closed is None or day <= account.closed for account in context.chart.accounts]
@@ -121,37 +120,3 @@ def about_absent(context: Context, note: Note) -> Iterator[Finding]:
                 yield Code.CLOSED_ACCOUNT.finding(
                     message, "Name the account that took its place.", Severity.REVIEW
                 )
-    if card := _missing_card(context, note.text):
-        hint = "Open an account for it, or give one this alias."
-        yield Code.UNKNOWN_CARD.finding(f'The note names "{card}", and no account is called that.', hint)
-
-
-def _brands(group: str) -> list[list[str]]:
-    return [brand.strip().split("|") for brand in PHRASING["cards"][group].split(",")]
-
-
-def _missing_card(context: Context, text: str) -> str:
-    said, cards = stems(text), PHRASING["cards"]
-    spellings = {
-        name: "".join(words(" ".join([name, *account.aliases])))
-        for name, account in context.books.accounts.items()
-    }
-
-    def bears(account: str, brand: list[str]) -> bool:
-        return any(name.replace(" ", "") in spellings[account] for name in brand)
-
-    for brand in _brands("networks") + _brands("closed_loop") + _brands("issuers"):
-        for name in brand:
-            wanted = stems(name)
-            places = [at for at in range(1, len(said)) if said[at : at + len(wanted)] == wanted]
-            if not any(said[at - 1] in listed("cards", "before") or said[at - 1].isdigit() for at in places):
-                continue
-            own = [account for account in spellings if context.kind(account) == "card"]
-            if name in cards["networks"]:
-                networks = _brands("networks") + _brands("closed_loop")
-                could_be = "debit" in said or any(not any(bears(a, other) for other in networks) for a in own)
-            else:
-                could_be = any({*map(stem, words(a)[1:])} <= listed("cards", "plain") for a in own)
-            if not could_be and not any(bears(account, brand) for account in spellings):
-                return name.title()
-    return ""

@@ -14,6 +14,7 @@ from beanproof.reading.context import Context
 from beanproof.reading.missing_accounts import about_absent, with_new_account
 from beanproof.reading.name_vectors import remembering
 from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Reading
+from beanproof.reading.roles.rule import refusal
 from beanproof.reading.rules.languages import read_other_language
 from beanproof.reading.rules.several import read_several
 from beanproof.reading.rules.splits import read_split
@@ -61,6 +62,8 @@ class Reader(Context):
             return Reading(findings=(_NO_ENTRY,))
         if note.row:
             reading = Reading(tuple(self._rows.read(note)))
+        elif refused := refusal(self.understand(note.text, note.today)):
+            return Reading(findings=(refused,))
         else:
             reading = self.worked_out(note, ledger) or self._read_plain(note)
         proposals, findings = reading.proposals, list(reading.findings)
@@ -68,6 +71,7 @@ class Reader(Context):
             return Reading(findings=reading.findings)
         if not note.row:
             findings += about_absent(self, note)
+            findings += self.rule(note, proposals[0].entries).doubts(self.books) if proposals else ()
         if not proposals:
             asks = any(finding.has(Policy.QUESTION) for finding in findings)
             return Reading(findings=tuple(findings) if asks else (*findings, _NO_ENTRY))

@@ -65,6 +65,12 @@ def work_out(rule: str, values: Mapping[str, int], today: date, *, upcoming: boo
             return today + timedelta(-back % 7 if upcoming else -back)
         case "last_weekday":
             return today - timedelta(back or 7)
+        case "weekday_before_last":
+            return today - timedelta((back or 7) + 7)
+        case "days_ago":
+            return today - timedelta(values["count"])
+        case "ago_yesterday":
+            return work_out("ago", values, today - timedelta(1), upcoming=False)
         case "next_weekday":
             return today + timedelta(7 - back)
         case "weekday_of_last_week":

@@ -29,6 +29,13 @@ def usual_places(code: str, books: Books) -> int:
     return books.places.get(code, usual)
 
 
+@cache
+def money_codes() -> frozenset[str]:
+    """Return the codes of the currencies that notes can name."""
+    spelled = (codes for table in ("signs", "names") for codes in vocabulary("amounts")[table])
+    return currency_group("codes") | {code for codes in spelled for code in codes.split()}
+
+
 def _own(codes: list[str], books: Books) -> str:
     if books.currency in codes:
         return books.currency

@@ -2,24 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from rapidfuzz.distance import OSA
+
 from beanproof.text.scanner import Token, joined, scan
-from beanproof.text.terms import WORDS
+from beanproof.text.terms import WORDS, terms
 
 _MARKS = ".,;:!?()[]\"'“”„«»—–-，。、：；！"
 _WIDE_STOPS = "，。、；"
 _REFERENCE = re.compile(r"#\s?\d|\d{4}|\.COM\b|[A-Z]:")
 _STARRED = re.compile(r"[A-Za-z] ?\*[A-Z\d]{3}|[A-Z]\* ")
-_LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"] + WORDS["before_any_payee"]) | {""}
+_LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"]) | {"", "@"}
 
 
 @dataclass(eq=False)
 class Word:
-    """A word with the punctuation that clings to it. An amount or a date is a struck word with no text."""
+    """A word with the punctuation that clings to it."""
 
     text: str
     struck: bool = False
@@ -34,36 +36,34 @@ class Word:
         """The word as the word lists spell it."""
         return self.bare.lower().replace("’", "'")
 
-    @property
-    def ends_phrase(self) -> bool:
-        """Whether punctuation follows. The stop in `St.` or `J.` ends nothing."""
-        return self.text[-1:] in ",;:!?)，。、；" or (self.text.endswith(".") and len(self.text) > 3)
-
 
 def printable(text: str) -> str:
     """Turn control characters and broken ones into spaces, so that every offset stays as it was."""
     return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
 
 
-def split(text: str, consumed: Sequence[tuple[int, int]]) -> list[Word]:
-    """Split printable text into words, striking the consumed spans."""
-    letters = list(text)
-    for start, end in consumed:
-        letters[start:end] = "\0" * len(letters[start:end])
-    pieces = [run.text for run in joined(scan("".join(letters)), _cling) if run.text not in _WIDE_STOPS]
-    return [Word("", struck=True) if piece[0] == "\0" else Word(piece) for piece in pieces]
+def split(text: str) -> list[Word]:
+    """Split printable text into words."""
+    return [Word(run.text) for run in joined(scan(text), _cling) if run.text not in _WIDE_STOPS]
 
 
-def _cling(before: Token, after: Token) -> bool:
+def _cling(before: Token, _: Token) -> bool:
     """Whether two tokens are one word. A Chinese stop ends a word, as no space follows it."""
-    return before.text not in _WIDE_STOPS and (before.text == "\0") == (after.text == "\0")
+    return before.text not in _WIDE_STOPS
 
 
-def run_of(row: Sequence[Word], start: int, keys: Collection[str]) -> int:
-    """Return the end of the run of words from `start` that are among `keys`."""
-    while start < len(row) and not row[start].struck and row[start].key in keys:
-        start += 1
-    return start
+def spelling(free: list[Word], payee: str) -> list[Word]:
+    """Return the words that spell a known payee, with a slip or a break in them."""
+    parts = terms(payee)
+    whole = "".join(parts)
+    spelled: list[Word] = []
+    for each in free:
+        letters = "".join(terms(each.text))
+        is_slip = any(OSA.distance(letters, part) <= (len(part) > 3) for part in (*parts, whole))
+        is_piece = len(letters) > 2 and (whole.endswith(letters) if spelled else whole.startswith(letters))
+        if is_slip or is_piece:
+            spelled.append(each)
+    return spelled
 
 
 def strike(row: Sequence[Word]) -> None:
@@ -95,12 +95,12 @@ def _is_loose(kept: Sequence[Word]) -> bool:
     return kept[-1].key in _LOOSE_ENDS or kept[-1].key in WORDS["empty"]
 
 
-def is_bank_text(text: str, has_amounts: bool) -> bool:
+def is_bank_text(text: str) -> bool:
     """Whether a text looks like a statement's: in capitals, or with a processor's star or a shop number."""
     capitals, small = sum(map(str.isupper, text)), sum(map(str.islower, text))
     if _STARRED.search(text) or (capitals > small and _REFERENCE.search(text)):
         return True
-    return capitals > 3 * small + 3 and not has_amounts
+    return capitals > 3 * small + 3
 
 
 def merchant(text: str) -> str:

@@ -9,7 +9,7 @@ from beanproof.agent.llm.replies import Answer, Movement
 from beanproof.guard.fit import grows_on
 from beanproof.ledger.render import render
 from beanproof.notes import Note
-from beanproof.reading.narration import word
+from beanproof.reading.narration import word_note, word_row
 from beanproof.reading.reader import Reader
 from beanproof.reading.tagging.catalogue import SIGNS
 from beanproof.records import Books, Entry, Posting, Root
@@ -21,7 +21,8 @@ _HEADING_DATE = re.compile(r"^\d{4}[-/]\d\d?[-/]\d\d?(?=\s+(?:[*!\"]|txn\b))", r
 
 def facts_of(note: Note, reader: Reader) -> Facts:
     """Return what parsing finds in a note."""
-    return read_facts(note.text, note.today, reader.books)
+    text = note.text if note.row else reader.understand(note.text, note.today).plain
+    return read_facts(text, note.today, reader.books)
 
 
 def date_of(note: Note, facts: Facts) -> datetime.date:
@@ -49,7 +50,11 @@ def transcribe(answer: Answer, note: Note, reader: Reader) -> str:
     currency = currency_of(note, facts, (movement.account for movement in answer.movements), reader)
     postings = _postings(answer.movements, currency, facts, books)
     known = [posting for posting in postings if posting.account in books.accounts]
-    payee, narration = word(note.text, facts.spans, known, books, reader.precedents, day)
+    if note.row:
+        payee, narration = word_row(note.text, known, reader.history, day, reader.encoder)
+    else:
+        marked = reader.understand(note.text, note.today).marked
+        payee, narration = word_note(marked, known, reader.history, day)
     return render(Entry(day, payee, narration, postings, tags=facts.tags, links=facts.links))
 
 

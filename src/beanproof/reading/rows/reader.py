@@ -11,7 +11,7 @@ from beanproof.history.payees import Party, is_namesake, party
 from beanproof.history.rows import Booking, facing, is_plain
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
-from beanproof.reading.narration import word
+from beanproof.reading.narration import word_row
 from beanproof.reading.proposals import MOST_PROPOSALS, Proposal
 from beanproof.reading.rows.evidence import Evidence, Witness
 from beanproof.reading.rows.ranker import RowRanker
@@ -28,7 +28,7 @@ class RowReader:
     """Reads notes that have a bank row. It sees whatever is added to the history later."""
 
     def __init__(self, history: History, encoder: Encoder) -> None:
-        self._books, self._precedents = history.books, history.precedents
+        self._books, self._history, self._encoder = history.books, history, encoder
         self._witness = Witness(history, encoder)
         self._ranker = RowRanker.load()
 
@@ -69,7 +69,7 @@ class RowReader:
     def _entry(self, text: str, row: BankRow, others: Sequence[Posting], known: str) -> Entry:
         bank = Posting(row.account, row.amount, row.currency)
         postings = (bank, *others) if row.amount > 0 else (*others, bank)
-        payee, narration = word(text, (), postings, self._books, self._precedents, row.date)
+        payee, narration = word_row(text, postings, self._history, row.date, self._encoder)
         return Entry(row.date, known or payee, narration, postings)
 
 

@@ -19,7 +19,6 @@ from beanproof.text.words import stem, tokens, words
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
 _KNOWN_SCRIPTS = re.compile("[\x00-\u024f\u0400-\u04ff\u3400-\u9fff\\W]*")
 _HAN = re.compile("[\u3400-\u9fff]")
-_FOLLOWED, _LIKELY, _GUESSED = 0.95, 0.7, 0.5
 _NAMED, _AGREED = 0.7, 0.85
 _FEW_WORDS = 3
 _ROOT = 4
@@ -30,7 +29,7 @@ def read_other_language(context: Context, note: Note) -> Reading | None:
     """Book "Пятёрочка 850" as that shop was booked before, and ask about what no precedent explains."""
     predictions = context.predictions(note)
     facts = predictions.passage.facts
-    text = without(note.text, facts.spans)
+    text = without(predictions.passage.text, facts.spans)
     unreadable = bool(_OTHER_SCRIPT.search(text))
     renamed = any(not name.startswith(a.root.title()) for name, a in context.books.accounts.items())
     if not (unreadable or renamed or says(note.text, "abroad", "german")):
@@ -40,7 +39,7 @@ def read_other_language(context: Context, note: Note) -> Reading | None:
     if best and best.event == "usual entry" and best.confidence >= SURE:
         return None
     turned = _has(text, "turning") or says(text, "abroad", "negations") or bool({"?", "？"} & set(text))
-    followed = _follow(context, predictions, text) if unreadable or not learned.is_refused else None
+    followed = _follow(context, note, text) if unreadable or not learned.is_refused else None
     if followed and not turned:
         return followed
     if not (unreadable or turned) or not sums(facts.figures):
@@ -51,11 +50,11 @@ def read_other_language(context: Context, note: Note) -> Reading | None:
         "The reader knows this language only through earlier entries, and none explains the whole note.",
         "Check the accounts and the direction. An entry that you approve serves as a precedent.",
     )
-    guesses = tuple(replace(p, confidence=min(p.confidence, _GUESSED)) for p in learned.proposals)
+    guesses = learned.proposals
     if followed and _has(text, "refunds"):
         entry = followed.proposals[0].entry
         back = replace(entry, postings=tuple(replace(leg, number=-leg.number) for leg in entry.postings))
-        guesses = (Proposal(back, _LIKELY, "refund", worked=True), *guesses)
+        guesses = (Proposal(back, followed.proposals[0].confidence, "refund", worked=True), *guesses)
     kept = () if learned.is_refused else learned.findings
     return Reading(guesses, (question, *kept))
 
@@ -96,7 +95,8 @@ def _habits(context: Context, predictions: Predictions, text: str) -> list[Prece
     return named or [each for each in found if not _unexplained(each.entry.narration or "-", text)]
 
 
-def _follow(context: Context, predictions: Predictions, text: str) -> Reading | None:
+def _follow(context: Context, note: Note, text: str) -> Reading | None:
+    predictions = context.predictions(note)
     facts = predictions.passage.facts
     if (
         len(facts.figures) != 1
@@ -143,12 +143,12 @@ def _follow(context: Context, predictions: Predictions, text: str) -> Reading | 
         )
     if agreed < _AGREED * sum(each.share for each in habits) or figure.sign:
         findings.append(Code.UNSURE.finding("Such entries have been booked in more than one way."))
-    entry = context.entry(predictions.passage, postings)
+    entry = context.entry(note, postings)
     if not unknown:
         payee = last.payee if habit.named >= _NAMED else entry.payee
         entry = replace(entry, payee=payee, narration=habit.usual_narration or last.narration)
-    proposal = Proposal(entry, _LIKELY if findings else _FOLLOWED, "precedent", worked=True)
-    return Reading((proposal,), tuple(findings))
+    chance = agreed / sum(each.share for each in habits)
+    return Reading((Proposal(entry, chance, "precedent", worked=True),), tuple(findings))
 
 
 def _with_named_payer(

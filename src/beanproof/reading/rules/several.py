@@ -24,8 +24,9 @@ _EVERYDAY = frozenset({"cash", "card", "investment", "lent", "borrowed"})
 
 def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) -> Reading | None:
     """Read each part alone where their days, payees, ways of paying or directions differ."""
-    facts = context.predictions(note).passage.facts
-    parts = [Note(text, note.today) for text in _parts(note.text, facts)]
+    passage = context.predictions(note).passage
+    facts = passage.facts
+    parts = [Note(text, note.today) for text in _parts(passage.text, facts)]
     if not 2 <= len(parts) <= _MOST_EVENTS or any(len(part.text.split()) > _MOST_WORDS for part in parts):
         return None
     dates = {
@@ -35,7 +36,8 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
     }
     if len(dates) > 1:
         # "Groceries 30 on Monday and 45 on Tuesday" names the thing once.
-        subject = without(parts[0].text, context.predictions(parts[0]).passage.facts.spans)
+        first = context.predictions(parts[0]).passage
+        subject = without(first.text, first.facts.spans)
         parts = [part if _stands_alone(context, part) else _prefixed(subject, part) for part in parts]
     values = [figure.value for figure in sums(facts.figures)]
     has_total = len(values) > 2 and 2 * max(values) == sum(values)

@@ -109,6 +109,10 @@ class Chart:
         kind: str = KINDS[int(self.kind[at])]
         return kind
 
+    def affinity(self, text: str) -> Floats:
+        """Return how well the things in a text belong in each account."""
+        return self._topics.affinity(text)
+
     def _index_words(self) -> None:
         paths = [name_stems(account.name.partition(":")[2]) for account in self.accounts]
         aliases = [[name_stems(alias) for alias in account.aliases] for account in self.accounts]

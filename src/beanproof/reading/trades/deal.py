@@ -4,15 +4,13 @@ import datetime
 import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cache
 
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, around, is_called, listed, stems, sums
 from beanproof.reading.tagging.passage import Passage
 from beanproof.records import Root
-from beanproof.text.currencies import currency_group
+from beanproof.text.currencies import money_codes
 from beanproof.text.figure import Figure, Unit
-from beanproof.text.tokens import vocabulary
 from beanproof.text.words import stem
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[._-][A-Z0-9]+)*")
@@ -71,13 +69,6 @@ def read_deal(context: Context, passage: Passage) -> Deal | None:
         if deal.stated.setdefault(role, near_lot) is not near_lot:
             deal.unplaced.append(near_lot)
     return _with_lot_date(deal, passage) if deal.selling else deal
-
-
-@cache
-def money_codes() -> frozenset[str]:
-    """Return the codes of the currencies that notes can name."""
-    spelled = (codes for table in ("signs", "names") for codes in vocabulary("amounts")[table])
-    return currency_group("codes") | {code for codes in spelled for code in codes.split()}
 
 
 def _symbol(context: Context, passage: Passage) -> tuple[str, int] | None:

@@ -22,12 +22,11 @@ from beanproof.reading.phrasing import (
 )
 from beanproof.reading.proposals import Proposal, Reading
 from beanproof.reading.tagging.predictions import Predictions
-from beanproof.reading.trades.deal import money_codes
 from beanproof.records import Posting, Price, Root
+from beanproof.text.currencies import money_codes
 from beanproof.text.figure import Figure, is_whole
 from beanproof.text.tokens import Span
 
-_CLEAR, _DOUBTED = 0.96, 0.6
 _RATE_LEAP = Decimal("1.3")
 _PER = re.compile(r"\s*(?:/|per\b)\s*([^\W\d]+)", re.IGNORECASE)
 
@@ -59,7 +58,7 @@ def read_exchange(context: Context, note: Note) -> Reading | None:
     findings = (*conversion.findings, *_misgivings(context, predictions, conversion))
     if conversion.findings and conversion.findings[0].code == Code.NO_PRICE:
         return Reading(findings=conversion.findings)
-    reading = _between_purses(context, predictions, conversion) or _converted(context, note, conversion)
+    reading = _between_purses(context, note, conversion) or _converted(context, note, conversion)
     return replace(reading, findings=(*findings, *reading.findings))
 
 
@@ -112,6 +111,7 @@ def _names_a_thing(context: Context, predictions: Predictions, start: int, end: 
 def _by_rate(context: Context, predictions: Predictions) -> _Conversion | None:
     text, figures = predictions.passage.text, sums(predictions.passage.facts.figures)
     rates = [f for f in figures[1:] if listed("exchange", "rate") & set(around(text, f, figures)[0][-2:])]
+    rates = [figure for figure in rates if not text[: figure.start].rstrip().endswith("@@")]
     amounts = [figure for figure in figures if figure.currency and figure not in rates]
     if len(rates) != 1 or len(amounts) != 1 or not rates[0].value:
         return None
@@ -177,8 +177,9 @@ def _misgivings(context: Context, predictions: Predictions, conversion: _Convers
         yield Code.UNCLEAR_RATE.finding(message)
 
 
-def _between_purses(context: Context, predictions: Predictions, conversion: _Conversion) -> Reading | None:
+def _between_purses(context: Context, note: Note, conversion: _Conversion) -> Reading | None:
     """Money that changes its currency on the way from one of the user's accounts to another."""
+    predictions = context.predictions(note)
     passage, foreign, purses = predictions.passage, conversion.foreign, _purses(context, predictions)
     text = passage.text
     strange = strange_words(
@@ -217,17 +218,17 @@ def _between_purses(context: Context, predictions: Predictions, conversion: _Con
         Posting(accounts[1], -sign * conversion.value, conversion.currency),
     ]
     given, got = (leg.currency for leg in sorted(postings, key=lambda leg: leg.number))
-    entry = context.entry(passage, postings)
+    entry = context.entry(note, postings)
     if text.isascii():
         entry = replace(entry, payee="", narration=f"Exchange {given} for {got}")
     return Reading(
-        (Proposal(entry, _DOUBTED if findings else _CLEAR, "exchange", worked=True),), tuple(findings)
+        (Proposal(entry, context.rule(note, [entry]).chance, "exchange", worked=True),), tuple(findings)
     )
 
 
 def _converted(context: Context, note: Note, conversion: _Conversion) -> Reading:
     """Read the note as if it had only the amount that was charged, then put the foreign one back."""
-    foreign, text = conversion.foreign, note.text
+    foreign, text = conversion.foreign, context.predictions(note).passage.text
     first, (start, end) = sorted([(foreign.start, foreign.end), conversion.said])
     start = max(reach_back(text, start, listed("exchange", "ties")), first[1])
     end += "(" in text[start:end] and text[end : end + 1] == ")"

@@ -17,7 +17,6 @@ from beanproof.reading.trades.deal import Deal, read_deal
 from beanproof.reading.trades.lots import Draw, by_booking_method, choices, named_lots
 from beanproof.records import Cost, Entry, Posting, Price, Root
 
-_CLEAR, _DOUBTED = 0.97, 0.6
 _PRICE_LEAP = 3
 """A price this many times the last one, or this fraction of it, may be a total or a slip."""
 
@@ -34,7 +33,7 @@ def read_trade(context: Context, note: Note, ledger: Ledger | None) -> Reading |
     refusal = doubts.refusal(predictions)
     if refusal and Reading(findings=(refusal,)).is_refused:
         return Reading(findings=(refusal,))
-    trade = _Trade(context, predictions, deal, TradeAccounts(context, predictions, deal))
+    trade = _Trade(context, note, predictions, deal, TradeAccounts(context, predictions, deal))
     if refusal and refusal.code == Code.NOT_A_TRANSACTION:
         trade.doubts.append(refusal)
     if not deal.stated.keys() & {"price", "total"}:
@@ -62,6 +61,7 @@ def _question(message: str, hint: str = "") -> Reading:
 @dataclass
 class _Trade:
     context: Context
+    note: Note
     predictions: Predictions
     deal: Deal
     accounts: TradeAccounts
@@ -229,7 +229,6 @@ class _Trade:
     def _reading(self, ways: list[list[Posting]], units: Decimal) -> Reading:
         deal, passage = self.deal, self.predictions.passage
         findings = (*self.doubts, *self._misgivings(ways[0], units))
-        confidence = (_DOUBTED if findings else _CLEAR) / len(ways)
         plain = without(passage.text, passage.facts.spans).isascii()
         verb = "Sell" if deal.selling else "Buy"
         narration = f"{verb} {units:f} {deal.commodity}" if plain else " ".join(passage.text.split())
@@ -238,5 +237,6 @@ class _Trade:
         for postings in ways:
             opens = tuple(leg.account for leg in postings if leg.account not in self.context.books.accounts)
             entry = replace(blank, postings=tuple(postings))
+            confidence = self.context.rule(self.note, [entry]).chance / len(ways)
             proposals.append(Proposal(entry, confidence, "trade", opens=opens, worked=True))
         return Reading(tuple(proposals), findings)

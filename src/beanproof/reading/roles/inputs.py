@@ -1,0 +1,76 @@
+"""A note as the tagger's network is shown it, in training and in use."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from beanproof.text.tokens import Token, Tokens
+from beanproof.text.words import stem
+
+MOST_PIECES = 254
+_FORMS, _SPACINGS = 16, 3
+SHAPES = _FORMS + _SPACINGS + 4
+_PIECES_OF_A_WORD = 4
+_SMALL = 100
+
+
+class Known(NamedTuple):
+    """The stems that a ledger knows. They tell the tagger that "slate" is a card, or "onion" a shop."""
+
+    payees: frozenset[str] = frozenset()
+    accounts: frozenset[str] = frozenset()
+    """From the names of assets and liabilities."""
+
+
+class Inputs(NamedTuple):
+    """Word pieces, between the marks for a text's start and end."""
+
+    ids: list[int]
+    shapes: list[tuple[int, int, int]]
+    """What the pieces lack: capitals or the form of a number, the space before, and what the ledger knows."""
+    firsts: list[int]
+    """The piece at which each word begins."""
+    words: list[Token]
+    """As many of the note's words as fit."""
+
+
+def inputs_of(text: str, known: Known, cut: Callable[[str], Sequence[int]], marks: tuple[int, int]) -> Inputs:
+    """Lay a text out. `cut` gives the ids of a word's pieces."""
+    tokens, found = Tokens(text), Inputs([marks[0]], [(0, 0, 0)], [], [])
+    for word in (tokens[index] for index in range(len(tokens))):
+        # The digits of an amount say nothing about its role, and would take several pieces.
+        is_plain = word.kind != "digits" or (word.whole and int(word.text) <= _SMALL)
+        pieces = cut(word.text if is_plain else "250")[:_PIECES_OF_A_WORD]
+        if len(found.ids) + len(pieces) > MOST_PIECES:
+            break
+        if pieces:
+            gap = text[found.words[-1].end : word.start] if found.words else " "
+            spacing = 2 if "\n" in gap else int(word.glued)
+            found.firsts.append(len(found.ids))
+            found.words.append(word)
+            found.ids.extend(pieces)
+            stemmed = stem(word.text) if word.kind == "word" else None
+            hint = (stemmed in known.payees) + 2 * (stemmed in known.accounts)
+            shape = _form(word, text[word.start : word.end]), _FORMS + spacing, _FORMS + _SPACINGS + hint
+            found.shapes.extend([shape] * len(pieces))
+    found.ids.append(marks[1])
+    found.shapes.append((0, 0, 0))
+    return found
+
+
+def _form(word: Token, written: str) -> int:
+    if word.kind != "digits":
+        return 1 if written == written.lower() else 2 if written == written.capitalize() else 3
+    if word.text.isdigit():
+        if word.text[0] == "0" and len(word.text) > 1:
+            return 4
+        if len(word.text) == 4 and "1990" <= word.text <= "2040":
+            return 5
+        if len(word.text) > 2 and word.text.endswith(("00", "50")):
+            return 6
+        return 7 + min(max(len(word.text) - 2, 0), 3)
+    *groups, last = word.text.replace(",", ".").replace("'", ".").split(".")
+    if len(last) == 3:
+        return 11 if word.text[-4] == "." else 12
+    if len(last) == 2 and (len(groups) == 1 or len(groups[-1]) == 3):
+        return 13
+    return 14 if len(groups) == 1 else 15

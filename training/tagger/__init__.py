@@ -1,0 +1,1 @@
+"""Trains the tagger's adapter: `python -m training.tagger`. It needs torch."""
