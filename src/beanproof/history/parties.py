@@ -58,7 +58,7 @@ class Parties:
         if is_transfer(entry, self._books):
             is_said = agrees or (not met and self._says_transfer(text, found))
             return Party.SAME if is_said else max(who, Party.UNKNOWN)
-        if who is Party.ALIKE or (who is Party.UNKNOWN and not is_bank_text(entry.narration, False)):
+        if who is Party.ALIKE or (who is Party.UNKNOWN and not is_bank_text(entry.narration)):
             # "Groceries" is the grocer's row, unless the amount comes up so often that it proves nothing.
             return Party.SAME if agrees and self._amounts[found.account, found.amount] <= 1 else who
         return Party.DISTINCT if met and (not agrees or self._names[name] > 1) else Party.OTHER
