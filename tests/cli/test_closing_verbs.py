@@ -82,3 +82,14 @@ def test_status_offers_each_overdue_entry(household, run, monkeypatch):
     run("status", "--book", "--today", "2026-04-12")
     assert '2026-04-02 * "Oak Lettings"' in household.read_text("utf-8")
     assert "Overdue" not in run("status", "--today", "2026-04-12").stdout
+
+
+def test_a_note_that_states_a_balance_is_compared_and_written_only_by_a_person(household, run, monkeypatch):
+    before, today = household.read_bytes(), ("--today", "2026-04-02")
+    assert "Difference   28.40 USD" in run("add", "Visa balance 64.12", "--yes", *today).stdout
+    unasked = run("add", "Visa balance 92.52 on 31 March", "--yes", *today)
+    assert unasked.exit_code == 1 and '--balance "-92.52 USD" --date 2026-03-31' in unasked.stdout
+    at_a_terminal(monkeypatch, "y")
+    assert run("add", "Visa balance 92.52", *today).exit_code == 1 and household.read_bytes() == before
+    assert run("add", "Visa balance 92.52 on 31 March", *today).exit_code == 0
+    assert "2026-04-01 balance Liabilities:Visa -92.52 USD" in " ".join(household.read_text("utf-8").split())

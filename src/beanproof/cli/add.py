@@ -21,7 +21,9 @@ from beanproof.cli.options import (
     required,
     today_option,
 )
+from beanproof.cli.reconcile import settle_note
 from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.findings import Code
 from beanproof.inputs import read_text
 from beanproof.notes import Note
 
@@ -88,8 +90,8 @@ def add(
     if run.in_batch:
         run.answer_all(rows)
     else:
-        run.report(rows[0], verdict := run.decide(rows[0]))
-        sys.exit(STATUS[verdict.decision])
+        is_asserted = run.report(rows[0], verdict := run.decide(rows[0]))
+        sys.exit(STATUS[Decision.ACCEPT if is_asserted else verdict.decision])
 
 
 def _notes(text: str | None, screen: Screen) -> list[str]:
@@ -145,17 +147,22 @@ class _Run(NamedTuple):
         self.screen.verdict(verdict)
         return verdict
 
-    def report(self, row: Row, verdict: Verdict) -> None:
+    def report(self, row: Row, verdict: Verdict) -> bool:
+        """Show an answer. Return whether it led to a `balance` line."""
+        is_asserted = False
         if not self.asks and not self.as_json:
             self._introduce(row)
             self.screen.verdict(verdict)
         if self.asks or not self.as_json:
-            if self.writes or not self.in_batch:
+            if any(finding.code == Code.STATES_BALANCE for finding in verdict.findings):
+                is_asserted = settle_note(verdict.note, self.keeper, self.screen, self.asks)
+            elif self.writes or not self.in_batch:
                 self.screen.say(self._outcome(verdict), "green" if verdict.written else "")
             if self.in_batch:
                 self.screen.say()
         if self.as_json:
             print_json({"id": row.id, **verdict.to_json()})
+        return is_asserted
 
     def _add(self, note: Note) -> Verdict:
         verdict = self.keeper.add(note, besides=self.answered)

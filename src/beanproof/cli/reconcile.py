@@ -11,6 +11,7 @@ from beanproof.cli.options import STATUS, json_option, ledger_option, required
 from beanproof.cli.screen import Screen, print_json
 from beanproof.errors import BeanproofError
 from beanproof.inputs import parse_date
+from beanproof.notes import Note
 
 if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper
@@ -90,6 +91,25 @@ def settle(
     else:
         show(found, screen)
     return found
+
+
+def settle_note(note: Note, keeper: "Bookkeeper", screen: Screen, asks: bool) -> bool:
+    """Compare the balance that a note states with the books. Return whether its line was written.
+
+    The figure was read from words, so only a person's yes writes it, and only once its day is over.
+    """
+    if not (found := keeper.closing.stated(note)):
+        return False
+    screen.say()
+    if asks and found.date < min(note.today, datetime.date.today()):
+        return settle(found, keeper, screen, yes=False).written
+    show(found, screen)
+    if found.agrees and not found.asserted:
+        flags = (
+            f'--account {found.account} --balance "{found.statement:f} {found.currency}" --date {found.date}'
+        )
+        screen.say(f"If that is the day's last balance, this writes the line:\n  beanproof reconcile {flags}")
+    return False
 
 
 def show(found: "Reconciliation", screen: Screen) -> None:

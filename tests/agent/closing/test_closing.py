@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 from beancount import loader
 
-from beanproof import BeanproofError, Bookkeeper, Entry, Posting, Proposal, Reading
+from beanproof import BeanproofError, Bookkeeper, Entry, Note, Posting, Proposal, Reading
 
 BANK = "Assets:Checking"
 END, TODAY = datetime.date(2026, 3, 31), datetime.date(2026, 4, 2)
@@ -279,3 +279,16 @@ def test_an_ending_that_two_accounts_have_is_not_guessed(household, keep):
 
 def test_a_debt_without_its_minus_is_named_even_if_more_is_wrong(keep):
     assert keep().closing.reconcile("visa", "100.00", END).causes[0].kind == "balance-sign"
+
+
+@pytest.mark.parametrize(
+    ("text", "balance"),
+    [
+        ("checking is overdrawn by 50", "-50.00"),
+        ("Visa balance was 92.52 last week", None),
+        ("balance 10", None),
+    ],
+)
+def test_a_stated_balance_is_compared_only_where_the_note_is_plain(household, text, balance):
+    found = Bookkeeper.open(household).closing.stated(Note(text, TODAY))
+    assert (found and str(found.statement)) == balance

@@ -11,6 +11,7 @@ from beanproof.agent.closing.causes import causes_of
 from beanproof.agent.closing.listings import Listing
 from beanproof.agent.closing.opening_balance import implied_opening
 from beanproof.agent.closing.reconciliation import Cause, CauseKind, Reconciliation
+from beanproof.agent.closing.stated import stated_balance
 from beanproof.agent.closing.status import Status, late_entries, standings
 from beanproof.agent.closing.ticking import in_force
 from beanproof.agent.importing import Importer, Plan
@@ -75,6 +76,19 @@ class Closing:
         """Compare the books with the closing balance of the account's latest imported statement."""
         self._ledger.refresh()
         return self._latest(named_account(account, self._ledger.books), self._queue())
+
+    def stated(self, note: Note) -> Reconciliation | None:
+        """Compare the books with the balance in a note that was refused with `states-balance`.
+
+        None if the note leaves the account, the figure or the day open, or one of them can't be right.
+        """
+        self._ledger.refresh()
+        understood = self._pipeline.reader.understand(note.text, note.today)
+        said = stated_balance(understood, note.today, self._ledger.books)
+        try:
+            return said and self.reconcile(*said)
+        except BeanproofError:
+            return None
 
     def tie(self, found: Reconciliation) -> Reconciliation:
         """Compare again as the ledger now is and, if the books agree, write the `balance` line."""
