@@ -1,4 +1,4 @@
-"""Kills real adds, imports and undos with SIGKILL, and checks the ledger and the journal after each.
+"""Kills each kind of write with SIGKILL, and checks the ledger and the journal after each.
 
     python benchmarks/kills.py --kills 200
 
@@ -17,47 +17,43 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
 
 import kills_books as books
+import kills_changes as changes
 
 from beanproof import Bookkeeper, Note
 
-CHANGES = "add", "import", "undo"
 ANYWHERE = 0.25
 LONGEST_WAIT = 0.1
-NUMBERS_A_WORKER = 40
+NUMBERS_A_WORKER = 48
 
 
 def work(keeper: Bookkeeper, folder: Path, first: int, chance: random.Random, pipe: int) -> NoReturn:
     """Make changes until killed. Say when each is begun, reaches the disk, and is acknowledged."""
     untouched: list[str] = []
 
-    def say(step: str, change: str, amounts: list[str]) -> None:
-        os.write(pipe, json.dumps([step, change, amounts]).encode() + b"\n")
+    def say(step: str, change: str, places: Mapping[str, object]) -> None:
+        os.write(pipe, json.dumps([step, change, places]).encode() + b"\n")
 
     def watch(event: str, arguments: tuple[object, ...]) -> None:
         if untouched and event == "open" and _changes_books(*arguments):
-            say("touching", untouched.pop(), [])
+            say("touching", untouched.pop(), {})
 
     sys.addaudithook(watch)
     try:
-        for number in range(first, first + NUMBERS_A_WORKER, 4):
-            change, last = chance.choice(CHANGES), keeper.last_write()
-            if change == "undo" and last is None:
-                change = "add"
-            amounts = books.amounts_in(last.entry) if last and change == "undo" else []
-            say("begun", change, amounts)
-            untouched[:] = [change]
-            if change == "add":
-                amounts = books.add(keeper, number + chance.randrange(2))
-            elif change == "import":
-                amounts = books.import_rows(keeper, books.statement(folder, number))
-            elif last and (refusal := keeper.undo(last)):
-                raise AssertionError(refusal)
+        for number in range(first + 8, first + NUMBERS_A_WORKER, 4):
+            name, (goal, make) = changes.choose(changes.Turn(keeper, folder, number, chance))
+            say("begun", name, goal)
+            untouched[:] = [name]
+            make()
             untouched.clear()
-            say("acknowledged", change, amounts)
+            now = changes.places(keeper, folder)
+            reached = {thing: now.get(thing, changes.GONE) for thing in goal}
+            assert all(place in goal[thing] for thing, place in reached.items()), (name, goal, reached)
+            say("acknowledged", name, reached)
         signal.pause()
     except BaseException:
         traceback.print_exc()
@@ -93,27 +89,33 @@ def run(kills: int, seed: int, folder: Path) -> Counter[str]:
     """Return what the kills met. Raises if anything was lost."""
     path, chance, tally = books.make_ledger(folder), random.Random(seed), Counter[str]()
     keeper = Bookkeeper.open(path, models=["builtin"])
-    importer, booked = keeper.importer, set[str]()
-    importer.plan(importer.read(books.statement(folder, 0), books.VISA), books.TODAY)
+    keeper.importer.plan(keeper.importer.read(books.statement(folder, 0), books.VISA), books.TODAY)
     for turn in range(kills):
         # This keeps the reader in step with the ledger, so that no worker has to.
         keeper.propose(Note("1.00 at Aldi on the Visa", books.TODAY))
+        changes.fill_queue(changes.Turn(keeper, folder, turn * NUMBERS_A_WORKER, chance))
+        expected, goal = changes.places(keeper, folder), {}
         said = kill_one(keeper, folder, turn * NUMBERS_A_WORKER, chance)
-        kept, gone = set(booked), set[str]()
-        for step, change, amounts in said:
-            if change == "undo":
-                kept -= set(amounts)
-            if step == "acknowledged":
-                (gone if change == "undo" else kept).update(amounts)
-                tally["entries undone" if change == "undo" else "entries acknowledged"] += len(amounts)
+        for step, _, places in said:
+            if step == "begun":
+                goal = places
+            elif step == "acknowledged":
+                expected, goal = expected | places, {}
+                tally["changes acknowledged"] += 1
         step, change, _ = said[-1]
         tally["kills"] += 1
-        tally["between changes" if step == "acknowledged" else f"during an {change}"] += 1
+        tally["between changes" if step == "acknowledged" else f"during {change}"] += 1
         tally["after the disk was touched"] += step == "touching"
         tally["left an intent with no outcome"] += bool(books.unsettled(path))
-        booked = books.restart(path)
-        assert kept <= booked, f"Kill {turn + 1} lost {kept - booked}."
-        assert not gone & booked, f"Kill {turn + 1} brought back {gone & booked}."
+        books.restart(path)
+        assert not [*folder.rglob("*.beanproof-tmp")], f"Kill {turn + 1} left a temporary file for good."
+        found = changes.places(Bookkeeper.open(path, models=["builtin"]), folder)
+        # The change that was cut off may have reached its goal, for each thing. Nothing else may differ.
+        for thing in expected.keys() | found.keys():
+            was, now = expected.get(thing, changes.GONE), found.get(thing, changes.GONE)
+            assert now in (was, *goal.get(thing, ())), (
+                f"Kill {turn + 1}, in {change}: {thing}, {was}, is {now}."
+            )
     return tally
 
 

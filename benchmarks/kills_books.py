@@ -27,6 +27,7 @@ include "fuel.beancount"
 2026-01-01 open Liabilities:Visa USD
 2026-01-01 open Expenses:Groceries
 2026-01-01 open Expenses:Fuel
+2026-01-01 open Expenses:Gifts
 """
 _MARKER = '\n2026-01-01 custom "fava-option" "insert-entry" "Expenses:Fuel"\n'
 _AMOUNT = re.compile(rf"{VISA} +-([\d.]+) USD")
@@ -66,7 +67,7 @@ def statement(folder: Path, number: int) -> Path:
     """Write a statement of four rows: two for the main file, one for the other, and one for the queue."""
     shops = "ALDI 71", "SHELL 5744", "ALDI 71", "QXZ 0193"
     rows = (f"2026-03-1{at},{shop},{amount(number + at)}\n" for at, shop in enumerate(shops))
-    (path := folder / "visa.csv").write_text("Date,Text,Debit\n" + "".join(rows), "utf-8")
+    (path := folder / f"{number}.csv").write_text("Date,Text,Debit\n" + "".join(rows), "utf-8")
     return path
 
 
@@ -105,11 +106,11 @@ def restart(path: Path) -> set[str]:
     texts, journalled = {}, Counter[str]()
     for record in records(path):
         if record["event"] == "writing":
-            texts[record["key"]] = record["receipt"]["text"]
-        elif record["event"] == "written":
-            journalled.update(amounts_in(texts[record["key"]]))
-        elif record["event"] == "undone":
-            journalled.subtract(amounts_in(texts[record["key"]]))
+            texts[record["key"]] = record["receipt"]["text"], record["receipt"]["replaced"]
+        elif record["event"] in ("written", "undone"):
+            came, went = texts[record["key"]][:: 1 if record["event"] == "written" else -1]
+            journalled.update(amounts_in(came))
+            journalled.subtract(amounts_in(went))
     assert journalled == booked, f"Only journalled: {journalled - booked}; only booked: {booked - journalled}"
     assert set(booked.values()) <= {1}, "An entry is booked twice."
     return set(booked)

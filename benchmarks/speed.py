@@ -20,12 +20,13 @@ from operator import truediv
 from pathlib import Path
 from typing import NamedTuple
 
-from speed_ledgers import CARD, TODAY, Household
+from speed_ledgers import BANK, CARD, TODAY, Household
 
 CASES = {
     "first": "first add",
     "later": "later add",
     "check": "check, running",
+    "card": "next card, slowest",
     "import": "import 1,000 rows",
     "import-cold": "import, no cache",
     "import-typed": "import, 300 of the rows typed before",
@@ -37,7 +38,7 @@ CASES = {
 TARGETS = {
     2_000: {"later": 2.2},
     50_000: dict.fromkeys(CASES, 3.0)
-    | {"first": 1.5, "later": 0.25, "check": 0.005, "import-pad": 6.0, "import-plugin": 6.0},
+    | {"first": 1.5, "later": 0.25, "check": 0.005, "card": 0.3, "import-pad": 6.0, "import-plugin": 6.0},
 }
 """Times bean-check's, by the number of transactions."""
 GROWTH = 10_000, 100_000, 12
@@ -49,6 +50,7 @@ _BEAN_CHECK = [sys.executable, "-c", "from beancount.scripts.check import main; 
 _PAD = f"2026-02-10 pad {CARD} Equity:Opening\n2026-04-01 balance {CARD} -1.00 USD\n"
 _PLUGIN = 'plugin "beancount.plugins.check_closing"\n'
 """Like any other's plugin, this one is not among those whose effect is known without a load."""
+_REVIEW = Path(__file__).with_name("speed_review.py")
 _CHECKS = 30
 _QUICK_REPEATS = 5
 
@@ -75,6 +77,7 @@ class Run:
             "import-pad": _PAD,
             "import-plugin": _PLUGIN,
         }
+        (self._pristine / "bank.csv").write_text(household.strangers(12, 30), "utf-8")
         self._notes = 0
         # Both programs run from bytecode, as they do once pip has installed them.
         self._environment = {
@@ -106,6 +109,11 @@ class Run:
             return self._add()
         if case == "check":
             cost, said = self._time([sys.executable, __file__, "--checks-on", self._main])
+            return Cost(*json.loads(said), cost.megabytes)
+        if case == "card":
+            self._time([sys.executable, str(_REVIEW), "journal", self._main])
+            self._beanproof("import", str(self._books / "bank.csv"), "-a", BANK, "--yes")
+            cost, said = self._time([sys.executable, str(_REVIEW), "cards", self._main])
             return Cost(*json.loads(said), cost.megabytes)
         if case.startswith("import"):
             cost, said = self._beanproof("import", str(self._books / "card.csv"), "-a", CARD, "--yes")

@@ -73,6 +73,14 @@ class Household:
             typed.append(self._entry(day, shop, "", CARD, {f"Expenses:{category}": amount}))
         return "\n".join(lines) + "\n", typed
 
+    def strangers(self, payees: int, rows: int) -> str:
+        """Return a statement of the bank account with so many rows for each of some unknown payees."""
+        names, lines = [self._name() + " Vox" for _ in range(payees)], ["Date,Description,Amount"]
+        for row in range(payees * rows):
+            day = TODAY - datetime.timedelta(28 - 28 * row // (payees * rows))
+            lines.append(f"{day},{names[row % payees].upper()} #{row},{-self._purchase()[2]}")
+        return "\n".join(lines) + "\n"
+
     def _name(self) -> str:
         words = ("".join(self._random.choices(_SYLLABLES, k=3)) for _ in range(self._random.randint(1, 2)))
         return " ".join(words).title()

@@ -107,9 +107,10 @@ def test_one_answer_settles_a_payee_on_an_account_that_is_typed_in_part(
     for size in 3, 4, 5:
         row = BankRow(datetime.date(2026, 3, 18), "Liabilities:Visa", Decimal(-size), "USD")
         keep(confidence=0.1).add(note(f"{size} ZORBLAT LTD", row))
-    turns = ("Write all 3?", "c"), ("Account:", "rnt\r"), ("Write all 3?", "w")
-    status, shown = talk(["review"], *turns, ("if the text has:", ""), TERM=terminal)
-    assert status == 0 and "3 approved." in shown
+    turns = ("Write all 3?", "c"), ("Account:", "rnt\r"), ("Write all 3?", "m"), ("Payee:", "\x15Zorb\r")
+    status, shown = talk(["review"], *turns, ("Write all 3?", "w"), ("if the text has:", ""), TERM=terminal)
+    assert status == 0 and "3 approved." in shown and "bank-text" not in shown
+    assert household.read_text("utf-8").count('* "Zorb" ') == 3
     text = household.read_text("utf-8")
     assert text.count("  Expenses:Rent") == 3 and '"beanproof-rule" "ZORBLAT LTD" Expenses:Rent' in text
 

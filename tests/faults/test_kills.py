@@ -14,7 +14,7 @@ def test_twenty_kills_at_random_moments_lose_nothing():
     script = [sys.executable, Path(books.__file__).with_name("kills.py"), "--kills", "20"]
     tally = json.loads(subprocess.check_output(script))
     assert tally["kills"] == 20
-    assert tally["entries acknowledged"] and tally["after the disk was touched"]
+    assert tally["changes acknowledged"] and tally["after the disk was touched"]
 
 
 def test_the_check_after_a_fault_notices_a_lost_entry(prepare, tmp_path):

@@ -21,7 +21,7 @@ from beanproof.agent.lookup import complete_account, search_accounts
 from beanproof.agent.opening import with_opens
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
-from beanproof.agent.rebooking import changeable, differing_account, rebooked_text
+from beanproof.agent.rebooking import changeable, differing_account, rebooked_text, renamed_text
 from beanproof.agent.review.amending import find_booked
 from beanproof.agent.review.review import Review
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
@@ -237,6 +237,10 @@ class Bookkeeper:
         A narration that came from the old account follows.
         """
         return self.revise(verdict, rebooked_text(verdict, account, old, self._ledger.books))
+
+    def rename(self, verdict: Verdict, payee: str) -> Verdict:
+        """Check the entry with another payee."""
+        return self.revise(verdict, renamed_text(verdict, payee))
 
     def open_accounts(self, verdict: Verdict) -> Verdict:
         """Check the entry again with an `open` line for each account in `verdict.unopened`."""

@@ -1,4 +1,4 @@
-"""An entry moved to another account, with a narration that keeps up."""
+"""An entry moved to another account, with a narration that keeps up, or given another payee."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,10 @@ from beanproof.reading.narration import leaf_narration
 from beanproof.records import Books, Entry, Posting, Root
 from beanproof.text.terms import terms
 
-_NARRATION = re.compile(r'^(\d\S+[ \t]+\S+[ \t]+(?:"(?:[^"\\]|\\.)*"[ \t]+)?)"(?:[^"\\]|\\.)*"', re.MULTILINE)
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_HEAD = re.compile(
+    rf"^(?P<start>\d\S+[ \t]+\S+[ \t]+)(?P<payee>(?:{_QUOTED}[ \t]+)?)(?P<narration>{_QUOTED})", re.MULTILINE
+)
 
 
 def category(entry: Entry, note: Note, books: Books) -> str:
@@ -79,6 +82,13 @@ def rebooked_text(verdict: Verdict, account: str, old: str, books: Books) -> str
     return _with_account(draft.text, old, printable(account), narration if is_reworded else None)
 
 
+def renamed_text(verdict: Verdict, payee: str) -> str:
+    """Return a verdict's entry with another payee. All else stays."""
+    if len(_entries(verdict)) != 1 or not _HEAD.search(verdict.draft.text):
+        raise BeanproofError("Only a single entry with a narration can be given a payee.")
+    return _HEAD.sub(lambda head: f"{head['start']}{quote(payee)} {head['narration']}", verdict.draft.text, 1)
+
+
 def differing_account(verdict: Verdict, other: Draft, books: Books) -> str:
     """Return the category of another draft, if that is all that it does differently."""
     own, others = _entries(verdict), spelled_entries(other.text)
@@ -101,4 +111,6 @@ def _with_account(text: str, old: str, new: str, narration: str | None) -> str:
             lines[at] = line.replace(old, new, 1)
     # An `open` line that was there for the old account's sake goes with it.
     text = "\n".join(line for line in lines if line.split()[1:3] != ["open", old] or old == new).lstrip("\n")
-    return text if narration is None else _NARRATION.sub(lambda head: head[1] + quote(narration), text, 1)
+    if narration is None:
+        return text
+    return _HEAD.sub(lambda head: head["start"] + head["payee"] + quote(narration), text, 1)

@@ -55,9 +55,11 @@ class Cards:
 
     def _card(self, group: Group) -> None:
         """Ask about a group until it has an answer."""
-        first = group
+        first, listed = group, None
         while True:
-            self._introduce(group)
+            if group.others != listed:
+                self._introduce(group)
+                listed = group.others
             self._dialogue.show(group.verdict)
             question = "Write it?" if not group.others else f"Write all {len(group.members):,}?"
             menu = self._menu(group, is_changed=group is not first)
@@ -100,7 +102,8 @@ class Cards:
             return self._screen.note(group.verdict, place)
         row, members = group.verdict.note.row, group.members
         what = f"rows on {row.account}" if row else "notes"
-        self._screen.say(f"{place} {group.payee or group.verdict.note.text}: {len(members):,} {what}", "bold")
+        name = group.payee or group.rule_words or group.verdict.note.text
+        self._screen.say(f"{place} {name}: {len(members):,} {what}", "bold")
         rows = [(one.note.row, one.note.text) for one in members if one.note.row]
         for each, text in rows[:_MOST_ROWS]:
             self._screen.say(f"  {each.date} {each.amount:>11,f} {each.currency}  {text}")

@@ -1,7 +1,9 @@
 """Show one entry to the person at the terminal, and let them change it until they have an answer."""
 
+import shutil
+import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
@@ -9,11 +11,15 @@ from beanproof.cli import prompts
 from beanproof.cli.editor import edit
 from beanproof.cli.screen import Screen
 from beanproof.errors import BeanproofError
+from beanproof.ledger.marks import unmarked
 from beanproof.ledger.render import render
 from beanproof.notes import Note
 from beanproof.records import Entry
 
 LOOK_AGAIN = "The ledger changed in the meantime, so look again."
+_GLUE = "\N{NO-BREAK SPACE}"
+_LONGEST_ANSWER = 4
+_NARROWEST = 60
 
 
 @dataclass(frozen=True)
@@ -52,15 +58,16 @@ class Dialogue:
             self.screen.say()
 
     def show(self, verdict: Verdict) -> None:
-        """Print a verdict with its alternatives."""
-        self.screen.verdict(verdict)
+        """Print a verdict with its alternatives. A new entry's mark would only repeat its bank row."""
+        is_new = verdict.entry and not verdict.draft.replaces
+        self.screen.verdict(replace(verdict, entry=unmarked(verdict.entry or "")) if is_new else verdict)
         if choices := _choices(verdict):
             self.screen.say("\nOr did you mean:")
         for number, draft in enumerate(choices, 1):
             if other := self.keeper.differing_account(verdict, number - 1):
                 self.screen.say(f"  {number}  {other}")
                 continue
-            heading, *postings = draft.text.splitlines()
+            heading, *postings = (draft.text if draft.replaces else unmarked(draft.text)).splitlines()
             self.screen.say(f"  {number}  {heading}")
             for posting in postings:
                 self.screen.say(f"     {posting}", "dim")
@@ -71,6 +78,7 @@ class Dialogue:
         names, count = self.keeper.changeable(verdict), len(_choices(verdict))
         menu = {"change": "[c]hange account"} if names or verdict.note.row else {}
         menu |= {"paid": "[p]aying account"} if len(names) == 2 and not verdict.note.row else {}
+        menu |= {"name": "na[m]e"} if len(verdict.transactions) == 1 else {}
         menu |= {"edit": "[e]dit"}
         menu |= {"open": f"[o]pen {' and '.join(verdict.unopened)}"} if verdict.unopened else {}
         numbers = dict.fromkeys(map(str, range(1, count + 1)), "")
@@ -80,6 +88,8 @@ class Dialogue:
         """Return a verdict as the person has changed it, checked again."""
         if answer == "edit":
             return self._edit(verdict)
+        if answer == "name":
+            return self._rename(verdict)
         if answer == "open":
             return self.keeper.open_accounts(verdict)
         if answer.isdigit():
@@ -102,11 +112,22 @@ class Dialogue:
         answers = {key.lower(): word for key, word in keys.items()} | {word: word for word in menu}
         if default := next(filter(str.isupper, keys), None):
             answers[prompts.ENTER] = keys[default]
-        shown = f"{question} {', '.join(filter(None, menu.values()))}:"
+        choices = ", ".join(each.replace(" ", _GLUE) for each in menu.values() if each)
+        width = max(shutil.get_terminal_size().columns - _LONGEST_ANSWER, _NARROWEST)
+        lines = textwrap.wrap(f"{question} {choices}:", width, subsequent_indent="  ", break_on_hyphens=False)
+        shown = "\n".join(lines).replace(_GLUE, " ")
         try:
             return prompts.key(self.screen, shown, answers, before_text=("change", "paid"))
         except EOFError:
             return at_end
+
+    def _rename(self, verdict: Verdict) -> Verdict:
+        payee = prompts.text(self.screen, "Payee:", verdict.transactions[0].payee)
+        try:
+            return self.keeper.rename(verdict, payee) if payee else verdict
+        except BeanproofError as error:
+            self.screen.say(str(error), "red")
+            return verdict
 
     def _edit(self, verdict: Verdict) -> Verdict:
         remarks = [f"Note: {verdict.note.text}"] if verdict.note.text else []

@@ -1,9 +1,11 @@
+import datetime
 import json
+from decimal import Decimal
 
 import pytest
 from click.testing import CliRunner
 
-from beanproof import Bookkeeper
+from beanproof import BankRow, Bookkeeper
 from beanproof.cli import app
 
 
@@ -68,3 +70,13 @@ def test_an_amended_account_is_learned_for_the_notes_words(household, note):
     written = keeper.approve(keeper.rebook(keeper.propose(note("12.00 zorblat, Visa")), "Expenses:Groceries"))
     assert keeper.approve(keeper.rebook(*keeper.booked(written.key), "Expenses:Rent")).written
     assert "Expenses:Rent" in keeper.propose(note("13.00 zorblat, Visa")).entry
+
+
+def test_undoing_a_change_to_a_booked_row_does_not_queue_the_row(household, note):
+    keeper = Bookkeeper.open(household)
+    row = BankRow(datetime.date(2026, 3, 17), "Liabilities:Visa", Decimal("-12.00"), "USD")
+    written = keeper.approve(keeper.propose(note("ALDI 71", row)))
+    before = household.read_bytes()
+    changed = keeper.approve(keeper.rebook(*keeper.booked(written.key), "Expenses:Rent"))
+    assert changed.written and keeper.undo(changed) == ()
+    assert (keeper.queue(), household.read_bytes()) == ([], before)

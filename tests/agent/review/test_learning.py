@@ -56,6 +56,14 @@ def test_one_answer_settles_a_group_and_one_undo_brings_it_back(household, keepe
     assert keeper.review().write_sure() == []
 
 
+def test_a_new_name_goes_to_the_whole_group_and_stays_text(household, keeper, queued):
+    queued(*(row(f"Zelle payment to Ana Vortle JPM{day}K7{day}B", day) for day in (1, 2, 3)))
+    group = (review := keeper.review()).next()
+    assert len(review.approve(group.having(keeper.rename(group.verdict, 'Ana "\\1" V'))).done) == 3
+    entries, errors, _ = loader.load_string(household.read_text("utf-8"))
+    assert not errors and [getattr(entry, "payee", "") for entry in entries].count('Ana "\\1" V') == 3
+
+
 def test_a_new_account_is_opened_once_for_a_group(household, keeper, queued):
     queued(*vortle(3))
     group = (review := keeper.review()).next()

@@ -2,11 +2,12 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from beanproof.agent.verdict import Verdict
-from beanproof.history.identity import are_same
+from beanproof.history.identity import substance
 from beanproof.ledger.marks import unmarked
 from beanproof.ledger.trial.candidate import spelled_entries
 from beanproof.notes import Note
@@ -29,7 +30,8 @@ def booked(verdict: Verdict, books: Books) -> list[Entry]:
     found = []
     for written in spelled_entries(verdict.entry or ""):
         start, end = (at(books.entries, written.date, key=_DATE) for at in (bisect_left, bisect_right))
-        found += [entry for entry in books.entries[start:end] if are_same([entry], [written])][:1]
+        wanted = substance([written])
+        found += islice((entry for entry in books.entries[start:end] if substance([entry]) == wanted), 1)
     return found
 
 

@@ -103,9 +103,9 @@ class Undoing:
         if doubt:
             return _doubted(written, doubt)
         if not queued:
-            # A bank's row has happened, so it must not vanish. A whole import can be run again.
-            is_row = written.note.row and (record.approved or not written.draft.replaces)
-            return _doubted(written) if is_row else None
+            # A bank's row has happened, so it must not vanish. A change leaves its entry in the books,
+            # and a whole import can be run again.
+            return _doubted(written) if written.note.row and not written.draft.replaces else None
         waiting = self._journal.verdict(queued)
         if written.draft.text != waiting.draft.text:
             others = (other for other in waiting.alternatives if other.text != written.draft.text)

@@ -212,9 +212,10 @@ class Review:
             entry = replace(own, postings=chosen.postings) if is_same else None
         if entry is None:
             return other
-        if first.draft.author == PERSON and own.payee == proposed.payee:
-            narration = chosen.narration if own.narration == proposed.narration else entry.narration
-            entry = replace(entry, payee=chosen.payee, narration=narration)
+        if first.draft.author == PERSON and chosen.payee != proposed.payee:
+            entry = replace(entry, payee=chosen.payee)
+        if first.draft.author == PERSON and own.narration == proposed.narration:
+            entry = replace(entry, narration=chosen.narration)
         return self._committer.judge(other) if entry == own else self._committer.own(other, render(entry))
 
 
