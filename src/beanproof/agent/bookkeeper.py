@@ -13,7 +13,7 @@ from beanproof.agent.admission import objections, plain
 from beanproof.agent.committing import DECLINED, Committer
 from beanproof.agent.journal.approvals import is_drawn, is_intact
 from beanproof.agent.journal.file import Journal
-from beanproof.agent.journal.log import Logged, keys_like, log
+from beanproof.agent.journal.log import Logged, keys_like, log, logged
 from beanproof.agent.journal.stored import Event
 from beanproof.agent.journal.undoing import Undoing
 from beanproof.agent.journal.writes import Writes
@@ -272,7 +272,8 @@ class Bookkeeper:
         """Take one of `booked` out of the ledger, so that `undo` restores it. Unwritten, it says why not."""
         if not booked.draft.replaces:
             raise BeanproofError("Only an entry from `booked` can be removed.")
-        removal = Verdict(Note("", booked.note.today), Draft("", 1.0, PERSON, replaces=booked.draft.replaces))
+        draft = Draft("", 1.0, PERSON, replaces=booked.draft.replaces)
+        removal = Verdict(Note("", booked.note.today), draft, key=booked.key)
         with self._writes.turn():
             return self._committer.write(removal, approved=True)
 
@@ -300,6 +301,11 @@ class Bookkeeper:
         """Return what was written or rejected, newest first. With `words`, only what has all of them."""
         with self._writes.glance():
             return log(self._writes, most, words)
+
+    def settled(self, key: str) -> Logged | None:
+        """Return the write or the no that a verdict's key came to, so that a retry need not repeat it."""
+        with self._writes.glance():
+            return logged(key, self._writes)
 
     def last_write(self) -> Verdict | None:
         """Return what `undo` would take back."""

@@ -84,16 +84,21 @@ class Importer:
         self._ledger, self._writes, self._pipeline = pipeline.ledger, writes, pipeline
         self._planned: tuple[Plan, Books, dict[int, Verdict]] | None = None
 
-    def read(self, path: Path, account: str, form: Form | None = None) -> Statement:
+    def read(
+        self, path: Path, account: str, form: Form | None = None, content: bytes | None = None
+    ) -> Statement:
         """Read a file as a statement of one account, or raise an error that names the cause.
 
         An `UnsettledError` has a `question` for the person. Read again with the form that its answer gives.
+        With `content`, as of an upload, `path` is only the file's name.
         """
         from beanproof.statements.files import read_statement
 
         self._ledger.refresh()
         account = named_account(account, self._ledger.books)
-        return read_statement(path, account, self._ledger.books, form, Remembered(self._ledger.state_folder))
+        return read_statement(
+            path, account, self._ledger.books, form, Remembered(self._ledger.state_folder), content
+        )
 
     def remember(self, account: str, answers: Mapping[Question, Choice]) -> None:
         """Keep a person's answers, so that `read` doesn't ask them again for this account and layout."""

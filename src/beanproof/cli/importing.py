@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from beanproof.cli.options import PATH, encoding_option, json_option, ledger_option, required, today_option
-from beanproof.cli.questions import read_asking
+from beanproof.cli.questions import choose
 from beanproof.cli.screen import Screen, print_json, with_progress
 from beanproof.notes import BankRow
+from beanproof.statements.asking import read_asking
 from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form, Unit
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def import_statement(
     screen = Screen.beside(as_json)
     Screen(sys.stderr).problems(keeper.problems)
     read = partial(keeper.importer.read, statement.expanduser(), account)
-    found, answered = read_asking(read, form, screen if screen.can_ask and not yes else None)
+    found, answered = read_asking(read, form, partial(choose, screen) if screen.can_ask and not yes else None)
     plan = keeper.importer.plan(
         found,
         today or datetime.date.today(),

@@ -40,18 +40,25 @@ _OTHER_KINDS = {b"%PDF": "a PDF", b"\x1f\x8b": "compressed", b'{"': "JSON", b'[{
 
 
 def read_statement(
-    path: Path, account: str, books: Books, form: Form | None = None, remembered: Remembered | None = None
+    path: Path,
+    account: str,
+    books: Books,
+    form: Form | None = None,
+    remembered: Remembered | None = None,
+    content: bytes | None = None,
 ) -> Statement:
     """Return the rows of one account's statement, or raise an error with the cause and the cure.
 
     Where the file leaves a question open and no answer is `remembered`, the error is an `UnsettledError`.
+    With `content`, as of an upload, `path` is only the file's name.
     """
     if account not in books.accounts:
         near = get_close_matches(account[:200], books.accounts, 1)
         advice = f" Did you mean {near[0]}?" if near else ""
         raise StatementError(f"The ledger has no account {account[:200]!r}.{advice}")
     try:
-        statement = _with_answers(_content(path), books.accounts[account], books, form or Form(), remembered)
+        content = _admitted(_content(path) if content is None else content)
+        statement = _with_answers(content, books.accounts[account], books, form or Form(), remembered)
         if len(statement.items) > MOST_ROWS:
             raise TooManyRowsError
     except UnsettledError as error:
@@ -80,9 +87,12 @@ def _with_answers(
 def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            return file.read(MOST_BYTES + 1)
     except OSError as error:
         raise StatementError(f"it can't be read ({error.strerror}).") from error
+
+
+def _admitted(content: bytes) -> bytes:
     if len(content) > MOST_BYTES:
         raise StatementError(f"it is larger than {MOST_BYTES // 2**20} MiB. Split it.")
     if not content.strip():

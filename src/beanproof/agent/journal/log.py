@@ -78,8 +78,18 @@ class Logged:
 
 def log(views: Views, most: int | None, words: str = "") -> list[Logged]:
     """Return the latest actions whose note or entry has some words, newest first."""
+    return _described(dict(islice(_having(words, views, views.journal.state), most)), views)
+
+
+def logged(key: str, views: Views) -> Logged | None:
+    """Return the write or the no that settled a note, unless it was taken back."""
+    state = views.journal.state
+    record = state.standing.get(key) or state.declined.get(key)
+    return _described({record: views.journal.verdict(record)}, views)[0] if record else None
+
+
+def _described(chosen: dict[Record, Verdict], views: Views) -> list[Logged]:
     state, journal = views.journal.state, views.journal
-    chosen = dict(islice(_having(words, views, state), most))
     standing = [record for record in chosen if record is state.standing.get(record.key)]
     places = dict(zip(standing, views.ledger.locate(list(map(journal.receipt, standing))), strict=True))
     found = []
