@@ -19,7 +19,8 @@ from beanproof.agent.llm.transcript import transcribe
 from beanproof.agent.llm.uncertainty import token_certainty
 from beanproof.agent.pipeline import Pipeline
 from beanproof.ledger.ledger import Ledger
-from beanproof.models.chat import Reply, read_completion
+from beanproof.models.chat import Reply
+from beanproof.models.chat_completion import read_completion
 from beanproof.statements.files import read_statement
 from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form, StatementError
 from beanproof.text.facts import read_facts
@@ -58,7 +59,8 @@ def notes(folder: Path) -> Target:
     (path := folder / "main.beancount").write_text(_LEDGER, "utf-8")
     keeper, books = Bookkeeper.open(path, models=["builtin"]), Ledger.open(path).books
     examples = "".join(file.read_text("utf-8") for file in sorted(ROOT.glob("training/examples/*.txt")))
-    tested = _strings("reading", "amounts", "dates", "facts", "holdings", "languages", "numerals", "ways")
+    tested = _strings("text", "amounts", "dates", "facts", "numerals")
+    tested += _strings("reading", "holdings", "languages", "ways")
 
     def parse(way: str, text: str) -> Hashable:
         if way == "reader":
@@ -113,9 +115,8 @@ def replies(_: Path) -> Target:
             reply = read_completion(json.loads(text)) if text.startswith('{"choices"') else None
         except (ValueError, RecursionError):
             reply = None
-        reply = reply or Reply(
-            text, logprobs=tuple((token, -0.1) for token in re.findall("(?s).{1,4}", text))
-        )
+        if not isinstance(reply, Reply):
+            reply = Reply(text, logprobs=tuple((token, -0.1) for token in re.findall("(?s).{1,4}", text)))
         answer = read_reply(reply)
         assert 0 <= (token_certainty(reply, answer) or 0) <= 1
         kind = min(len(answer.movements), 4), bool(answer.beancount), answer.fault
