@@ -195,3 +195,8 @@ def test_a_first_word_in_common_with_a_payee_is_not_sure():
     reader = reader_of(visits)
     assert reader.read(note("JUNIPER TABLE 0042", "-36.80"))[0].confidence >= 0.9
     assert reader.read(note("JUNIPER OKSA 0042", "-36.80"))[0].confidence < 0.9
+
+
+def test_the_owners_own_bank_is_no_namesake():
+    payments = [entry(30 * n, "Juniper Platinum", BANK, (OLD_CARD, 300 + n)) for n in range(24, 0, -1)]
+    assert reader_of(payments).read(note("JUNIPER EPAY 0042", "-412.80"))[0].confidence > 0.5

@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from beanproof.history.history import History
+from beanproof.history.movements import is_transfer
 from beanproof.history.payees import Party, is_namesake, party
 from beanproof.history.rows import Booking, facing, is_plain
 from beanproof.models.encoder import Encoder
@@ -43,7 +44,7 @@ class RowReader:
         for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
             booking = evidence.bookings[at]
             models = self._models(booking, row, evidence)
-            if _rests_on_namesake(note.text, row, models) and not self._witness.is_topic(
+            if _rests_on_namesake(note.text, row, models, self._books) and not self._witness.is_topic(
                 note.text, booking[0]
             ):
                 chances[at] /= 2
@@ -79,8 +80,11 @@ def _payee(text: str, models: list[tuple[Entry, str]]) -> str:
     return next((payee for payee, mark in marks if mark and party(text, mark.text) is Party.SAME), "")
 
 
-def _rests_on_namesake(text: str, row: BankRow, models: list[tuple[Entry, str]]) -> bool:
-    """Whether the likest entry may be another firm's, as only the first word of its name is the row's."""
+def _rests_on_namesake(text: str, row: BankRow, models: list[tuple[Entry, str]], books: Books) -> bool:
+    """Whether the likest entry may be another firm's, as only the first word of its name is the row's.
+
+    A transfer's payee is the owner's bank, which words its rows in many ways.
+    """
 
     def is_own(earlier: str) -> bool:
         return party(text, earlier) is Party.SAME and not is_namesake(text, earlier)
@@ -88,6 +92,7 @@ def _rests_on_namesake(text: str, row: BankRow, models: list[tuple[Entry, str]])
     return any(
         is_namesake(text, entry.payee)
         and not any(is_own(leg.mark.text) for leg in entry.postings if leg.mark)
+        and not is_transfer(entry, books)
         and all(leg.number != row.amount for leg in entry.postings)
         for entry, _ in models[:1]
     )
