@@ -21,6 +21,7 @@ ENVIRONMENT = {
     for name, value in os.environ.items()
     if name not in {"PYTHONPATH", "BEANCOUNT_FILE"} and not name.startswith("BEANPROOF_M")
 }
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 HOOK = """\
 from beanproof import BeanproofError
 from beanproof.integrations.beangulp import CompletePostings
@@ -50,20 +51,20 @@ def run(*words, folder, status=0):
 class Installation:
     """An environment that begins empty, in a folder with a copy of the example ledger."""
 
-    def __init__(self, folder, requirement):
+    def __init__(self, folder, *requirements):
         self.folder = folder
         venv.create(folder / "env", symlinks=os.name != "nt")
         self.scripts = Path(sysconfig.get_path("scripts", "venv", {"base": str(folder / "env")}))
         self.python = shutil.which("python", path=self.scripts)
         shutil.copy(ROOT / "examples" / "household.beancount", folder / "books.beancount")
-        self.install(requirement)
+        self.install(*requirements)
 
     def pip(self, *words):
         return run(sys.executable, "-m", "pip", "--python", self.python, *words, folder=self.folder).stdout
 
-    def install(self, requirement):
+    def install(self, *requirements):
         # Most of the modules are never imported, so compiling them all would double the time.
-        self.pip("install", "--no-compile", requirement)
+        self.pip("install", "--no-compile", *requirements)
 
     def beanproof(self, line, *more, status=0):
         return run(self.scripts / "beanproof", *line.split(), *more, folder=self.folder, status=status)
@@ -91,8 +92,7 @@ def has_no_extras(core):
     def names(requirements):
         return {re.match(r"[\w.-]+", text)[0].lower().replace("_", "-") for text in requirements}
 
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    optional = names(one for extra in project["optional-dependencies"].values() for one in extra)
+    optional = names(one for extra in PROJECT["optional-dependencies"].values() for one in extra)
     strays = names(core.pip("list", "--format=freeze").split()) & optional - {"beanproof"}
     expect(not strays, f"a core install has none of the extras' dependencies; found: {sorted(strays)}")
 
@@ -119,6 +119,13 @@ def runs_benchmark(installation, url):
     expect(classes == ["correct-compiles"] * 2, f"a slice of the benchmark is graded: {classes}")
 
 
+def oldest():
+    """Each dependency at its lower bound. Those releases have no wheels for the later Pythons."""
+    if sys.version_info >= (3, 12):
+        return []
+    return [re.sub(r">=([\d.]+),.*", r"==\1", requirement) for requirement in PROJECT["dependencies"]]
+
+
 def main():
     serving = runpy.run_path(str(ROOT / "tests" / "bench" / "scripted_server.py"))["serving"]
     with tempfile.TemporaryDirectory() as scratch, serving() as server:
@@ -130,7 +137,8 @@ def main():
         gives_hints(core, server.url)
         core.install(f"{wheel}[bench]")
         runs_benchmark(core, server.url)
-        adds(Installation(folder / "git", f"git+{ROOT.as_uri()}"), "a git URL")
+        old = Installation(folder / "git", f"git+{ROOT.as_uri()}", *oldest())
+        adds(old, f"a git URL, with {len(oldest())} dependencies at their lower bounds")
 
 
 if __name__ == "__main__":

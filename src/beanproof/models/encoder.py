@@ -134,6 +134,7 @@ def open_session(network: Path) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read only as the library is imported.
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # Older releases have telemetry on Windows alone, and this switch.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
