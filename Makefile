@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo bench-demo test lint install
+.PHONY: demo bench-demo test lint servers platforms install
 
 # The day is fixed, so that "last night" falls just after the example's last entry.
 demo: $(INSTALLED)
@@ -25,6 +25,18 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports
+
+servers: $(INSTALLED)
+	$(BIN)/python benchmarks/servers.py
+
+# pip does not infer Linux's older tags from a newer one.
+platforms: $(INSTALLED)
+	@set -e; for platform in "manylinux_2_28_x86_64 --platform manylinux2014_x86_64" \
+	    macosx_12_0_x86_64 macosx_12_0_arm64 win_amd64; do \
+	    $(BIN)/python -m pip install --quiet --dry-run --ignore-installed --target build/platforms \
+	        --only-binary :all: --platform $$platform .; \
+	    echo "ok: $${platform%% *}"; \
+	done
 
 install: $(INSTALLED)
 

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import httpx2
@@ -51,25 +52,15 @@ def run(*words, statuses=(0,)):
 
 def install(folder, *packages):
     """Return the folder of a server's programs. The first package is the server."""
-    name = packages[0].partition("=")[0]
-    prefix = folder / name
+    name, version, *_ = packages[0].split("=")
+    prefix = folder / f"{name}-{version}"
     if not (prefix / "installed").exists():
         if not shutil.which("micromamba"):
             sys.exit(f"micromamba is needed to install {name}, and is not on the PATH. Install it first.")
-        run(
-            "micromamba",
-            "create",
-            "--yes",
-            "--prefix",
-            prefix,
-            "--override-channels",
-            "-c",
-            "conda-forge",
-            *packages,
-        )
+        channel = "--override-channels", "--channel", "conda-forge"
+        run("micromamba", "create", "--yes", "--prefix", prefix, *channel, *packages)
         (prefix / "installed").touch()
-    records = (json.loads(path.read_bytes()) for path in prefix.glob(f"conda-meta/{name}-*.json"))
-    print(name, next(record["version"] for record in records if record["name"] == name), flush=True)
+    print(name, version, flush=True)
     return prefix / "bin"
 
 
@@ -96,12 +87,12 @@ def is_ready(url):
         return httpx2.get(f"{url}/models", trust_env=False).is_success
 
 
-def ask(name, url, request):
-    return connect(settings_for(name, url)).ask(request, Meter())
+def ask(name, url, request, meter=None):
+    return connect(settings_for(name, url)).ask(request, meter or Meter())
 
 
 def ollama(folder, port, url, scratch):
-    program = install(folder, "ollama=*=cpu*") / "ollama"
+    program = install(folder, "ollama=0.24.0=cpu*") / "ollama"
     os.environ["OLLAMA_HOST"] = f"127.0.0.1:{port}"
     own = {"HOME": str(scratch), "OLLAMA_MODELS": str(scratch / "models"), "OLLAMA_NO_CLOUD": "1"}
     with started(url, program, "serve", **own):
@@ -120,7 +111,7 @@ def ollama(folder, port, url, scratch):
 
 
 def llamacpp(folder, port, url, scratch):
-    program = install(folder, "llama.cpp=*=cpu*") / "llama-server"
+    program = install(folder, "llama.cpp=9222=cpu*") / "llama-server"
     words = program, "--model", model_file(MODEL), "--host", "127.0.0.1", "--port", port
     words += "--threads", THREADS, "--ctx-size", CONTEXT, "--parallel", 1
     with started(url, *words):
@@ -133,13 +124,16 @@ def llamacpp(folder, port, url, scratch):
 
 
 def llama_cpp_python(folder, port, url, scratch):
-    python = install(folder, "llama-cpp-python", "llama.cpp=*=cpu*") / "python"
+    python = install(folder, "llama-cpp-python=0.3.16", "llama.cpp=*=cpu*") / "python"
     words = python, "-I", "-m", "llama_cpp.server", "--model", model_file(MODEL), "--host", "127.0.0.1"
     with started(
         url, *words, "--port", port, "--n_threads", THREADS, "--n_threads_batch", THREADS, "--n_ctx", CONTEXT
     ):
         use("llama-cpp-python/smol", url, scratch)
         expect(ask("llama-cpp-python/smol", url, COUNTING).logprobs, "logprobs are read")
+        meter = Meter()
+        ask("llama-cpp-python/smol", url, replace(COUNTING, schema={"type": "object"}), meter)
+        expect(meter.requests == 2, "the schema that it refuses is dropped")
 
 
 def use(name, url, scratch):
@@ -153,19 +147,8 @@ def use(name, url, scratch):
     (step,) = verdict["way"]
     codes = [finding["code"] for finding in verdict["findings"]]
     expect(step["output_tokens"] and "model-failed" not in codes, f"add: {step}, {', '.join(codes)}")
-    options = (
-        "--track",
-        "keyed",
-        "--company",
-        "SAP",
-        "--pairs",
-        1,
-        "--max-tokens",
-        32,
-        "--out",
-        scratch / "run",
-    )
-    run(*beanproof, "bench", "run", "--model", name, *options)
+    scope = "--track keyed --company SAP --pairs 1 --max-tokens 32"
+    run(*beanproof, "bench", "run", "--model", name, *scope.split(), "--out", scratch / "run")
     ((turn,),) = (chat.turns for chat in Run.open(scratch / "run").chats())
     expect(
         turn.reply and turn.output_tokens,
