@@ -17,7 +17,7 @@ from beanproof.agent.journal.log import Logged, keys_like, log, logged
 from beanproof.agent.journal.stored import Event
 from beanproof.agent.journal.undoing import Undoing
 from beanproof.agent.journal.writes import Writes
-from beanproof.agent.lookup import complete_account, search_accounts
+from beanproof.agent.lookup import complete_account, named_account, search_accounts
 from beanproof.agent.opening import with_opens
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
@@ -234,17 +234,25 @@ class Bookkeeper:
     def rebook(self, verdict: Verdict, account: str, old: str = "") -> Verdict:
         """Check the entry with another account in place of `old`, by default the first that is `changeable`.
 
-        A narration that came from the old account follows.
+        A narration that came from the old account follows. A name's last part will do if only one has it.
         """
-        return self.revise(verdict, rebooked_text(verdict, account, old, self._ledger.books))
+        books = self._ledger.books
+        account, old = (
+            name if ":" in name or not name else named_account(name, books) for name in (account, old)
+        )
+        return self.revise(verdict, rebooked_text(verdict, account, old, books))
 
     def rename(self, verdict: Verdict, payee: str) -> Verdict:
         """Check the entry with another payee."""
         return self.revise(verdict, renamed_text(verdict, payee))
 
     def open_accounts(self, verdict: Verdict) -> Verdict:
-        """Check the entry again with an `open` line for each account in `verdict.unopened`."""
-        return self.revise(verdict, with_opens(verdict.draft.text, verdict.unopened))
+        """Check the entry again with an `open` line for each account in `verdict.unopened`.
+
+        It is dated so that the bank rows on the queue can use the account too.
+        """
+        days = [waiting.note.row.date for waiting in self._writes.queue() if waiting.note.row]
+        return self.revise(verdict, with_opens(verdict.draft.text, verdict.unopened, days))
 
     def queue(self) -> list[Verdict]:
         """Return the notes that wait for review, oldest first, as they were judged then."""

@@ -1,5 +1,6 @@
 """Accounts that an entry needs and the ledger lacks. Only a person's word opens one."""
 
+import datetime
 import re
 from collections.abc import Iterable
 
@@ -20,7 +21,7 @@ def unopened(text: str, findings: Iterable[Finding], books: Books) -> tuple[str,
     return tuple(name for name in dict.fromkeys(_POSTING.findall(text)) if name not in known)
 
 
-def with_opens(text: str, accounts: Iterable[str]) -> str:
-    """Return the text after lines that open the accounts on its first day."""
-    day = min(_DATE.findall(text), default="")
+def with_opens(text: str, accounts: Iterable[str], also_on: Iterable[datetime.date] = ()) -> str:
+    """Return the text after lines that open the accounts on its first day, or on an earlier of others."""
+    day = min([*_DATE.findall(text), *map(str, also_on)], default="")
     return "".join(f"{day} open {account}\n" for account in accounts) + "\n" + text

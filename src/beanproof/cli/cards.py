@@ -69,8 +69,9 @@ class Cards:
                     return None
                 group = again
             elif answer == "reject":
-                count = len(self._review.reject(group).done)
-                return self._screen.say(f"Rejected: {count:,}. `beanproof log` and `undo` bring a note back.")
+                settled = self._review.reject(group)
+                way_back = f" `beanproof undo {short(settled.key)}` takes that back." * bool(settled.done)
+                return self._screen.say(f"Rejected: {len(settled.done):,}.{way_back}")
             elif answer in ("skip", "quit"):
                 if answer == "skip" or group.verdict is not first.verdict:
                     self._review.skip(group)

@@ -89,7 +89,7 @@ def text(screen: Screen, question: str, default: str) -> str:
 def choice(screen: Screen, question: str, complete: Callable[[str], Sequence[str]]) -> str:
     """Return one of the completions of what is typed: the chosen, or the first. Nothing after an escape."""
     fits = Validator.from_callable(
-        lambda typed: bool(typed.strip() and complete(typed)), "Nothing fits that."
+        lambda typed: bool(typed.strip() and complete(typed)), "Nothing fits that.", move_cursor_to_end=True
     )
     options = {"completer": _Completions(complete), "validator": fits, "validate_while_typing": False}
     typed = _prompt(screen, question, _escapable(), reserve_space_for_menu=6, **options)

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from difflib import ndiff
 from operator import length_hint
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
@@ -90,11 +91,14 @@ class Screen:
             self.say(f"Spot check: this was written to {Path(verdict.file).name} unseen.", "yellow")
 
     def entry(self, verdict: "Verdict") -> None:
-        """Print an entry, below the one that it replaces."""
-        if old := verdict.draft.replaces:
-            self.say("\n".join(f"- {line}" for line in old.text.splitlines()), "dim")
-        if verdict.entry:
-            self.say("\n".join("+ " * bool(old) + line for line in verdict.entry.splitlines()), "cyan")
+        """Print an entry. If it replaces one, the lines that go and come are marked."""
+        lines, old = (verdict.entry or "").splitlines(), verdict.draft.replaces
+        if not old:
+            return self.say("\n".join(lines), "cyan") if lines else None
+        for line in ndiff(old.text.splitlines(), lines):
+            if not line.startswith("?"):
+                self.say(line, {"-": "dim", "+": "cyan"}.get(line[0], ""))
+        return None
 
     def verdict(self, verdict: "Verdict") -> None:
         """Print the entry, what it does, and why it is doubted or refused."""

@@ -118,7 +118,9 @@ def _subject(marked: Marked, party: Span | None, stands_apart: bool) -> str:
 
 
 def _uses_payees(history: History) -> bool:
-    recent = history.precedents.latest
+    """Opening balances and transfers have no payee in anyone's books, so they say nothing of the habit."""
+    latest, books = history.precedents.latest, history.books
+    recent = [one for one in latest if one.payee or any(_is_category(leg, books) for leg in one.postings)]
     return len([entry for entry in recent if entry.payee]) >= len(recent) / 5
 
 

@@ -72,6 +72,22 @@ def test_a_new_account_is_opened_once_for_a_group(household, keeper, queued):
     assert household.read_text("utf-8").count("Expenses:Hobby") == 4
 
 
+def test_a_new_account_is_open_for_older_rows_of_other_payees(keeper, queued):
+    older, newer = queued(row("ZORB 7", 1), row("QX VORTLE 88", 9))
+    assert keeper.approve(keeper.open_accounts(keeper.rebook(newer, "Expenses:Hobby"))).written
+    assert keeper.approve(keeper.rebook(older, "hobby")).written
+
+
+def test_an_opening_balance_does_not_cost_the_first_row_its_payee(tmp_path):
+    names = "Liabilities:Visa", "Equity:Opening", "Expenses:Coffee"
+    (path := tmp_path / "new.beancount").write_text(
+        "".join(f"2026-01-01 open {name}\n" for name in names)
+        + '2026-01-01 * "Opening balance"\n  Liabilities:Visa  -80.00 USD\n  Equity:Opening\n'
+    )
+    verdict = Bookkeeper.open(path).propose(row("SQ *VORTLE COFFEE 8812", 2))
+    assert verdict.transactions[0].payee == "Vortle Coffee"
+
+
 @pytest.mark.parametrize("day", [1, 3])
 def test_a_row_with_a_doubt_of_its_own_is_asked_about_alone(household, keeper, queued, day):
     queued(*(row("QX VORTLE 88", each, str(each - 4**each)) for each in (1, 2, 3)))
