@@ -212,6 +212,7 @@ def bomb():
     [
         (lambda: b"", "empty"),
         (lambda: b"%PDF-1.7", "a PDF"),
+        (lambda: "<table>" + "<td" * 2000, "damaged web page"),
         (lambda: b"PK\x03\x04 torn", "damaged workbook"),
         (lambda: HEAD + '2026-03-02,"A,-1.00\n2026-03-03,B,-2.00', "line 2 has a quote"),
         (lambda: HEAD + "2026-03-02,A,-1\nAmount,Date\n-2,2026-03-03", "line 3 begins a table"),

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from beanproof.statements.statement import MOST_COLUMNS, MOST_ROWS, Line, StatementError, TooManyRowsError
 
 _ROWS, _CELLS = {"tr", "row"}, {"td", "th", "cell"}
+_LONGEST_TAIL = 1000
 
 
 def is_markup(text: str) -> bool:
@@ -18,6 +19,9 @@ def read_markup(text: str) -> list[Line]:
     parser = _Parser()
     try:
         parser.feed(text)
+        # Closing takes quadratic time over tags that never end.
+        if len(parser.rawdata) > _LONGEST_TAIL:
+            raise ValueError("a tag or a comment is not closed")
         parser.close()
     except (AssertionError, ValueError) as error:
         raise StatementError("it is a damaged web page. Download it as CSV.") from error

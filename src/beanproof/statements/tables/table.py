@@ -178,9 +178,8 @@ class _Sheet:
         ):
             return None, None
         closing = {currency: turn * scale * number for currency, number in proof.closing.items()}
-        for item, row in zip(items, self._rows, strict=True):
-            if row.status and item.line in proof.proven:
-                at = self._rows.index(row)
+        for at, row in enumerate(self._rows):
+            if row.status and row.line.number in proof.proven:
                 closing[reading.amounts.currencies[at]] -= sign * scale * Decimal(reading.amounts.values[at])
         start, end = end_balances(items, closing, self._currency)
         last = max((row.posted or row.day for row in self._rows if row.day), default=None)
