@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from beanproof import Bookkeeper
+from beanproof import Bookkeeper, inputs
 from beanproof.agent import admission
 from beanproof.agent.llm import replies
 from beanproof.agent.llm.uncertainty import token_certainty
@@ -139,7 +139,7 @@ def test_the_table_states_the_limits_that_apply():
             screening.MAX_DIGITS,
             screening.MAX_WORD,
         ],
-        "A batch": [batch.MOST_ROWS, batch.MOST_BYTES / 2**20],
+        "A batch": [batch.MOST_ROWS, inputs.MOST_BYTES / 2**20],
         "A statement": [statement.MOST_ROWS, statement.MOST_BYTES / 2**20, statement.MOST_COLUMNS],
         "A workbook, unpacked": [statement.MOST_UNPACKED_BYTES / 2**20],
         "A model's reply, less its thoughts": [replies.MOST_REPLY_CHARACTERS],

@@ -7,8 +7,9 @@ from decimal import Decimal
 from beanproof.statements.markers import WAYS, marker_way, worded_way
 from beanproof.statements.statement import Choice, DecimalMark, Form, Line, Question, UnsettledError
 from beanproof.statements.sums import is_blank, read_sum, split_marker
-from beanproof.statements.tables.columns import Columns, Source
+from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.rows import Row
+from beanproof.statements.tables.sources import Source
 from beanproof.statements.words import currency_in, key
 
 NO_AMOUNT = "it has no amount"
@@ -37,7 +38,7 @@ def read_amounts(
 ) -> Amounts:
     """Read the rows' cells. `currency` is that of an amount that names none."""
     lines = [row.line for row in rows]
-    usual, column = columns.named_currency(source) or currency, columns.currency_of(source)
+    usual, column = columns.sources.named_currency(source) or currency, columns.sources.currency_of(source)
     currencies = [form.currency or _currency(line, source, column, usual) for line in lines]
     sides = {at: _polarity(lines, at, mark) for at in (source.debit, source.credit) if at is not None}
     # Of two unnamed columns, one with minus signs is the debit.

@@ -20,8 +20,9 @@ from beanproof.statements.tables.amounts import (
     signed,
     signs_from_marks,
 )
-from beanproof.statements.tables.columns import Columns, Source
+from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.rows import Row, Stated
+from beanproof.statements.tables.sources import Source
 from beanproof.statements.tables.stated import stated_steps
 
 _SAMPLE = 40
@@ -68,7 +69,10 @@ class Arithmetic:
 
     def _find_columns(self) -> tuple[Source, int | None]:
         columns = self.columns
-        sources, balances = columns.named + columns.unnamed, columns.balances + columns.numbers
+        sources, balances = (
+            columns.sources.named + columns.sources.unnamed,
+            columns.balances + columns.numbers,
+        )
         is_short = len(self.rows) <= _SAMPLE
         sample = self if is_short else replace(self, rows=self.rows[:_SAMPLE], stated=())
         proven: list[tuple[Source, int | None, Proof]] = []
@@ -88,12 +92,14 @@ class Arithmetic:
         amounts, proof = reading.amounts, reading.proof
         if reading.balance in self.columns.balances:
             return proof.fits and (amounts.source.is_named or proof.score > 0)
-        is_bold = bool(amounts.remark) or (bool(self.columns.named) and not amounts.source.is_named)
+        is_bold = bool(amounts.remark) or (bool(self.columns.sources.named) and not amounts.source.is_named)
         return proof.fits and proof.score > (is_bold and reading.balance is not None)
 
     def _unproven_source(self) -> Source:
         columns = self.columns
-        rivals = columns.rivals() if columns.named else self._likeliest(columns.unnamed)
+        rivals = (
+            columns.sources.rivals() if columns.sources.named else self._likeliest(columns.sources.unnamed)
+        )
         if len(rivals) == 1:
             return rivals[0]
         if not rivals or any(source.amount is None for source in rivals):

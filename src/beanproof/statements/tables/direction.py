@@ -65,7 +65,7 @@ class Direction:
         if self._is_card and self.are_balances_positive:
             by_balance = -by_balance
         if not self._is_card and not by_balance:
-            if self._columns.fee is not None and self._columns.is_net(source):
+            if self._columns.fee is not None and self._columns.sources.is_net(source):
                 return 1, "as it is a net amount"
             if self.is_unsigned:
                 ask_for_marker(self._rows, self._columns)

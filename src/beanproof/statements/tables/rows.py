@@ -62,7 +62,7 @@ class Lines:
 def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
     """Return the rows and the summaries. A line that is neither is skipped only if it can't be a row."""
     found = Lines()
-    sources = columns.named[:1] or columns.unnamed
+    sources = columns.sources.named[:1] or columns.sources.unnamed
     money = {at for source in sources for at in source.columns}
     dated = [line.number for line in table.body if column_readings(line.cell(columns.date))] or [0]
     for line in table.around:

@@ -70,7 +70,7 @@ class _Sheet:
         arithmetic = Arithmetic(self._rows, self._stated, columns, form, currency, self._is_card)
         self._reading: Reading = arithmetic.choose()
         self._proof = self._reading.proof
-        self._is_net = columns.is_net(self._reading.amounts.source)
+        self._is_net = columns.sources.is_net(self._reading.amounts.source)
         self._direction = Direction(arithmetic, self._reading, account, books)
 
     def statement(self) -> Statement:
@@ -202,7 +202,7 @@ class _Sheet:
             "credit": source.credit if source.is_named else None,
             "marker": columns.marker if is_marked else None,
             "balance": self._reading.balance,
-            "currency": columns.currency_of(source),
+            "currency": columns.sources.currency_of(source),
             "id": columns.id,
         }
         used = [f"{role} {columns.name(at)}" for role, at in roles.items() if at is not None]
