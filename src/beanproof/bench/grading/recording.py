@@ -10,11 +10,11 @@ from beanproof.bench.grading.sheet import LOANS, Line
 from beanproof.bench.grading.statements import Mention, Naming
 
 _TERMS = {True: "current", False: "non-current"}
-_RIVAL_ODDS = 2.5
+_RIVAL_ODDS = 3.0
 """How many times likelier the reader must find another line, before one that is not named is doubted."""
 _LOOSE_ODDS = 4.0
 """How much a part of its name speaks for a line."""
-_UNSUPPORTED, _CREDIBLE = 0.04, 0.2
+_UNSUPPORTED, _CREDIBLE = 0.03, 0.3
 """The least chance of a line that is not named, and of a rival to it."""
 _STATED = 4.0
 """What a stated side weighs against the reader, in log-odds."""

@@ -170,7 +170,7 @@ def _tell_sides(mentions: Sequence[Mention], stems: Sequence[str], passage: Pass
             is_result = mention.naming is Naming.LOOSE and has(
                 stems[mention.start : mention.end], listed("names", "result")
             )
-            if is_result or (is_cash and name not in ("up", "down", "debit", "credit")):
+            if is_result or (is_cash and name not in ("up", "down", "debit", "credit", "target")):
                 continue
             if not objects or not (mention.growth or mention.sign):
                 mention.growth, mention.sign = growth, sign
@@ -186,6 +186,8 @@ def _verbs(stems: Sequence[str]) -> list[tuple[int, int, str, int, int]]:
         (*span, name, *way) for name, way in ways.items() for span in spans(stems, listed("sides", name))
     ]
     found = [verb for verb in found if verb[0] > moved or verb[2] not in ("source", "target")]
+    past = {end for _, end in spans(stems, listed("sides", "past"))}
+    found = [verb for verb in found if verb[2] != "into" or verb[0] not in past]
     return sorted(
         verb
         for verb in found
