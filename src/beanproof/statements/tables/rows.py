@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ from beanproof.statements.sums import is_blank, read_sum
 from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.header import Table, is_transaction
 from beanproof.statements.words import key, opening
+
+Sums = dict[tuple[int, DecimalMark], Decimal]
+"""The sum of the rows so far, for each column of money under each decimal mark."""
 
 _DAY_THEN_SUM = re.compile(r"\W*\d{1,4}([./-])\d\d?\1\d{2,4}\b.*(?<![\d./])\d+[.,]\d\d(?![\d./])")
 
@@ -65,13 +69,14 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
     sources = columns.sources.named[:1] or columns.sources.unnamed
     money = {at for source in sources for at in source.columns}
     dated = [line.number for line in table.body if column_readings(line.cell(columns.date))] or [0]
+    sums: Sums = {(at, mark): Decimal() for at in money for mark in DecimalMark}
     for line in table.around:
         found.stated += (Stated(line, each, _day_in(line, order), False) for each in summaries_of(line))
     for line in table.body:
         has_day = bool(column_readings(line.cell(columns.date)))
         has_sum = any(read_sum(line.cell(at)) is not None for at in money)
         is_inside = dated[0] <= line.number <= dated[-1]
-        is_like_row = has_day and has_sum and not _is_total(line, found.rows, money)
+        is_like_row = has_day and has_sum and not (len(found.rows) > 1 and _is_total(line, sums))
         if summaries := _summaries(line, columns, is_like_row):
             day = column_readings(line.cell(columns.date)).get(order) or _day_in(line, order)
             found.stated += (Stated(line, each, day, True) for each in summaries)
@@ -80,6 +85,8 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
             found.skipped.append(line.number)
         elif _is_row(line, columns, money, has_day, is_inside):
             found.rows.append(_row(line, columns, order, found.rows[-1] if found.rows else None))
+            for at, mark in sums:
+                sums[at, mark] += read_sum(line.cell(at), mark) or 0
         elif found.rows and _continues(line, found.rows[-1], columns, is_inside):
             found.rows[-1].text += f" {_joined(line, columns.descriptions)}"
         else:
@@ -118,15 +125,10 @@ def _is_odd(row: Row, others: Sequence[Row], columns: Columns) -> bool:
     )
 
 
-def _is_total(line: Line, above: list[Row], money: set[int]) -> bool:
+def _is_total(line: Line, sums: Sums) -> bool:
     """Whether a line's amount is the sum of the rows above it, so that its `Total` is no shop."""
-    if len(above) < 2 or not summaries_of(line):
-        return False
-    return any(
-        (total := read_sum(line.cell(at), mark))
-        and total == sum(read_sum(row.line.cell(at), mark) or 0 for row in above)
-        for at in money
-        for mark in DecimalMark
+    return bool(summaries_of(line)) and any(
+        total and total == read_sum(line.cell(at), mark) for (at, mark), total in sums.items()
     )
 
 
