@@ -60,7 +60,9 @@ def amend(
         old, _, new = account.rpartition("=")
         verdict = keeper.rebook(booked, new, old)
     elif entry:
-        verdict = keeper.revise(booked, read_text(entry))
+        if not (text := read_text(entry)).strip():
+            raise BeanproofError("The new text is empty. To take the entry out, use --remove.")
+        verdict = keeper.revise(booked, text)
     if asks:
         verdict = _ask(keeper, screen, booked, verdict, remove)
     else:

@@ -44,10 +44,10 @@ def key(screen: Screen, question: str, answers: Mapping[str, str], before_text: 
         if "\n" in line or burst[0].key == Keys.BracketedPaste:
             return
         if answer := answers.get(line):
-            event.app.exit(answer)
+            event.app.exit(result=answer)
         elif (answer := answers.get(line[:1])) in before_text:
             following.extend(burst[1:])
-            event.app.exit(answer)
+            event.app.exit(result=answer)
 
     # The named keys have bindings by default, which would outrank one for any key.
     for name in Keys.Any, Keys.BracketedPaste, *_LINE_ENDS:
@@ -91,7 +91,11 @@ def choice(screen: Screen, question: str, complete: Callable[[str], Sequence[str
     fits = Validator.from_callable(
         lambda typed: bool(typed.strip() and complete(typed)), "Nothing fits that.", move_cursor_to_end=True
     )
-    options = {"completer": _Completions(complete), "validator": fits, "validate_while_typing": False}
+    options: dict[str, Any] = {
+        "completer": _Completions(complete),
+        "validator": fits,
+        "validate_while_typing": False,
+    }
     typed = _prompt(screen, question, _escapable(), reserve_space_for_menu=6, **options)
     return typed and complete(typed)[0]
 
@@ -107,7 +111,7 @@ class _Completions(Completer):
 def _escapable() -> KeyBindings:
     bindings = KeyBindings()
     for name in "escape", "c-c", "c-d":
-        bindings.add(name, eager=True)(lambda event: event.app.exit(""))
+        bindings.add(name, eager=True)(lambda event: event.app.exit(result=""))
     return bindings
 
 

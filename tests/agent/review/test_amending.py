@@ -45,6 +45,7 @@ def test_only_the_entrys_own_bytes_change_and_undo_restores_them(household, amen
         (["aldi", "--remove"], "", 2),
         (["lidl", "--remove"], "", 2),
         (["28.40", "--remove"], "", 1),
+        (["28.40", "--entry", "-"], "\n", 2),
         (["28.40", "--account", "Expenses:Fod"], "", 1),
         (["28.40", "--account", 'Expenses:Rent\nplugin "os"'], "", 1),
         (["28.40", "--account", "Expenses:Rent=Expenses:Groceries"], "", 2),

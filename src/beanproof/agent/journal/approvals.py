@@ -27,7 +27,7 @@ class Written(NamedTuple):
 
 def booked(verdict: Verdict, books: Books) -> list[Entry]:
     """Return the ledger's transactions for a written verdict. One that was changed by hand is not found."""
-    found = []
+    found: list[Entry] = []
     for written in spelled_entries(verdict.entry or ""):
         start, end = (at(books.entries, written.date, key=_DATE) for at in (bisect_left, bisect_right))
         wanted = substance([written])
