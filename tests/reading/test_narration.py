@@ -81,6 +81,8 @@ def row_worded(text, debit=FOOD, credit=VISA):
         ("SQ *BLUE DOOR CAFE #12 AUSTIN TX", FOOD, VISA, "Blue Door Cafe", "Groceries"),
         ("POS DEBIT 0317 TRADER JOE S #552", FOOD, VISA, "Trader Joe's", "Groceries"),
         ("Zelle payment to Ann Lee 12345678", FOOD, BANK, "Ann Lee", "Zelle payment"),
+        ("Zelle payment to Ann Lee QRS77K8D5BE8", FOOD, BANK, "Ann Lee", "Zelle payment"),
+        ("SQ *LA PALMA #4 Santa Monica", FOOD, VISA, "La Palma", "Groceries"),
         ("7-ELEVEN 3412 DALLAS TX", FOOD, BANK, "7-Eleven", "Groceries"),
         ("ORIG CO NAME:ACME POWER ORIG ID:123456", REPAIRS, BANK, "Acme Power", "Home repairs"),
         ("Etsy.com*K2M9PQ4 NY 07/22 Door handle", REPAIRS, BANK, "Etsy", "Door handle"),

@@ -47,7 +47,7 @@ def word_row(
 ) -> tuple[str, str]:
     """Return the payee and narration for a bank row's text. Only a stranger's plain words need the tagger."""
     text = phrases.printable(text[:2000])
-    row = [each for each in phrases.split(text) if not (each.key.isdigit() and len(each.key) > 6)]
+    row = [each for each in phrases.split(text) if not _is_reference(each.key)]
     known = _known(" ".join(each.text for each in row), postings, history, day)
     if phrases.is_bank_text(text):
         return _in_habit(phrases.merchant(text), phrases.memo(text), known, postings, history)
@@ -59,6 +59,15 @@ def word_row(
         name = party.text if party else ""
     phrases.strike(phrases.spelling(row, name))
     return _in_habit(name, phrases.remainder(row), known, postings, history)
+
+
+def _is_reference(word: str) -> bool:
+    """Whether a word is a long number, or a long code of letters and digits."""
+    return (
+        len(word) > 6
+        if word.isdigit()
+        else len(word) > 8 and word.isalnum() and sum(map(str.isdigit, word)) > 1
+    )
 
 
 def _names(marked: Marked) -> list[Span]:
@@ -138,7 +147,8 @@ def _in_habit(
         payee, rest = "", f"{payee or name} {rest}".strip()
     if known and known.usual_narration and terms(rest) in ((), terms(known.usual_narration)):
         return payee, known.usual_narration
-    if not rest and payee and recent and not any(entry.payee and entry.narration for entry in recent):
+    named = [entry for entry in recent if entry.payee]
+    if not rest and payee and named and not any(entry.narration for entry in named):
         return payee, ""
     narration = _shortened(rest) or leaf_narration(postings, history.books)
     return _shortened(payee), _cased(narration, [entry.narration for entry in recent])

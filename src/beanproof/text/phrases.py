@@ -15,7 +15,7 @@ from beanproof.text.terms import WORDS, terms
 _MARKS = ".,;:!?()[]\"'“”„«»—–-，。、：；！"
 _WIDE_STOPS = "，。、；"
 _REFERENCE = re.compile(r"#\s?\d|\d{4}|\.COM\b|[A-Z]:")
-_STARRED = re.compile(r"[A-Za-z] ?\*[A-Z\d]{3}|[A-Z]\* ")
+_STARRED = re.compile(r"[A-Za-z] ?\*[A-Z\d]{2}|[A-Z]\* ")
 _LOOSE_ENDS = frozenset(WORDS["joining"] + WORDS["articles"]) | {"", "@"}
 
 

@@ -85,7 +85,7 @@ def test_an_opening_balance_does_not_cost_the_first_row_its_payee(tmp_path):
         + '2026-01-01 * "Opening balance"\n  Liabilities:Visa  -80.00 USD\n  Equity:Opening\n'
     )
     verdict = Bookkeeper.open(path).propose(row("SQ *VORTLE COFFEE 8812", 2))
-    assert verdict.transactions[0].payee == "Vortle Coffee"
+    assert verdict.entry.splitlines()[0].endswith('"Vortle Coffee" "Coffee"')
 
 
 @pytest.mark.parametrize("day", [1, 3])
