@@ -246,9 +246,10 @@ def test_a_wrong_claim_is_not_held_against_the_transaction(grader):
     assert (grade.scenario_class, grade.transaction_class) == ("incorrect-effect", "correct-compiles")
 
 
-def test_millions_are_the_unit_of_a_shipped_balance_sheet(grader):
+@pytest.mark.parametrize("written", ["€300 million", "€0.3bn", "300 EUR million", "300 (EUR million)"])
+def test_millions_are_the_unit_of_a_shipped_balance_sheet(grader, written):
     transaction = entry(f"{PAYABLES} 300 EUR", "Assets:Current:CashAndCashEquivalents")
-    scenario = "It settles €300 million of trade payables in cash."
+    scenario = f"It settles {written} of trade payables in cash."
     grade = grader.grade(pair(scenario, transaction=transaction, company="Mercedes-Benz"))
     assert (grade.scenario_class, grade.transaction_class) == ("correct", "correct-compiles")
 

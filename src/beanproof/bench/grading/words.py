@@ -10,7 +10,10 @@ from beanproof.text.facts import read_facts
 from beanproof.text.figure import Unit
 from beanproof.text.words import tokens, words
 
+_MILLION = 1_000_000
 _ACCOUNT = re.compile(r"\b(?:Assets|Liabilities|Equity|Income|Expenses)((?::[A-Z][\w-]*)+)")
+_UNIT = re.compile(r" \((?:in )?(?:[A-Z]{3} |\W ?)?millions?(?: of \w+)?\)|(?<=\d [A-Z]{3}) millions?\b")
+"""The sheet's unit, told apart from the number: "300 (EUR million)", "300 EUR million"."""
 _NON = re.compile(r"\b(non)[-‑– ](?=[a-z])", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|\n+")
 _CLAUSE_START = re.compile(
@@ -26,6 +29,7 @@ def in_units(value: Decimal, unit: int) -> Decimal:
 def event_words(scenario: str, company: Company) -> str:
     """Return what happens, told of "the company", with its figures in the balance sheet's unit."""
     text = _ACCOUNT.sub(lambda name: " ".join(words(name[1])), scenario.replace("*", "").replace("`", ""))
+    text = _UNIT.sub("", text) if company.unit == _MILLION else text
     text = _without_reasoning(text.replace(company.name, "the company"), company)
     for figure in reversed(read_facts(text, company.date, company.ledger.books).figures):
         is_scaled = "million" in text[figure.start : figure.end]
