@@ -67,3 +67,11 @@ def test_limits(rows):
         rows(b"{}\n" * (MOST_ROWS + 1))
     with pytest.raises(BeanproofError, match="larger than 32 MiB"):
         rows(b" " * (MOST_BYTES + 1))
+
+
+@pytest.mark.parametrize("source", [(), ("--batch", "-")])
+def test_add_reads_its_input_in_the_named_encoding(household, command, source):
+    text = "12.50 for lunch at Café Zoë, cash"
+    stdin = (f'{{"text": "{text}"}}' if source else text).encode("cp1252")
+    done = command("add", "-f", household, "--dry-run", "--encoding", "cp1252", *source, stdin=stdin)
+    assert "Café Zoë" in done.stdout

@@ -83,9 +83,10 @@ def add(
     keeper = Bookkeeper.open(required(ledger), models=model, base_url=base_url, progress=sys.stderr.isatty())
     Screen(sys.stderr).problems(keeper.problems)
     if batch is not None:
-        rows = read_rows(batch, today)
+        rows = read_rows(batch, today, encoding=encoding)
     else:
-        rows = [Row(str(number), Note(words, today)) for number, words in enumerate(_notes(text, screen), 1)]
+        notes = _notes(text, screen, encoding)
+        rows = [Row(str(number), Note(words, today)) for number, words in enumerate(notes, 1)]
     run = _Run(keeper, screen, yes, dry_run, as_json, batch is not None or len(rows) > 1, answered=set())
     if run.in_batch:
         run.answer_all(rows)
@@ -94,14 +95,14 @@ def add(
         sys.exit(STATUS[Decision.ACCEPT if is_asserted else verdict.decision])
 
 
-def _notes(text: str | None, screen: Screen) -> list[str]:
+def _notes(text: str | None, screen: Screen, encoding: str) -> list[str]:
     if text is None and screen.can_ask:
         from beanproof.cli.prompts import lines
 
         with suppress(EOFError):
             return lines(screen, "What happened?") or [""]
         return [""]
-    return [read_text(Path("-")).strip() if text in {None, "-"} else str(text)]
+    return [read_text(Path("-"), encoding=encoding).strip() if text in {None, "-"} else str(text)]
 
 
 class _Run(NamedTuple):
