@@ -172,6 +172,20 @@ class Item:
     posted: datetime.date | None = None
     """The day of posting, where the file gives it."""
 
+    @property
+    def whole_row(self) -> BankRow | None:
+        """The row with its ids and both of its days; None if it can't be booked."""
+        if not isinstance(self.row, BankRow):
+            return None
+        return replace(
+            self.row,
+            id=self.id,
+            made=self.made,
+            posted=self.posted,
+            corrects=self.corrects,
+            deletes=self.deletes,
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Balance:

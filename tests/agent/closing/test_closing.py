@@ -292,3 +292,18 @@ def test_a_debt_without_its_minus_is_named_even_if_more_is_wrong(keep):
 def test_a_stated_balance_is_compared_only_where_the_note_is_plain(household, text, balance):
     found = Bookkeeper.open(household).closing.stated(Note(text, TODAY))
     assert (found and str(found.statement)) == balance
+
+
+POSTED_LATER = """\
+Transaction Date,Posting Date,Description,Amount,Balance
+2026-03-03,2026-03-05,CORNER BAKERY,-12.40,2987.60
+2026-03-10,2026-03-12,HILLTOP MARKET,-73.10,2914.50
+2026-03-27,2026-03-31,RIVER BOOKS,-28.75,2885.75
+"""
+
+
+def test_a_statement_counts_its_rows_from_the_day_of_posting(anchored):
+    keeper, _ = bring(anchored, POSTED_LATER, today=END)
+    assert keeper.closing.latest(BANK).agrees
+    (cause,) = keeper.closing.reconcile(BANK, "2914.50", datetime.date(2026, 3, 29)).causes
+    assert (cause.kind, cause.certain, cause.amount) == ("timing", True, Decimal("28.75"))

@@ -43,9 +43,7 @@ class Listing:
     def of(cls, statement: Statement) -> Self | None:
         """Return what a statement lists, unless that is nothing."""
         rows = tuple(
-            Row.of(item.row, item.text)
-            for item in statement.items
-            if isinstance(item.row, BankRow) and not item.row.deletes
+            Row.of(row, item.text) for item in statement.items if (row := item.whole_row) and not row.deletes
         )
         if not rows:
             return None

@@ -29,19 +29,8 @@ class Sorted:
 
 
 def bank_rows(items: Sequence[Item]) -> dict[int, BankRow]:
-    """Return the rows that can be booked, each with all that tells it from the others."""
-    rows = {
-        at: replace(
-            item.row,
-            id=item.id,
-            made=item.made,
-            posted=item.posted,
-            corrects=item.corrects,
-            deletes=item.deletes,
-        )
-        for at, item in enumerate(items)
-        if isinstance(item.row, BankRow)
-    }
+    """Return the rows that can be booked, by their place in the statement, each with its `copies`."""
+    rows = {at: row for at, item in enumerate(items) if (row := item.whole_row)}
     keys = {at: (row.amount, row.currency, mark_for(row, items[at].text)) for at, row in rows.items()}
     copies = Counter(keys.values())
     return {at: replace(row, copies=copies[keys[at]]) for at, row in rows.items()}
