@@ -45,13 +45,14 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="the folder for the replies")
     parser.add_argument("models", nargs="+", help="the first is the one that the others are compared with")
     parser.add_argument("--notes", type=Path, nargs="+", default=sorted(TRIALS.glob("round3-*.txt")))
+    parser.add_argument("--first", type=int, metavar="N", help="take only the first N notes of each file")
     options = parser.parse_args()
     field = [
         *(Entrant((name,), Mode.CONSTRAINED) for name in options.models),
         Entrant((BUILTIN,), Mode.AGENT),
     ]
     try:
-        tasks = [task for path in options.notes for task in trial_tasks(path)]
+        tasks = [task for path in options.notes for task in trial_tasks(path)[: options.first]]
         outcomes = Comparison(options.out, max_tokens=MOST_TOKENS).run(field, tasks, lambda done, total: None)
     except (BeanproofError, OSError, ValueError) as error:
         parser.error(str(error))
