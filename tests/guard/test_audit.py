@@ -1,7 +1,9 @@
 import datetime
+from pathlib import Path
 
 import pytest
 
+from beanproof.guard import ODD_SCORE
 from beanproof.guard.audit import audit
 from beanproof.ledger.ledger import Ledger
 
@@ -54,6 +56,11 @@ def test_a_slip_comes_first_with_its_field_in_words(field, said, slip):
     assert (first.entry.line, first.field) == (BOOKS.count("\n") + 1, field)
     assert said in first.reason
     assert first.score >= 3.5 > second.score
+
+
+def test_opening_balances_a_loan_paid_back_and_a_refund_are_not_odd():
+    example = Path(__file__).parents[2] / "examples" / "household.beancount"
+    assert ranked(example.read_text("utf-8"))[0].score < ODD_SCORE
 
 
 def test_an_entry_does_not_vouch_for_itself():

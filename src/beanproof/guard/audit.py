@@ -10,26 +10,29 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from beanproof.guard import explanations
+from beanproof.guard import ODD_SCORE, explanations
 from beanproof.guard.anomaly.features import FlowTable
 from beanproof.guard.anomaly.leave_one_out import AllCounts, LeaveOneOut
-from beanproof.guard.anomaly.likelihood import Oddity, oddities
+from beanproof.guard.anomaly.likelihood import Oddity, Odds, oddities
 from beanproof.guard.balances import NO_EFFECT, changes_nothing
 from beanproof.guard.dates import DAYS_AHEAD
 from beanproof.guard.duplicates import place
+from beanproof.guard.unusual import PRECEDENTS, says_refund
 from beanproof.guard.vocabulary import speaks_of_refund
 from beanproof.history.duplicates import Kinship, kinship, twins
 from beanproof.history.flows import Profile
 from beanproof.history.habits import Habits, Movement
 from beanproof.history.matching import WINDOW_DAYS
 from beanproof.ledger.compiler import collector_paused
-from beanproof.records import Books, Entry
+from beanproof.records import Books, Entry, Root
 
 _PLAIN = 6.0
 """The score of a fault that needs no counting."""
 _COPY = 3.5
 _REFUND = 4.0
 """What the word "refund" takes off the odds against a direction."""
+_SHORT_OF_ODD = ODD_SCORE - 1
+"""The most for what no habit is against, such as a loan and its one repayment."""
 _WORDING = 0.25
 """The weight of the payee's and the words' surprise. New words are common, and seldom a mistake."""
 _YOUNG = 20
@@ -84,9 +87,11 @@ def audit(books: Books, today: datetime.date, since: datetime.date | None = None
     currencies = Counter(currency for profile in profiles for currency in _currencies(profile))
     trust, anomalies = len(profiles) / (len(profiles) + _YOUNG), []
     weighed, repeats = _weighed(profiles, first), set(_repeats(profiles))
+    openings = set(_openings(entries, books))
     for at, profile in enumerate(profiles[first:], first):
+        odd = next(weighed) if profile.flows else None
         doubts = [
-            *(_habit_doubts(habits, profile, next(weighed), trust) if profile.flows else ()),
+            *(_habit_doubts(habits, profile, odd, trust, books) if odd and at not in openings else ()),
             *_timing(entries, at, today),
             *_plain_doubts(habits, profile, currencies),
             *(_duplicates(habits, profile, books) if at in repeats else ()),
@@ -111,18 +116,50 @@ def _weighed(profiles: Sequence[Profile], first: int) -> Iterator[Oddity]:
     yield from oddities(table, partial(LeaveOneOut, AllCounts(table)), first)
 
 
-def _habit_doubts(habits: Habits, profile: Profile, odd: Oddity, trust: float) -> Iterator[_Doubt]:
+def _habit_doubts(
+    habits: Habits, profile: Profile, odd: Oddity, trust: float, books: Books
+) -> Iterator[_Doubt]:
     direction, amount, account, (of_payee, of_words) = odd
     reason = partial(explanations.odd_direction, habits, profile, direction.flow)
-    yield _Doubt(trust * direction.log - _REFUND * speaks_of_refund(profile.entry.words), "direction", reason)
+    yield _Doubt(_against_direction(habits, profile, direction, trust, books), "direction", reason)
     reason = partial(explanations.odd_amount, habits, profile, amount.flow, amount.power)
     yield _Doubt(trust * amount.log, "amount", reason)
     reason = partial(explanations.odd_account, habits, profile, account.flow, account.account)
-    yield _Doubt(trust * account.log, "account", reason)
+    yield _Doubt(_against_account(habits, profile, account, trust), "account", reason)
     if profile.words:
         seldom = f"Entries from {profile.flows[0].credit} to {profile.flows[0].debit} seldom have"
         yield _Doubt(_WORDING * of_payee - 4, "payee", f"{seldom} this payee.")
         yield _Doubt(_WORDING * of_words - 4, "words", f"{seldom} such words.")
+
+
+def _against_direction(habits: Habits, profile: Profile, odds: Odds, trust: float, books: Books) -> float:
+    """As in the guard, it takes a habit to make a direction odd, and words of a refund excuse it."""
+    if (log_odds := trust * odds.log - _REFUND * speaks_of_refund(profile.entry.words)) <= _SHORT_OF_ODD:
+        return log_odds
+    with habits.without(profile):
+        against, along, _ = explanations.reversals(habits, profile, odds.flow)
+        is_refund = says_refund(habits, profile, odds.flow, books)
+    return log_odds if against >= PRECEDENTS and against > along and not is_refund else _SHORT_OF_ODD
+
+
+def _against_account(habits: Habits, profile: Profile, odds: Odds, trust: float) -> float:
+    """An account is not out of place where the same payee's money has gone between the two the other way."""
+    if (log_odds := trust * odds.log) <= _SHORT_OF_ODD:
+        return log_odds
+    flow = odds.flow
+    returns = habits.tally("name", flow.currency, profile.name).counts.get((flow.credit, flow.debit))
+    return _SHORT_OF_ODD if returns else log_odds
+
+
+def _openings(entries: Sequence[Entry], books: Books) -> Iterator[int]:
+    """Yield the places of opening balances. They record no payment, so no habit applies to them."""
+    equity = {name for name, account in books.accounts.items() if account.root is Root.EQUITY}
+    held = {name for name, one in books.accounts.items() if one.root in (Root.ASSETS, Root.LIABILITIES)}
+    for at, entry in enumerate(entries):
+        names = {posting.account for posting in entry.postings}
+        if names & equity and names - equity and names - equity <= held:
+            yield at
+        held -= names
 
 
 def _timing(entries: Sequence[Entry], at: int, today: datetime.date) -> Iterator[_Doubt]:

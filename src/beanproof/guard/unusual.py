@@ -11,9 +11,9 @@ from beanproof.guard import explanations
 from beanproof.guard.anomaly.likelihood import Odds, oddity
 from beanproof.guard.case import Case
 from beanproof.guard.vocabulary import speaks_of_refund
-from beanproof.history.flows import Flow, amount_of
-from beanproof.history.habits import ANY
-from beanproof.records import Root
+from beanproof.history.flows import Flow, Profile, amount_of
+from beanproof.history.habits import ANY, Habits
+from beanproof.records import Books, Root
 
 DIRECTION_ODDS = math.log(6)
 AMOUNT_ODDS = math.log(4)
@@ -46,7 +46,8 @@ def unusual(case: Case) -> Iterator[Finding]:
 
 def _direction(case: Case, odds: Odds) -> Iterator[Finding]:
     against, _, _ = explanations.reversals(case.habits, case.profile, odds.flow)
-    if odds.log > DIRECTION_ODDS and against >= PRECEDENTS and not _says_refund(case, odds.flow):
+    is_odd = odds.log > DIRECTION_ODDS and against >= PRECEDENTS
+    if is_odd and not says_refund(case.habits, case.profile, odds.flow, case.ledger.books):
         message = explanations.odd_direction(case.habits, case.profile, odds.flow)
         hint = "Swap the signs, unless this is a refund or a reversal; then say so in the narration."
         yield Code.UNUSUAL_DIRECTION.finding(message, hint)
@@ -111,11 +112,10 @@ def _is_reversal(case: Case, flow: Flow) -> bool:
     return flow.debit in tally.credits or flow.credit in tally.debits
 
 
-def _says_refund(case: Case, flow: Flow) -> bool:
+def says_refund(habits: Habits, profile: Profile, flow: Flow, books: Books) -> bool:
     """Whether a flow undoes spending or income, and the entry says so in new words."""
-    accounts = case.ledger.books.accounts
+    accounts = books.accounts
     debit, credit = (accounts[name].root if name in accounts else None for name in (flow.debit, flow.credit))
-    said = case.habits.tally("text", flow.currency, case.profile.words).counts.get((flow.credit, flow.debit))
-    return (
-        (credit is Root.EXPENSES or debit is Root.INCOME) and not said and speaks_of_refund(case.entry.words)
-    )
+    said = habits.tally("text", flow.currency, profile.words).counts.get((flow.credit, flow.debit))
+    undoes = credit is Root.EXPENSES or debit is Root.INCOME
+    return undoes and not said and speaks_of_refund(profile.entry.words)
