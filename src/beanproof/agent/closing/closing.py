@@ -32,6 +32,8 @@ class Imported:
     """An import with what its statement's balances led to."""
 
     plan: Plan
+    key: str
+    """Names all of it to `Bookkeeper.find_write`."""
     opening: Verdict | None = None
     reconciliation: Reconciliation | None = None
     """None if the statement has no closing balance."""
@@ -104,7 +106,12 @@ class Closing:
             like = Entry(found.date + _DAY, "", "", (posting,))
             done = self._writes.declare(Verdict(Note(words, datetime.date.today()), draft, draft.text), like)
             return replace(
-                found, asserted=done.written, findings=done.findings, file=done.file, line=done.line
+                found,
+                asserted=done.written,
+                findings=done.findings,
+                file=done.file,
+                line=done.line,
+                key=done.key if done.written else "",
             )
 
     def opening(self, plan: Plan) -> Verdict | None:
@@ -118,7 +125,7 @@ class Closing:
 
         With `tie`, a balance that agrees is asserted once its day is over and the queue has no say.
         """
-        with self._writes.turn(), self._writes.batch(plan.statement.name):
+        with self._writes.turn(), self._writes.batch(plan.statement.name) as key:
             plan = self._importer.commit(plan)
             # Another import of the file may have written it since.
             fresh = self.opening(plan) if opening else None
@@ -126,7 +133,7 @@ class Closing:
             opening = self._writes.write(fresh, approved=False) if fresh and is_same else None
             listing = Listing.of(plan.statement)
             if not listing or not (end := listing.closing):
-                return Imported(plan, opening)
+                return Imported(plan, key, opening)
             number = with_places(end.amount, end.currency, self._ledger.books)
             found = self._compare(listing.account, end.date, number, end.currency, self._queue())
             is_ripe = (
@@ -135,7 +142,7 @@ class Closing:
                 and not found.waiting
                 and end.date < min(plan.today, datetime.date.today())
             )
-            return Imported(plan, opening, self.tie(found) if is_ripe else found)
+            return Imported(plan, key, opening, self.tie(found) if is_ripe else found)
 
     def status(self, today: datetime.date | None = None) -> Status:
         """Return what waits, how far each account is reconciled, and which recurring entries are late."""

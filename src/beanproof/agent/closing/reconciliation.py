@@ -77,6 +77,8 @@ class Reconciliation:
     file: str = ""
     """Where `tie` wrote the line; empty until then."""
     line: int = 0
+    key: str = ""
+    """Names that write to `Bookkeeper.find_write`."""
 
     @property
     def difference(self) -> Decimal:

@@ -11,6 +11,7 @@ from beanproof.agent.journal.stored import Event, Record, store
 from beanproof.agent.journal.views import Views
 from beanproof.agent.verdict import PERSON, STATEMENT, Evidence, Verdict
 from beanproof.findings import Severity
+from beanproof.ledger.marks import posting_lines
 from beanproof.ledger.writing.locating import Lost, Span, bare
 
 _GROUNDS = {
@@ -55,6 +56,11 @@ class Logged:
     batch: str = ""
     """The key of the import or the answer that it was part of."""
     batch_name: str = ""
+
+    @property
+    def has_transaction(self) -> bool:
+        """Whether it wrote something that can be amended, which a rule or a `balance` line can't."""
+        return bool(posting_lines(self.verdict.entry or ""))
 
     def to_json(self) -> dict[str, object]:
         """Return the object that `log --json` prints."""

@@ -1,152 +1,121 @@
-"""The verdicts that pages are showing, and what a person's answer does to one.
-
-A verdict never leaves the server. The page gets a ticket for it, so it can neither change a decision nor
-claim to have shown a doubt.
-"""
+"""An entry as the page shows it, and where it came from, so that it can be made again after a restart."""
 
 import datetime
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from secrets import token_urlsafe
-from threading import Lock
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Annotated
 
-from beanproof import Anomaly, BeanproofError, Bookkeeper, Draft, Entry, Note, Verdict
+import msgspec
+
+from beanproof import BeanproofError, Bookkeeper, Entry, Note, Verdict
+from beanproof.agent.review.groups import Group
 from beanproof.agent.verdict import PERSON
 from beanproof.ledger.render import render
 
-MOST_TICKETS = 1000
 
-
-class StaleTicketError(BeanproofError):
-    """The page shows a note that can't be answered any more."""
+class GoneError(BeanproofError):
+    """The page shows something that can't be answered any more."""
 
     def __init__(self) -> None:
-        super().__init__("This note was settled elsewhere, or the page is too old. Reload the page.")
+        super().__init__("This was settled or changed elsewhere, so nothing was written.")
+
+
+class Kind(StrEnum):
+    """What a card is about."""
+
+    NOTE = "note"
+    QUEUED = "queued"
+    OVERDUE = "overdue"
+    BOOKED = "booked"
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """What a card is made from. The page may hold this, as it has no decision in it."""
+
+    kind: Kind
+    today: datetime.date
+    """The browser's day, since the server may be in another time zone."""
+    words: str = ""
+    """The note, the overdue entry, or what `Bookkeeper.booked` is asked."""
+    key: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{0,32}$")] = ""
+    """The verdict's key, once there is one."""
+    booked: str = ""
+    """A booked entry's text, once it was found, so that no other is taken for it."""
+
+    def to_json(self) -> dict[str, str]:
+        """Return the fields as the page sends them back."""
+        return {name: str(value) for name, value in msgspec.structs.asdict(self).items()}
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    """A verdict as a page shows it."""
+    """One entry that waits for an answer, with the notes that would follow it."""
 
-    verdict: Verdict
-    first: Verdict
-    """The verdict before any edit."""
-    queued: bool
+    origin: Origin
+    group: Group
+    first: Group
+    """The group before any change."""
     remark: str = ""
-    ticket: str = field(init=False, default_factory=token_urlsafe)
+
+    @classmethod
+    def of(cls, origin: Origin, group: Group) -> "Card":
+        """Return an unchanged card."""
+        booked = group.verdict.draft.text if origin.kind is Kind.BOOKED else ""
+        return cls(msgspec.structs.replace(origin, key=group.verdict.key, booked=booked), group, group)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The entry that the person answers for."""
+        return self.group.verdict
 
     @property
     def text(self) -> str:
         """The entry, or else a first line for the person to complete."""
-        note = self.verdict.note
-        day = note.row.date if note.row else note.today
-        return (self.verdict.entry or render(Entry(day, "", note.text, ()))).rstrip()
+        note, draft = self.verdict.note, self.verdict.draft
+        heading = Entry(note.row.date if note.row else note.today, "", note.text, ())
+        return (draft.text if draft.replaces else self.verdict.entry or render(heading)).rstrip()
 
     @property
-    def edited(self) -> bool:
+    def is_changed(self) -> bool:
         """Whether there is an earlier entry to go back to."""
-        return self.verdict.draft != self.first.draft
+        return self.verdict.draft != self.first.verdict.draft
 
     @property
-    def alternatives(self) -> tuple[Draft, ...]:
-        """The other readings, until the person has made a choice."""
-        return () if self.verdict.draft.author == PERSON else self.verdict.alternatives
+    def is_alone(self) -> bool:
+        """Whether the person has taken its note out of a group."""
+        return len(self.group.others) < len(self.first.others)
+
+    @property
+    def choices(self) -> int:
+        """How many other readings are offered, which is none once the person has made a choice."""
+        return 0 if self.verdict.draft.author == PERSON else len(self.verdict.alternatives)
+
+    def having(self, verdict: Verdict, remark: str = "") -> "Card":
+        """Return the card with another entry."""
+        return replace(self, group=self.group.having(verdict), remark=remark)
 
 
-class CardStore:
-    """The cards that are on show, over one Bookkeeper. A lock lets Fava's threads use it one at a time."""
+def make_card(origin: Origin, keeper: Bookkeeper) -> Card:
+    """Judge what an origin stands for, as the ledger now is."""
+    if origin.kind is Kind.QUEUED:
+        review = keeper.review()
+        for group in review.groups():
+            if group.verdict.key == origin.key:
+                return Card.of(origin, review.reconsider(group))
+        raise GoneError
+    verdict = _unqueued(origin, keeper)
+    return Card.of(origin, Group(replace(verdict, key=origin.key or verdict.key)))
 
-    def __init__(self, path: str, saving: AbstractContextManager[object]) -> None:
-        """`saving` is held during a write, to keep Fava's own writer out."""
-        self._path, self._saving, self._turn = path, saving, Lock()
-        self._cards: dict[str, Card] = {}
 
-    @cached_property
-    def _keeper(self) -> Bookkeeper:
-        return Bookkeeper.open(self._path)
-
-    def propose(self, note: Note) -> Card:
-        """Find an entry for a note."""
-        with self._turn:
-            verdict = self._keeper.propose(note)
-            return self._issue(Card(verdict, verdict, queued=False))
-
-    def queue(self, most: int) -> tuple[list[Card], int]:
-        """Return the oldest notes that wait, judged as the ledger now is, and how many wait in all."""
-        with self._turn:
-            waiting = self._keeper.queue()
-            verdicts = map(self._keeper.reconsider, waiting[:most])
-            return [self._issue(Card(verdict, verdict, queued=True)) for verdict in verdicts], len(waiting)
-
-    def audit(self, today: datetime.date) -> list[Anomaly]:
-        """Score the booked entries, oddest first."""
-        with self._turn:
-            return self._keeper.audit(today=today)
-
-    def card(self, ticket: str) -> Card:
-        """Return what was shown under a ticket."""
-        with self._holding(ticket) as card:
-            return card
-
-    def revise(self, ticket: str, text: str) -> Card:
-        """Check the person's own entry."""
-        with self._holding(ticket) as card:
-            remark = "" if text.strip() else "An empty entry can't be checked, so the last one is back."
-            return self._follow(card, self._keeper.revise(card.verdict, text), remark)
-
-    def pick(self, ticket: str, index: int) -> Card:
-        """Check one of the alternatives."""
-        with self._holding(ticket) as card:
-            if index not in range(len(card.alternatives)):
-                raise StaleTicketError
-            return self._follow(card, self._keeper.pick(card.verdict, index))
-
-    def open_accounts(self, ticket: str) -> Card:
-        """Check the entry with `open` lines for the accounts that the ledger lacks."""
-        with self._holding(ticket) as card:
-            return self._follow(card, self._keeper.open_accounts(card.verdict))
-
-    def back(self, ticket: str) -> Card:
-        """Drop the edits."""
-        with self._holding(ticket) as card:
-            return self._follow(card, card.first)
-
-    def approve(self, ticket: str) -> Card:
-        """Write the entry, unless it is refused or there is a doubt that the card did not show."""
-        with self._holding(ticket) as card, self._saving:
-            verdict = self._keeper.approve(card.verdict)
-            if not verdict.written:
-                return self._follow(card, verdict, "Not written. The entry was checked again; have a look.")
-            self._settle(card)
-            return replace(card, verdict=verdict)
-
-    def dismiss(self, ticket: str, queue: bool) -> None:
-        """Put the note on the queue, or else journal the person's no."""
-        with self._holding(ticket) as card:
-            (self._keeper.defer if queue else self._keeper.decline)(card.verdict)
-            self._settle(card)
-
-    @contextmanager
-    def _holding(self, ticket: str) -> Iterator[Card]:
-        with self._turn:
-            card = self._cards.get(ticket)
-            if card is None:
-                raise StaleTicketError
-            if card.queued and all(waiting.key != card.verdict.key for waiting in self._keeper.queue()):
-                raise StaleTicketError
-            yield card
-
-    def _follow(self, card: Card, verdict: Verdict, remark: str = "") -> Card:
-        return self._issue(replace(card, verdict=verdict, remark=remark))
-
-    def _issue(self, card: Card) -> Card:
-        self._cards[card.ticket] = card
-        if len(self._cards) > MOST_TICKETS:
-            del self._cards[next(iter(self._cards))]
-        return card
-
-    def _settle(self, settled: Card) -> None:
-        key = settled.verdict.key
-        self._cards = {ticket: card for ticket, card in self._cards.items() if card.verdict.key != key}
+def _unqueued(origin: Origin, keeper: Bookkeeper) -> Verdict:
+    if origin.kind is Kind.NOTE:
+        return keeper.propose(Note(origin.words, origin.today))
+    if origin.kind is Kind.OVERDUE:
+        late = (one.verdict for one in keeper.closing.status(origin.today).overdue)
+        found = [keeper.reconsider(verdict) for verdict in late if verdict.entry == origin.words]
+    else:
+        booked = keeper.booked(origin.words) if origin.words.strip() else []
+        found = [verdict for verdict in booked if origin.booked in ("", verdict.draft.text)]
+    if not found:
+        raise GoneError
+    return found[0]

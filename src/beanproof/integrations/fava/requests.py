@@ -1,15 +1,13 @@
 """Which requests the page's endpoints take, and the fields in them."""
 
-import datetime
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+import msgspec
 from flask import current_app, request
 from werkzeug.exceptions import BadRequest, Forbidden, RequestEntityTooLarge, UnsupportedMediaType
 
 T = TypeVar("T")
-
-MOST_BYTES = 200_000
 
 
 def is_read_only() -> bool:
@@ -19,7 +17,7 @@ def is_read_only() -> bool:
     return any(getattr(hook, "__name__", "") == "_read_only" for hook in hooks)
 
 
-def admit() -> None:
+def admit(most_bytes: int) -> None:
     """Refuse a request that another site's page could have made, or that would show hidden amounts."""
     if current_app.config["INCOGNITO"]:
         raise Forbidden("This page is off in incognito mode, because notes and findings state amounts.")
@@ -29,25 +27,17 @@ def admit() -> None:
         # No form can send JSON, and another site's script needs a permission that Fava never gives.
         if not request.is_json:
             raise UnsupportedMediaType("The request must be JSON.")
-        if (request.content_length or 0) > MOST_BYTES:
-            raise RequestEntityTooLarge("The text is too long.")
+        if (request.content_length or 0) > most_bytes:
+            raise RequestEntityTooLarge("That is too long.")
 
 
-def posted(name: str, kind: type[T]) -> T:
-    """Return a field of the request's JSON object."""
-    fields = request.get_json(silent=True)
-    value = fields.get(name) if isinstance(fields, dict) else None
-    if not isinstance(value, kind):
-        raise BadRequest(f"The request has no valid {name}.")
-    return value
-
-
-def posted_day(name: str) -> datetime.date:
-    """Return a field that holds a date."""
+def asked_for(kind: type[T]) -> T:
+    """Return the request's JSON object, or its query, as a record."""
+    fields = request.get_json(silent=True) if request.method == "POST" else request.args.to_dict()
     try:
-        return datetime.date.fromisoformat(posted(name, str))
-    except ValueError as error:
-        raise BadRequest(f"The request's {name} is no date.") from error
+        return msgspec.convert(fields, kind, strict=request.method == "POST")
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise BadRequest(f"The request is not valid: {error}.") from error
 
 
 def _is_same_origin() -> bool:
