@@ -204,6 +204,7 @@ def test_a_corrected_note_is_never_saved_with_its_old_amount(visit, household):
     propose(page := visit())
     page.get_by_label("What happened?").fill(NOTE.replace("31.80", "38.10"))
     expect(page.get_by_role("button", name="Save")).to_be_hidden()
+    expect(page.get_by_text("The note has changed")).to_be_visible()
     page.locator(".bp-card").press("Control+Enter")
     propose(page, NOTE.replace("31.80", "38.10"))
     press(page, "Save")

@@ -30,7 +30,7 @@ _NO_EVENTS = {
     Kind.INSTRUCTION: (
         Role.INSTRUCTION,
         "asks to change the books, and tells of no new event",
-        "`beanproof undo` takes back an entry. To change one, edit it in the ledger.",
+        "`beanproof undo` takes back an entry, and `beanproof amend` changes one.",
     ),
     Kind.STATEMENT: (
         Role.STATEMENT,
