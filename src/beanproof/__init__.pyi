@@ -30,6 +30,7 @@ from .agent.verdict import Verdict as Verdict
 from .errors import BeanproofError as BeanproofError
 from .findings import Code as Code
 from .findings import Finding as Finding
+from .findings import Policy as Policy
 from .findings import Severity as Severity
 from .guard.audit import Anomaly as Anomaly
 from .history.precedents import Precedent as Precedent
@@ -43,6 +44,7 @@ from .records import Cost as Cost
 from .records import Entry as Entry
 from .records import Excerpt as Excerpt
 from .records import Lot as Lot
+from .records import Mark as Mark
 from .records import Posting as Posting
 from .records import Price as Price
 from .records import Root as Root

@@ -27,9 +27,9 @@ class BankRow:
     """How many rows of its statement are just like it, itself included; 0 if it came without a statement."""
 
     @property
-    def days(self) -> tuple[datetime.date, datetime.date]:
-        """The day of purchase and the day of posting, as far as they are known."""
-        return self.made or self.date, self.posted or self.date
+    def posting_day(self) -> datetime.date:
+        """The day on which the row changed the bank's balance, as far as that is known."""
+        return self.posted or self.date
 
 
 @dataclass(frozen=True, slots=True)

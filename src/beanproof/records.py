@@ -115,6 +115,11 @@ class Entry:
         """The payee and the narration as one text."""
         return f"{self.payee} {self.narration}".strip()
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether no posting has a cost or a price. Each currency then balances by itself."""
+        return all(posting.is_plain for posting in self.postings)
+
 
 @dataclass(frozen=True, slots=True)
 class Lot:

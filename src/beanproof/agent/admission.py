@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from beanproof.display import COLOUR_CODE
 from beanproof.findings import Code, Finding, Severity
 from beanproof.notes import BankRow, Note
 from beanproof.records import Books
@@ -14,12 +15,11 @@ YEARS = range(1900, 3000)
 _CURRENCY = re.compile(r"/?[A-Z0-9][A-Z0-9'._-]{0,31}")
 # Python turns bytes that it can't decode into lone surrogates; UTF-16 read as UTF-8 is full of NULs.
 _UNDECODED = re.compile(r"[\x00\ud800-\udfff]")
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]")
 
 
 def plain(note: Note) -> Note:
     """Drop what programs leave around a text: padding, and colour codes, whose digits pass for amounts."""
-    return replace(note, text=_COLOUR.sub("", note.text).rstrip("\0"))
+    return replace(note, text=COLOUR_CODE.sub("", note.text).rstrip("\0"))
 
 
 def objections(note: Note, books: Books) -> Iterator[Finding]:

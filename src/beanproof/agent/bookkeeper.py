@@ -18,7 +18,7 @@ from beanproof.agent.journal.stored import Event
 from beanproof.agent.journal.undoing import Undoing
 from beanproof.agent.journal.writes import Writes
 from beanproof.agent.lookup import complete_account, named_account, search_accounts
-from beanproof.agent.opening import with_opens
+from beanproof.agent.new_accounts import with_opens
 from beanproof.agent.pipeline import Pipeline
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel, Proposer, choose
 from beanproof.agent.rebooking import changeable, differing_account, rebooked_text, renamed_text
@@ -117,20 +117,16 @@ class Bookkeeper:
 
     def propose(self, note: str | Note) -> Verdict:
         """Find and check an entry for a note. Nothing is written, not even to the journal."""
-        if isinstance(note, str):
-            note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return self._pipeline.propose(note)
+        return self._pipeline.propose(_as_note(note))
 
     def check(self, entry: str, note: str | Note = "") -> Verdict:
         """Judge Beancount text that anyone wrote, with the words that it should record or without them.
 
         Nothing is written, not even to the journal.
         """
-        if isinstance(note, str):
-            note = Note(note, datetime.date.today())
         self._ledger.refresh()
-        return self._pipeline.check(entry, note)
+        return self._pipeline.check(entry, _as_note(note))
 
     def consider(self, entry: str, note: Note) -> Verdict:
         """Judge an outside assistant's entry for a note, with the evidence for it. Nothing is written."""
@@ -153,7 +149,7 @@ class Bookkeeper:
             verdict, queue = self.consider(entry, note), self._writes.queue()
             earlier = [v for v in queue if (v.key, v.draft.author) == (replaces, submissions.ASSISTANT)]
             if replaces and not earlier:
-                verdict = replace(verdict, findings=(*verdict.findings, submissions.NOT_ITS_OWN))
+                verdict = verdict.with_findings(submissions.NOT_ITS_OWN)
             if verdict.decision is Decision.REJECT:
                 return self._writes.record(Event.REJECTED, verdict)
             if waiting := submissions.repeated(verdict, queue):
@@ -200,9 +196,7 @@ class Bookkeeper:
     def decline(self, verdict: Verdict) -> Verdict:
         """Journal a person's no, which also takes the note off the queue."""
         with self._writes.turn():
-            return self._writes.record(
-                Event.DECLINED, replace(verdict, findings=(*verdict.findings, DECLINED))
-            )
+            return self._writes.record(Event.DECLINED, verdict.with_findings(DECLINED))
 
     def defer(self, verdict: Verdict) -> Verdict:
         """Put a note on the queue."""
@@ -265,7 +259,7 @@ class Bookkeeper:
         return self._committer.reconsider(verdict)
 
     def review(self) -> Review:
-        """Begin a sitting at the queue, which goes by payee."""
+        """Begin a review of the queue, grouped by payee."""
         return Review(self._committer, self._undoing)
 
     def booked(self, query: str = "", most: int = 20) -> list[Verdict]:
@@ -337,3 +331,7 @@ class Bookkeeper:
         self._ledger.refresh()
         verdicts = (written.verdict for written in self._writes.written() if written.approved == approved)
         return [verdict for verdict in verdicts if is_intact(verdict, self._ledger.books)]
+
+
+def _as_note(note: str | Note) -> Note:
+    return Note(note, datetime.date.today()) if isinstance(note, str) else note

@@ -24,7 +24,7 @@ _SETTLED = Code.SETTLED.finding("This note has been booked in the meantime.")
 
 
 class Committer:
-    """A pipeline with the ledger's journal. Whatever writes is called inside the journal's turn."""
+    """A pipeline with the ledger's journal. Call the methods that write inside `Writes.turn`."""
 
     def __init__(self, pipeline: Pipeline, writes: Writes) -> None:
         self.pipeline, self.writes = pipeline, writes
@@ -34,7 +34,7 @@ class Committer:
         return rematch(self.pipeline.judge(verdict), self.pipeline)
 
     def own(self, verdict: Verdict, text: str) -> Verdict:
-        """Judge a person's own entry for a note. What an import said of its row still holds."""
+        """Judge a person's own entry for a note. The statement's doubts about its row are kept."""
         kept = (doubt for doubt in verdict.draft.doubts if verdict.note.row and not doubt.has(Policy.PAYEE))
         doubts = tuple(doubt for doubt in kept if not doubt.has(Policy.OWN) and doubt.code not in _ANSWERED)
         return self.judge(replace(verdict, draft=Draft(text, 1.0, PERSON, doubts, verdict.draft.replaces)))
@@ -65,7 +65,7 @@ class Committer:
         return self.judge(replace(fresh, draft=draft, alternatives=alternatives, key=waiting.key))
 
     def _read_again(self, waiting: Verdict) -> Verdict | None:
-        """The first answers of a review say little of other payees, so they overturn no row's proposal."""
+        """Ask the reader again. A row's proposal changes only if the books now know its payee."""
         note, fresh = waiting.note, self.pipeline.ask(Builtin(), waiting.note)
         is_same = are_same(fresh.transactions, spelled_entries(waiting.entry or ""))
         if is_same or not note.row or not waiting.entry or waiting.draft.author == RULE:
@@ -82,8 +82,7 @@ class Committer:
         equal = (one for one in self.writes.queue() if one.key not in besides and _repeats(verdict, one))
         if (waiting := next(equal, None)) and waiting.key != verdict.key:
             if verdict.decision is Decision.REVIEW or is_reserved(waiting):
-                findings = (*waiting.findings, replace(WAITING, severity=Severity.REVIEW))
-                return replace(waiting, findings=findings)
+                return waiting.with_findings(replace(WAITING, severity=Severity.REVIEW))
             verdict = replace(verdict, key=waiting.key)
         if verdict.decision is Decision.ACCEPT:
             return self.write(verdict, approved=False)
@@ -133,7 +132,7 @@ def is_reserved(waiting: Verdict) -> bool:
 
 
 def _repeats(new: Verdict, waiting: Verdict) -> bool:
-    """On another day, the same words are the same event only if they name its date."""
+    """Whether a note is one that waits. On another day, its words must lead to the same date too."""
     if (new.note.text, new.note.row) != (waiting.note.text, waiting.note.row) or not new.note.text:
         return False
     days = [[entry.date for entry in spelled_entries(one.entry or "")] for one in (new, waiting)]

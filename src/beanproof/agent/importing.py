@@ -15,8 +15,8 @@ from beanproof.agent.rows.assertions import rescued
 from beanproof.agent.rows.linking import settle
 from beanproof.agent.rows.sorting import Sorted, bank_rows, sort_rows, stamps
 from beanproof.agent.verdict import Decision, Draft, Verdict
+from beanproof.display import cite_with_place
 from beanproof.findings import Code, Finding, Severity
-from beanproof.guard.duplicates import cite, place
 from beanproof.ledger.ledger import Each
 from beanproof.notes import Note
 from beanproof.records import Books
@@ -120,15 +120,16 @@ class Importer:
             if listing := Listing.of(plan.statement):
                 self._writes.keep_listing(listing)
             ordered = replace(plan, answers=tuple(_oldest_first(plan.answers)))
-            sure, unsure = _once([*plan.matched, *ordered.of(Fate.SURE)]), _once(ordered.of(Fate.UNSURE))
+            sure = _verdicts([*plan.matched, *ordered.of(Fate.SURE)])
+            unsure = _verdicts(ordered.of(Fate.UNSURE))
             written = self._writes.write_statement(plan.statement.name, sure, unsure)
         outcomes = {verdict.key: verdict for verdict in written}
         return replace(
-            plan, answers=tuple(_after(one, outcomes.get(one.verdict.key)) for one in plan.answers)
+            plan, answers=tuple(_after_write(one, outcomes.get(one.verdict.key)) for one in plan.answers)
         )
 
     def _current(self, plan: Plan) -> Plan:
-        """Match again, as others may have written or queued since. No row gets surer than was shown."""
+        """Plan again, as others may have written or queued since. A row that was not sure stays so."""
         planned, books, proposed = self._planned or (None, None, {})
         known = proposed if planned is plan and books is self._ledger.books else {}
         fresh = self._answer(plan.statement, plan.today, map, known)
@@ -145,7 +146,7 @@ class Importer:
         each: Each[Note, Verdict],
         proposed: dict[int, Verdict],
     ) -> Plan:
-        """Rows that are in `proposed` are not read again, and the others are added to it."""
+        """Answer every row. `proposed` caches the proposals by row, and gains the new ones."""
         items, rows = statement.items, bank_rows(statement.items)
         notes = {at: Note(item.text, today, rows.get(at)) for at, item in enumerate(items)}
         found = sort_rows(notes, self._pipeline, self._writes.queue(), self._writes.declined())
@@ -153,33 +154,32 @@ class Importer:
             at: (Fate.LEFT_OUT, _refusal(notes[at], why)) for at, why in _left_out(items, found).items()
         }
         answers |= {at: (Fate.BOOKED, verdict) for at, verdict in self._booked(found, notes).items()}
-        answers |= {at: (Fate.WAITING, _with(verdict, _WAITING)) for at, verdict in found.waiting.items()}
+        answers |= {
+            at: (Fate.WAITING, verdict.with_findings(_WAITING)) for at, verdict in found.waiting.items()
+        }
         new = [at for at in rows if at not in answers]
         unread = [at for at in new if at not in proposed]
         verdicts = self._ledger.with_few_loads(self._pipeline.propose, [notes[at] for at in unread], each)
         proposed |= {
-            at: _doubted(verdict, items[at].doubts) for at, verdict in zip(unread, verdicts, strict=True)
+            at: verdict.with_doubts(*items[at].doubts) for at, verdict in zip(unread, verdicts, strict=True)
         }
         settled = {at: settle(proposed[at], found.doubtful.get(at), self._ledger) for at in new}
         apart = {at: verdict for at, verdict in settled.items() if at not in found.doubtful}
         for at, verdict in rescued(apart, self._pipeline).items():
-            doubts = [doubt for doubt in items[at].doubts if doubt not in verdict.findings]
-            settled[at] = settle(_doubted(verdict, doubts), None, self._ledger)
+            settled[at] = settle(verdict.with_doubts(*items[at].doubts), None, self._ledger)
         answers |= {at: (_FATES[verdict.decision], verdict) for at, verdict in settled.items()}
         return Plan(statement, today, tuple(Answer(item, *answers[at]) for at, item in enumerate(items)))
 
     def _booked(self, found: Sorted, notes: Mapping[int, Note]) -> dict[int, Verdict]:
-        """A matched entry with no mark yet has a draft, which adds that."""
+        """Return the verdicts on booked rows. Where the entry has no mark yet, the draft adds one."""
         drafts, keys = stamps(found.booked, notes, self._pipeline), dict[int, str]()
         verdicts = {}
         for at, match in found.booked.items():
-            message = (
-                f"This is booked already, as {cite(match.movement.entry)} ({place(match.movement.entry)})."
-            )
+            message = f"This is booked already, as {cite_with_place(match.movement.entry)}."
             verdict = _refusal(notes[at], Code.DUPLICATE.finding(message, severity=Severity.REJECT))
             if draft := drafts.get(at):
                 key = keys.setdefault(id(draft), verdict.key)
-                verdict = replace(_with(verdict, _MATCHED), draft=draft, key=key)
+                verdict = replace(verdict.with_findings(_MATCHED), draft=draft, key=key)
             verdicts[at] = verdict
         return verdicts
 
@@ -193,19 +193,8 @@ def _refusal(note: Note, finding: Finding) -> Verdict:
     return Verdict(note, Draft(), findings=(finding,))
 
 
-def _with(verdict: Verdict, *findings: Finding) -> Verdict:
-    return replace(verdict, findings=(*verdict.findings, *findings))
-
-
-def _doubted(verdict: Verdict, doubts: Sequence[Finding]) -> Verdict:
-    """The draft keeps the doubts too, so that they outlast a second judging."""
-    return replace(
-        _with(verdict, *doubts), draft=replace(verdict.draft, doubts=(*verdict.draft.doubts, *doubts))
-    )
-
-
-def _once(answers: Sequence[Answer]) -> list[Verdict]:
-    """Return what is to be journalled. Rows that go together share a verdict, and a mark is no refusal."""
+def _verdicts(answers: Sequence[Answer]) -> list[Verdict]:
+    """Return the verdicts to write or queue, each once. For a booked row, that is the entry with its mark."""
     verdicts = (
         replace(one.verdict, entry=one.verdict.draft.text, findings=(_MATCHED,))
         if one.fate is Fate.BOOKED
@@ -215,8 +204,8 @@ def _once(answers: Sequence[Answer]) -> list[Verdict]:
     return list({verdict.key: verdict for verdict in verdicts}.values())
 
 
-def _after(answer: Answer, outcome: Verdict | None) -> Answer:
-    """What the ledger refused once the other rows were in has been queued."""
+def _after_write(answer: Answer, outcome: Verdict | None) -> Answer:
+    """Return an answer as the write left it. A sure row that the ledger then refused is unsure."""
     if outcome is None or (outcome.written and answer.fate is Fate.BOOKED):
         return answer
     return Answer(answer.item, Fate.SURE if outcome.written else Fate.UNSURE, outcome)

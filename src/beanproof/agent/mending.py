@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from rapidfuzz.distance import OSA
 
-from beanproof.agent.opening import unopened
+from beanproof.agent.new_accounts import unopened
 from beanproof.findings import Code, Finding
 from beanproof.ledger.ledger import Ledger, Trial
 from beanproof.notes import Note

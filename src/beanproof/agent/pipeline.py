@@ -11,7 +11,7 @@ from beanproof.agent.admission import objections, plain
 from beanproof.agent.calibration.thresholds import Calibration
 from beanproof.agent.decide import best_of, drafts, is_conclusive, weigh
 from beanproof.agent.memory import Memory
-from beanproof.agent.opening import unopened
+from beanproof.agent.new_accounts import unopened
 from beanproof.agent.proposers import AnyProposer, Builtin, LanguageModel
 from beanproof.agent.verdict import PERSON, Decision, Draft, Step, Verdict
 from beanproof.findings import Code

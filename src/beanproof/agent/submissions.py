@@ -17,9 +17,8 @@ _UNBACKED = Code.UNCORROBORATED.finding("The built-in reader would not write thi
 
 
 def doubted(verdict: Verdict, doubt: Finding) -> Verdict:
-    """Add a doubt. The draft keeps it too, so that it outlasts a second judging."""
-    draft = replace(verdict.draft, doubts=(*verdict.draft.doubts, doubt))
-    return replace(verdict, draft=draft, findings=(*verdict.findings, doubt), evidence=None)
+    """Return a submission with a lasting doubt, and without its evidence."""
+    return replace(verdict.with_doubts(doubt), evidence=None)
 
 
 def backed(submitted: Verdict, own: Verdict) -> Verdict:
@@ -35,5 +34,5 @@ def repeated(verdict: Verdict, queue: Iterable[Verdict]) -> Verdict | None:
     """Return the waiting note that has the same words and entry, as after a call that was sent twice."""
     for waiting in queue:
         if (waiting.note.text, waiting.entry) == (verdict.note.text, verdict.entry):
-            return replace(waiting, findings=(*waiting.findings, WAITING))
+            return waiting.with_findings(WAITING)
     return None

@@ -1,6 +1,6 @@
 """The verdict on a note: its draft entry, the findings and the decision."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from secrets import token_hex
 
@@ -118,6 +118,15 @@ class Verdict:
         if Severity.REJECT in severities:
             return Decision.REJECT
         return Decision.REVIEW if Severity.REVIEW in severities and not self.written else Decision.ACCEPT
+
+    def with_findings(self, *findings: Finding) -> "Verdict":
+        """Return the verdict with more findings, which last until it is judged again."""
+        return replace(self, findings=(*self.findings, *findings))
+
+    def with_doubts(self, *doubts: Finding) -> "Verdict":
+        """Return the verdict with more findings, which its draft keeps through any later judging."""
+        draft = replace(self.draft, doubts=tuple(dict.fromkeys((*self.draft.doubts, *doubts))))
+        return replace(self, draft=draft, findings=tuple(dict.fromkeys((*self.findings, *doubts))))
 
     def to_json(self) -> dict[str, object]:
         """Return the object that `--json` prints, less its `id`."""

@@ -1,14 +1,14 @@
 """Is the entry in the books already?"""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
+from beanproof.display import cite, cite_with_place
+from beanproof.display import place as place
 from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.history.duplicates import twins
 from beanproof.history.matching import Fit, Match, match_entry, match_row
-from beanproof.history.movements import others_of
+from beanproof.history.movements import around, others_of
 from beanproof.records import Books, Entry
 
 _HINT = "Book it only if it really happened twice."
@@ -23,7 +23,7 @@ def duplicate(case: Case) -> Iterator[Finding]:
     elif finding := _twin(case):
         yield finding
     elif not case.replaced and (imported := match_entry(case.entry, books, history)):
-        message = f"This may be booked already, from a statement: {cite(imported)} ({place(imported)})."
+        message = f"This may be booked already, from a statement: {cite_with_place(imported)}."
         yield Code.DUPLICATE.finding(message, _HINT)
     # With a note, `recorded_once` reports this.
     if not case.comparison and case.entry in case.others:
@@ -49,16 +49,6 @@ def about_match(found: Match, proposed: Sequence[Entry]) -> Finding:
     return Code.MAYBE_BOOKED.finding(message, hint, Severity.NOTICE if is_apart else None)
 
 
-def cite(entry: Entry) -> str:
-    """Return an entry's words and its date."""
-    return f'"{entry.words}" on {entry.date}'
-
-
-def place(entry: Entry) -> str:
-    """Return where an entry stands."""
-    return f"{Path(entry.file).name}:{entry.line}"
-
-
 def _twin(case: Case) -> Finding | None:
     books, leaving = case.ledger.books, [(old.date, old.words, old.postings) for old in case.replaced]
     found = twins(case.habits, case.profile, books)
@@ -73,7 +63,7 @@ def _twin(case: Case) -> Finding | None:
 
 def _as_booked(entry: Entry, books: Books) -> Entry:
     """Return the ledger's own copy of an entry, since the file and line in the index may be out of date."""
-    start = bisect_left(books.entries, entry.date, key=lambda booked: booked.date)
-    end = bisect_right(books.entries, entry.date, key=lambda booked: booked.date)
-    same = (e for e in books.entries[start:end] if (e.words, e.postings) == (entry.words, entry.postings))
+    same = (
+        e for e in around(books, [entry.date], 0) if (e.words, e.postings) == (entry.words, entry.postings)
+    )
     return next(same, entry)

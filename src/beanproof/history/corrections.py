@@ -37,7 +37,7 @@ class _Answer(NamedTuple):
     is_own: bool
 
 
-class Choice(NamedTuple):
+class ChosenAccount(NamedTuple):
     """The account that a person last chose for a payee's bank rows."""
 
     account: str
@@ -72,11 +72,11 @@ class Corrections:
             self._by_row.setdefault(key, []).append(answer)
 
     def may_know(self, text: str, row: BankRow) -> bool:
-        """Whether `choice` is worth asking, which takes the row's payee."""
+        """Whether any answered row begins like this one. Unlike `choice`, it needs no payee."""
         return _head(text, row) in self._heads
 
-    def choice(self, text: str, row: BankRow, payee: str) -> Choice | None:
-        """Return what a person has answered for rows like this one, unless the books have moved on since."""
+    def choice(self, text: str, row: BankRow, payee: str) -> ChosenAccount | None:
+        """Return the account that a person last chose for such rows, unless a later entry has another."""
         answers = max((self._by_row.get(key, []) for key in _keys(text, row, payee)), key=len, default=[])
         if not answers or not (account := answers[-1].account):
             return None
@@ -86,7 +86,8 @@ class Corrections:
         latest = max(answer.entry.date for answer in answers)
         if any(rival.date > latest for rival in rivals):
             return None
-        return Choice(account, len(run) > 1 and (not rivals or sum(answer.is_own for answer in run) > 1))
+        is_settled = len(run) > 1 and (not rivals or sum(answer.is_own for answer in run) > 1)
+        return ChosenAccount(account, is_settled)
 
     def named_precedents(self, text: str, row: BankRow) -> list[Entry]:
         """Return the latest entry for each way in which the payee of a row was booked."""
@@ -102,7 +103,7 @@ class Corrections:
             return None
         entry, then = earlier[-1]
         was, now = ([figure.value for figure in each.figures] for each in (then, facts))
-        if _marks(then) != _marks(facts) or not all(leg.is_plain for leg in entry.postings):
+        if _marks(then) != _marks(facts) or not entry.is_plain:
             return None
         entry = replace(entry, date=facts.date, flag="*", tags=facts.tags, links=facts.links, file="", line=0)
         if was == now and total_of(entry) in {*was, sum(was)}:
@@ -127,7 +128,7 @@ class Corrections:
         return next((rival for rival in rivals if shape_of(rival) - shape_of(repeat)), None)
 
     def _read(self, note: Note) -> tuple[str, Facts]:
-        """The note without its amounts and its date, and those."""
+        """Return the note's words without its amounts and date, and the facts that were read from it."""
         text, facts = note.text, read_facts(note.text, note.today, self._books)
         for start, end in reversed(facts.spans):
             text = f"{text[:start]} {text[end:]}"

@@ -44,11 +44,12 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, row: BankRow, text: str) -> "Row":
-        return cls(row.days[0], row.amount, row.currency, mark_for(row, text), row.deletes)
+        return cls(row.made or row.date, row.amount, row.currency, mark_for(row, text), row.deletes)
 
     def gap(self, found: Movement) -> int:
         """Return the fewest days between either of the row's days and either of a movement's."""
-        return min(abs((one - other).days) for one in (self.date, self.mark.date) for other in found.days)
+        booked = found.entry.date, found.bank_day
+        return min(abs((one - other).days) for one in (self.date, self.mark.date) for other in booked)
 
 
 class Fit(IntEnum):
@@ -174,7 +175,7 @@ class _Matching:
         return Match(found, Fit.POSSIBLE if who is Party.OTHER else Fit.LIKELY, who)
 
     def _fit_to_mark(self, row: Row, found: Movement, old: Mark) -> Fit | None:
-        """An entry with a mark has had its row. This is that row again, or another with the same amount."""
+        """Say whether a row is the one that an entry is marked with, or only has the same amount."""
         new, days = row.mark, row.gap(found)
         who = party(new.text, old.text)
         if new.id and new.id == old.id and who is not Party.OTHER:
@@ -193,16 +194,12 @@ class _Matching:
             return Fit.POSSIBLE if new.date == old.date else None
         if who is Party.OTHER or not (is_same_day or is_covered or not days):
             return None
-        return (
-            Fit.SAME
-            if who is Party.SAME and is_covered
-            else Fit.LIKELY
-            if who is Party.SAME
-            else Fit.POSSIBLE
-        )
+        if who is not Party.SAME:
+            return Fit.POSSIBLE
+        return Fit.SAME if is_covered else Fit.LIKELY
 
     def _covers(self, day: datetime.date) -> bool:
-        """A statement may begin in the middle of its first day."""
+        """Whether the statement has all of a day's rows. It may begin in the middle of its first day."""
         return self._first < day <= self._last
 
     def _may_be_earlier(self, row: Row, found: Movement) -> bool:
@@ -214,7 +211,7 @@ class _Matching:
         return any(other.amount == row.amount and other.entry is not found.entry for other in earlier)
 
     def _restated(self, row: Row, found: Movement) -> Match | None:
-        """The same id with another amount. Some banks give two payments one id, so the party must fit."""
+        """Match a known id with a new amount. Some banks reuse an id, so the party must fit too."""
         fits = row.gap(found) <= WINDOW_DAYS and row.currency == found.currency and not row.deletes
         is_same = fits and found.mark and party(row.mark.text, found.mark.text) is not Party.OTHER
         return Match(found, Fit.CORRECTED) if is_same else None

@@ -25,9 +25,9 @@ class Movement:
     """The bank row that it is known to book."""
 
     @property
-    def days(self) -> tuple[datetime.date, datetime.date]:
-        """The entry's day and the bank's, which are the same if it has no mark."""
-        return self.entry.date, self.mark.date if self.mark else self.entry.date
+    def bank_day(self) -> datetime.date:
+        """The day on which the bank posted it if that is known, or else the entry's."""
+        return self.mark.date if self.mark else self.entry.date
 
     @property
     def account(self) -> str:
@@ -35,7 +35,11 @@ class Movement:
 
 
 def movements(entries: Iterable[Entry], account: str) -> Iterator[Movement]:
-    """Yield the sum of an entry's postings with one mark or none, and each: a fee may be listed apart."""
+    """Yield what each entry moves on an account.
+
+    Postings that share a mark, or have none, come first as a sum and then one by one, since a bank may list
+    a fee as a row of its own.
+    """
     for entry in entries:
         groups: dict[tuple[str, Mark | None], list[int]] = {}
         for at, posting in enumerate(entry.postings):

@@ -1,4 +1,4 @@
-"""Whether a bank's text is about an entry, where their words differ: what earlier entries say to that."""
+"""Uses earlier entries to tell whether a bank's text and an entry in other words have the same payee."""
 
 from collections import Counter, defaultdict
 from decimal import Decimal
@@ -36,14 +36,15 @@ class Parties:
 
     def add(self, entry: Entry) -> None:
         """Learn from one more entry."""
-        name, accounts = payee_key(entry.payee, entry.narration), others_of(entry, "")
+        name = payee_key(entry.payee, entry.narration)
+        accounts = frozenset(leg.account for leg in entry.postings)
         self._names[name] += 1
         self._amounts.update((leg.account, leg.number) for leg in entry.postings)
         for words in entry.payee or entry.narration, *(leg.mark.text for leg in entry.postings if leg.mark):
             self._known[payee_key(words)[:1]].add(_Known(words, name, accounts))
 
     def behind(self, text: str, found: Movement) -> Party:
-        """Return what `by_words` does, unless the books have met the text, or the entry is a transfer."""
+        """Compare a bank's text with an entry: by their words, and by how that text was booked before."""
         entry, who = found.entry, by_words(text, found.entry)
         name, others = payee_key(entry.payee, entry.narration), others_of(entry, found.account)
         met = [

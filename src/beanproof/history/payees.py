@@ -1,4 +1,4 @@
-"""Who an entry or a bank row is with."""
+"""The key by which a payee is known, and whether two texts name the same payee."""
 
 import re
 from collections.abc import Iterable
@@ -43,10 +43,7 @@ class RowWords(NamedTuple):
     cards: tuple[str, ...]
     """The last digits of any card or account that it names."""
     key: Terms
-    """Their `payee_key`, continued by the other terms and the cards, which may tell a purpose.
-
-    Empty if the text names nobody, as "CHECK 1042".
-    """
+    """The terms of `words`, then the cards. Empty if the text names nobody, as "CHECK 1042"."""
 
 
 def payee_key(payee: str, narration: str = "") -> Terms:

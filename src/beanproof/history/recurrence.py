@@ -107,7 +107,7 @@ def overdue(books: Books, today: datetime.date) -> list[Series]:
 def _series(entries: Sequence[Entry], books: Books) -> Iterator[Series]:
     groups: dict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
-        if entry.postings and all(posting.is_plain for posting in entry.postings):
+        if entry.postings and entry.is_plain:
             groups[payee_key(entry.payee, entry.narration)[:2], _purpose(entry, books)].append(entry)
     for group in (group for group in groups.values() if len(group) >= _LEAST):
         if series := _steady(group[-_LATEST:]):

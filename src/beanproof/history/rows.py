@@ -52,11 +52,6 @@ def facing(entry: Entry, bank: str) -> list[Posting]:
     return [leg for leg in entry.postings if leg.account != bank]
 
 
-def is_plain(entry: Entry) -> bool:
-    """Whether an entry has no cost or price. Each of its currencies then balances by itself."""
-    return all(leg.is_plain for leg in entry.postings)
-
-
 class RowHistory:
     """A row for each posting to an asset or a liability. Booking `n` is account `n` alone; splits follow."""
 
@@ -108,7 +103,7 @@ class RowHistory:
     def _add_row(self, entry: Entry, leg: Posting, others: list[Posting], words: tuple[int, ...]) -> None:
         largest = max(others, key=lambda other: abs(other.number)) if len(others) > 1 else others[0]
         main = booking = self.numbers[largest.account,]
-        if len(others) > 1 and is_plain(entry):
+        if len(others) > 1 and entry.is_plain:
             split = tuple(sorted({other.account for other in others}))
             booking = self.numbers.setdefault(split, len(self.bookings))
             if booking == len(self.bookings):

@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 500
 
 def mark_for(row: BankRow, text: str) -> Mark:
     """Return the mark that a row with this text leaves on its posting."""
-    return Mark(_tidy(text), row.days[1], _tidy(row.id), _tidy(row.corrects))
+    return Mark(_tidy(text), row.posting_day, _tidy(row.id), _tidy(row.corrects))
 
 
 def mark_of(posting: data.Posting, day: datetime.date) -> Mark | None:

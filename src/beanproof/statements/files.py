@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from beanproof.display import COLOUR_CODE
 from beanproof.inputs import DecodingError, decode, encoding_of
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books
@@ -18,6 +18,7 @@ from beanproof.statements.formats.mt940 import is_mt940, read_mt940
 from beanproof.statements.formats.ofx import declared_charsets, is_ofx, read_ofx
 from beanproof.statements.formats.qif import is_qif, read_qif
 from beanproof.statements.formats.workbook import is_workbook, read_workbook
+from beanproof.statements.numbers import with_usual_places
 from beanproof.statements.remembered import Remembered
 from beanproof.statements.statement import (
     MOST_BYTES,
@@ -31,11 +32,10 @@ from beanproof.statements.statement import (
     Unit,
     UnsettledError,
 )
-from beanproof.statements.sums import with_usual_places
 from beanproof.statements.tables.table import read_table
 
 _MOST_CHARACTERS = 500
-_CONTROLS = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]|[\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff]")
+_CONTROLS = re.compile(rf"{COLOUR_CODE.pattern}|[\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff]")
 _OTHER_KINDS = {b"%PDF": "a PDF", b"\x1f\x8b": "compressed", b'{"': "JSON", b'[{"': "JSON"}
 
 
@@ -50,12 +50,8 @@ def read_statement(
     """Return the rows of one account's statement, or raise an error with the cause and the cure.
 
     Where the file leaves a question open and no answer is `remembered`, the error is an `UnsettledError`.
-    With `content`, as of an upload, `path` is only the file's name.
+    The account must be in the books. With `content`, as of an upload, `path` is only the file's name.
     """
-    if account not in books.accounts:
-        near = get_close_matches(account[:200], books.accounts, 1)
-        advice = f" Did you mean {near[0]}?" if near else ""
-        raise StatementError(f"The ledger has no account {account[:200]!r}.{advice}")
     try:
         content = _admitted(_content(path) if content is None else content)
         statement = _with_answers(content, books.accounts[account], books, form or Form(), remembered)
@@ -71,7 +67,7 @@ def read_statement(
 def _with_answers(
     content: bytes, account: Account, books: Books, form: Form, remembered: Remembered | None
 ) -> Statement:
-    """An earlier answer counts only where this file leaves the same question open."""
+    """Read a file, with a remembered answer for each question that it leaves open."""
     try:
         return _read(content, account, books, form)
     except UnsettledError as error:

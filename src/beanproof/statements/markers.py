@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from beanproof.statements.statement import Cell
-from beanproof.statements.words import key, mentioned, opening, table, words_of
+from beanproof.statements.words import key, leading_phrase, mentioned, table, words_of
 
 WAYS = {"in": 1, "out": -1}
 
@@ -32,5 +32,5 @@ def worded_way(text: str, is_buyer: bool, is_card: bool) -> int:
     if not is_card:
         said |= mentioned("bank_directions", text)
     elif not said:
-        return WAYS.get(opening("card_directions", text), 0)
+        return WAYS.get(leading_phrase("card_directions", text), 0)
     return WAYS[said.pop()] if len(said) == 1 else 0

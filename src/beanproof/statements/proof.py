@@ -192,7 +192,7 @@ def in_order(steps: Sequence[Step]) -> Proof:
 
 
 def _day(steps: list[Step], start: _Running) -> tuple[Proof, _Running]:
-    """Within a day, banks list rows in any order, and some give each the balance of the day's end."""
+    """Prove one day's rows, which may be in any order, and may all have the day's last balance."""
     forward = _in_turn(steps, start)
     if not forward[0].breaks or len(steps) == 1:
         return forward

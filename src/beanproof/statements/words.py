@@ -37,7 +37,7 @@ def table(name: str) -> Mapping[str, str]:
     return {key(phrase): meaning for meaning, entry in entries for phrase in listed(entry)}
 
 
-def opening(name: str, cell: Cell) -> str:
+def leading_phrase(name: str, cell: Cell) -> str:
     """Return the meaning of the longest phrase that a text begins with."""
     words = words_of(str(cell))[:4]
     starts = ("".join(words[:stop]) for stop in range(len(words), 0, -1))

@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import combinations
 
 from beanproof.agent.closing.listings import Listing, Row, rows_of
-from beanproof.agent.closing.reconciliation import Cause, CauseKind, Reconciliation, cite, cite_row
+from beanproof.agent.closing.reconciliation import Cause, CauseKind, Reconciliation
 from beanproof.agent.closing.starting import is_opening
-from beanproof.agent.closing.ticking import REACH, bank_day, legs_of, tick
+from beanproof.agent.closing.ticking import REACH, legs_of, tick
 from beanproof.agent.verdict import Verdict
+from beanproof.display import cite_with_place
 from beanproof.history.history import History
 from beanproof.history.matching import WINDOW_DAYS, Fit
 from beanproof.history.movements import Movement, around
@@ -52,7 +53,7 @@ def causes_of(
 
 
 class _Search:
-    """The time from the last assertion that holds to the statement's day."""
+    """Looks for causes between the last assertion that holds and the statement's day."""
 
     def __init__(
         self, found: Reconciliation, ledger: Ledger, listings: Sequence[Listing], queue: Sequence[Verdict]
@@ -67,7 +68,7 @@ class _Search:
         self._queued: dict[Row, list[str]] = defaultdict(list)
         self._notes: dict[Movement, str] = {}
         for verdict in queue:
-            self._take(verdict)
+            self._add_queued(verdict)
         rows = [row for row in rows_of(self._listings) if row.bank.currency == found.currency]
         # A row may wait that no listing has, as it was queued by another way than an import.
         listed = {(row.day, row.bank.amount) for row in rows}
@@ -101,7 +102,7 @@ class _Search:
                 yield self._unbooked(row, self._key_of(row) or key)
         for leg in waiting.legs:
             if self._counts(leg) and not self._is_covered(leg):
-                message = f"{cite(leg.entry)}, for {leg.amount:f}, waits on the queue."
+                message = f"{_cite_for(leg.entry, leg.amount)} waits on the queue."
                 yield Cause(CauseKind.QUEUED, leg.amount, message, _REVIEW, key=self._notes[leg])
         for leg in self._unticked:
             if self._is_covered(leg) or not leg.mark:
@@ -133,11 +134,11 @@ class _Search:
         for series in overdue(self._books, self._last + _DAY):
             for leg in legs_of([series.next_entry()], found.account, found.currency):
                 if leg.amount == gap and leg.entry.date >= self._first - REACH:
-                    message = f"{cite(leg.entry)}, for {gap:f}, was due and is not booked."
+                    message = f"{_cite_for(leg.entry, gap)} was due and is not booked."
                     yield Cause(CauseKind.OVERDUE, gap, message, "`beanproof status --book` offers it.")
 
     def opening(self, left: Decimal) -> Iterator[Cause]:
-        """Yield the reason to think that what is `left` was there before the statements began."""
+        """Yield a cause if the opening balance is missing or wrong. `left` is the unexplained amount."""
         account, currency = self._found.account, self._found.currency
         starts = [one.opening for one in self._listings if one.opening and one.opening.currency == currency]
         start = min((s for s in starts if s.date >= self._first - _DAY), key=lambda s: s.date, default=None)
@@ -145,11 +146,12 @@ class _Search:
         if late := [
             leg for leg in self._legs if is_opening(leg.entry, self._books) and leg.entry.date > began
         ]:
-            message = f"{cite(late[0].entry)} comes after rows from {began} on, and so counts them again."
+            cited = cite_with_place(late[0].entry)
+            message = f"{cited} comes after rows from {began} on, and so counts them again."
             hint = "Give it the day and the balance with which the first statement begins."
             yield Cause(CauseKind.OPENING, left, message, f"{hint} {_AMEND}", entry=late[0].entry)
         elif later := self._opened_later():
-            message = f"The books of {account} begin later, with {cite(later)}."
+            message = f"The books of {account} begin later, with {cite_with_place(later)}."
             yield Cause(CauseKind.OPENING, left, message, "Check the date.", entry=later)
         elif not self._ledger.knows_balance(account):
             hint = "Book what it held before its first entry against Equity."
@@ -167,7 +169,7 @@ class _Search:
         first = next((leg.entry for leg in legs), None)
         return first if first and first.date > self._last and is_opening(first, self._books) else None
 
-    def _take(self, verdict: Verdict) -> None:
+    def _add_queued(self, verdict: Verdict) -> None:
         row, found = verdict.note.row, self._found
         if row and found.account in lineage(row.account):
             if row.currency == found.currency and not row.deletes:
@@ -187,7 +189,7 @@ class _Search:
         return self._first <= leg.entry.date <= self._last
 
     def _is_covered(self, leg: Movement) -> bool:
-        return any(listing.span[0] <= bank_day(leg) <= listing.span[1] for listing in self._listings)
+        return any(listing.span[0] <= leg.bank_day <= listing.span[1] for listing in self._listings)
 
     def _mismatch(self, row: Row, leg: Movement, is_part: bool) -> Iterator[Cause]:
         leg = replace(leg, amount=row.bank.amount) if is_part else leg
@@ -196,21 +198,21 @@ class _Search:
             amount = row.bank.amount if at_bank else -leg.amount
             yield replace(_timing(leg, amount, f"the bank posted it on {row.day}"), certain=True)
         elif leg.amount != row.bank.amount and (self._counts(leg) or self._first <= row.day <= self._last):
-            cause, key = _altered(leg, row.bank.amount, f"the bank's {cite_row(row)} is"), self._key_of(row)
+            cause, key = _altered(leg, row.bank.amount, f"the bank's {row} is"), self._key_of(row)
             yield replace(cause, certain=True, key=key, hint=_REVIEW if key else cause.hint)
 
     def _unbooked(self, row: Row, key: str) -> Cause:
         amount = row.bank.amount
-        what = f"The bank's {cite_row(row)}, for {amount:f},"
+        what = f"The bank's {row}, for {amount:f},"
         if key:
             return Cause(CauseKind.QUEUED, amount, f"{what} waits on the queue.", _REVIEW, True, key=key)
         hint = "Its entry was removed or rejected. Import the statement again, or `beanproof add` it."
         return Cause(CauseKind.MISSING, amount, f"{what} is not in the books.", hint, True)
 
     def _extra(self, leg: Movement) -> Cause:
-        what, certain = f"{cite(leg.entry)}, for {leg.amount:f},", self._is_covered(leg)
+        what, certain = _cite_for(leg.entry, leg.amount), self._is_covered(leg)
         if twin := self._twin(leg):
-            message = f"{what} {'repeats' if certain else 'may repeat'} {cite(twin.entry)}."
+            message = f"{what} {'repeats' if certain else 'may repeat'} {cite_with_place(twin.entry)}."
             hint = "`beanproof amend` takes one back."
             return Cause(CauseKind.DUPLICATE, -leg.amount, message, hint, certain, leg.entry)
         hint = "It may belong to another account, or the bank may post it later."
@@ -253,8 +255,12 @@ class _Search:
                     root = accounts[posting.account].root if posting.account in accounts else None
                     is_gap = (posting.number, posting.currency) == (gap, found.currency)
                     if is_gap and not posting.mark and root in (Root.ASSETS, Root.LIABILITIES):
-                        message = f"{cite(entry)}, for {gap:f}, is on {posting.account}, and may belong here."
+                        message = f"{_cite_for(entry, gap)} is on {posting.account}, and may belong here."
                         yield Cause(CauseKind.OTHER_ACCOUNT, gap, message, _AMEND, entry=entry)
+
+
+def _cite_for(entry: Entry, amount: Decimal) -> str:
+    return f"{cite_with_place(entry)}, for {amount:f},"
 
 
 def _altered(leg: Movement, right: Decimal, source: str) -> Cause:
@@ -263,7 +269,7 @@ def _altered(leg: Movement, right: Decimal, source: str) -> Cause:
         kind, slip = CauseKind.WRONG_SIGN, ", with the other sign"
     elif leg.amount in _swaps(right) or right in _swaps(leg.amount):
         kind, slip = CauseKind.SWAPPED_DIGITS, ", with two digits swapped"
-    message = f"{cite(leg.entry)} is booked as {leg.amount:f}; {source} {right:f}{slip}."
+    message = f"{cite_with_place(leg.entry)} is booked as {leg.amount:f}; {source} {right:f}{slip}."
     return Cause(kind, right - leg.amount, message, _AMEND, entry=leg.entry)
 
 
@@ -280,5 +286,5 @@ def _swaps(number: Decimal) -> list[Decimal]:
 
 
 def _timing(leg: Movement, amount: Decimal, remark: str) -> Cause:
-    message = f"{cite(leg.entry)}, for {leg.amount:f}, is booked on that day, but {remark}."
+    message = f"{_cite_for(leg.entry, leg.amount)} is booked on that day, but {remark}."
     return Cause(CauseKind.TIMING, amount, message, f"Give it the bank's day. {_AMEND}", entry=leg.entry)

@@ -123,7 +123,7 @@ class Closing:
     def commit_import(self, plan: Plan, opening: Verdict | None = None, *, tie: bool = True) -> Imported:
         """Commit a plan and the `opening` balance, and reconcile. One undo takes all of it back.
 
-        With `tie`, a balance that agrees is asserted once its day is over and the queue has no say.
+        With `tie`, a balance that agrees is asserted once its day is over and nothing queued would change it.
         """
         with self._writes.turn(), self._writes.batch(plan.statement.name) as key:
             plan = self._importer.commit(plan)

@@ -13,7 +13,7 @@ from beanproof.statements.statement import Balance, Statement
 
 
 class Row(NamedTuple):
-    """A bank's row with its text, as a mark keeps that."""
+    """A bank's row with its text, tidied as it is in `bank-text`."""
 
     bank: BankRow
     text: str
@@ -26,7 +26,10 @@ class Row(NamedTuple):
     @property
     def day(self) -> datetime.date:
         """The day on which it changed the bank's balance."""
-        return self.bank.posted or self.bank.date
+        return self.bank.posting_day
+
+    def __str__(self) -> str:
+        return f'"{self.text}" on {self.bank.date}'
 
 
 @dataclass(frozen=True)

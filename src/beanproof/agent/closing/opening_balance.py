@@ -4,9 +4,9 @@ import datetime
 
 from beanproof.agent.closing.listings import Listing
 from beanproof.agent.closing.starting import OPENING_BALANCES, holds_openings, opening_entry
-from beanproof.agent.closing.ticking import bank_day, legs_of
+from beanproof.agent.closing.ticking import legs_of
 from beanproof.agent.decide import OPENS
-from beanproof.agent.opening import with_opens
+from beanproof.agent.new_accounts import with_opens
 from beanproof.agent.verdict import STATEMENT, Draft, Verdict
 from beanproof.history.movements import around
 from beanproof.ledger.effects import describe
@@ -22,7 +22,7 @@ def implied_opening(listing: Listing, ledger: Ledger, today: datetime.date) -> V
     if not start or not start.amount or ledger.knows_balance(name) or ledger.incomplete:
         return None
     earlier = legs_of(around(books, [datetime.date.min, start.date], 0), name, start.currency)
-    if any(bank_day(leg) <= start.date for leg in earlier):
+    if any(leg.bank_day <= start.date for leg in earlier):
         return None
     day = max(min(start.date, *(row.bank.date for row in listing.rows)), books.accounts[name].opened)
     equity = _equity(books, day)

@@ -4,9 +4,7 @@ import datetime
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from enum import StrEnum
-from pathlib import Path
 
-from beanproof.agent.closing.listings import Row
 from beanproof.findings import Finding
 from beanproof.records import Entry
 
@@ -132,14 +130,3 @@ class Reconciliation:
             "file": self.file or None,
             "line": self.line or None,
         }
-
-
-def cite(entry: Entry) -> str:
-    """Return an entry as a message names it."""
-    place = f" ({Path(entry.file).name}:{entry.line})" if entry.file else ""
-    return f'"{entry.words}" on {entry.date}{place}'
-
-
-def cite_row(row: Row) -> str:
-    """Return a bank's row as a message names it."""
-    return f'"{row.text}" on {row.bank.date}'

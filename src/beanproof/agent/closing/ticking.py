@@ -1,4 +1,4 @@
-"""An account's movements ticked off against the bank's rows, as one would with a pencil."""
+"""Pairs an account's booked movements with the rows of its statements, and lists what is left over."""
 
 import datetime
 from collections import defaultdict
@@ -36,21 +36,14 @@ def legs_of(entries: Iterable[Entry], account: str, currency: str) -> Iterator[M
                 yield from (leg for leg in movements([entry], name) if leg.currency == currency)
 
 
-def bank_day(leg: Movement) -> datetime.date:
-    """Return the bank's day if that is known, or else the entry's."""
-    return leg.days[1]
-
-
 def in_force(listing: Listing, books: Books, queue: Iterable[Verdict]) -> bool:
-    """Whether any of its rows is booked or waits. If none does, the import was taken back."""
+    """Whether any of a statement's rows is booked or queued. If none is, its import was undone."""
     listed = {(row.day, row.bank.amount) for row in listing.rows}
-    waiting = (
-        Row(row, "") for verdict in queue if (row := verdict.note.row) and row.account == listing.account
-    )
-    if any((row.day, row.bank.amount) in listed for row in waiting):
+    waiting = (row for verdict in queue if (row := verdict.note.row) and row.account == listing.account)
+    if any((row.posting_day, row.amount) in listed for row in waiting):
         return True
     legs = legs_of(around(books, listing.span, REACH.days), listing.account, listing.rows[0].bank.currency)
-    return any((bank_day(leg), leg.amount) in listed for leg in legs)
+    return any((leg.bank_day, leg.amount) in listed for leg in legs)
 
 
 def tick(rows: Sequence[Row], legs: Sequence[Movement], history: History) -> Ticks:

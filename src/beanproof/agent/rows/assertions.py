@@ -16,7 +16,7 @@ def rescued(verdicts: Mapping[int, Verdict], pipeline: Pipeline) -> dict[int, Ve
     left: dict[int, BankRow] = {}
     for at, verdict in verdicts.items():
         if (row := verdict.note.row) and _breaks(verdict):
-            late = row.posted not in {None, row.date} and _as_posted(verdict, row, pipeline)
+            late = row.posting_day != row.date and _as_posted(verdict, row, pipeline)
             if late and not _breaks(late):
                 found[at] = late
             else:
@@ -38,10 +38,8 @@ def _breaks(verdict: Verdict) -> bool:
 
 
 def _as_posted(verdict: Verdict, row: BankRow, pipeline: Pipeline) -> Verdict:
-    """The bank's balance counts a row from the day of posting, so the assertion did too."""
-    return pipeline.propose(
-        replace(verdict.note, row=replace(row, date=row.posted or row.date, made=row.date))
-    )
+    """Propose the row again on its day of posting, from which the bank's balance counts it."""
+    return pipeline.propose(replace(verdict.note, row=replace(row, date=row.posting_day, made=row.date)))
 
 
 def _cancelling(rows: Mapping[int, BankRow]) -> Iterator[list[int]]:

@@ -1,4 +1,4 @@
-"""A bank row as a change to the entry that it has matched: the entry gains its mark, and its amount."""
+"""Drafts that change a booked entry to fit its bank row: they add the mark, and may correct the amount."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,8 +20,8 @@ from beanproof.reading.proposals import SURE
 from beanproof.records import Entry, Excerpt, Mark
 
 MATCHER = "matcher"
-"""The author of such a draft."""
-_ABOUT_MATCHES = {Code.DUPLICATE, Code.MAYBE_BOOKED}
+"""The author of a draft that marks or corrects a booked entry."""
+ABOUT_MATCHES = {Code.DUPLICATE, Code.MAYBE_BOOKED}
 
 
 def stamped(excerpt: Excerpt, entry: Entry, marks: dict[int, Mark | None]) -> Draft | None:
@@ -32,11 +32,11 @@ def stamped(excerpt: Excerpt, entry: Entry, marks: dict[int, Mark | None]) -> Dr
 
 
 def settle(verdict: Verdict, found: Match | None, ledger: Ledger) -> Verdict:
-    """Put a row's match in the place of the guard's, which saw no other row, and offer what follows from it.
+    """Apply the match that was found over the whole statement, in place of the guard's for the row alone.
 
     The likelier of a change to the entry and a new entry becomes the draft, and the other an alternative.
     """
-    findings = tuple(finding for finding in verdict.findings if finding.code not in _ABOUT_MATCHES)
+    findings = tuple(finding for finding in verdict.findings if finding.code not in ABOUT_MATCHES)
     if found is None:
         return replace(verdict, findings=findings)
     doubt = about_match(found, verdict.transactions)
@@ -51,10 +51,10 @@ def settle(verdict: Verdict, found: Match | None, ledger: Ledger) -> Verdict:
 
 
 def rematch(verdict: Verdict, pipeline: Pipeline) -> Verdict:
-    """Bring what a judged row offers up to date, as the entry that it matches may be new or have changed."""
+    """Match a judged row again, since the entry that it matches may be new or have changed."""
     note, draft, codes = verdict.note, verdict.draft, {finding.code for finding in verdict.findings}
     is_stale = draft.author == MATCHER and Code.EDITED_SINCE in codes
-    if not (note.row and (is_stale or (codes & _ABOUT_MATCHES and draft.author not in {MATCHER, PERSON}))):
+    if not (note.row and (is_stale or (codes & ABOUT_MATCHES and draft.author not in {MATCHER, PERSON}))):
         return verdict
     ledger = pipeline.ledger
     found = match_row(note.row, note.text, ledger.books, pipeline.reader.history)
@@ -106,7 +106,7 @@ def _link(note: Note, found: Match, doubt: Finding, ledger: Ledger) -> Draft | N
 def _amounts(
     movement: Movement, row: BankRow, rest: Sequence[Decimal], excerpt: Excerpt
 ) -> dict[int, list[Decimal]]:
-    """Return new amounts by posting: the bank's split among rows, or resized with its opposite."""
+    """Return new amounts by posting: the bank's is split among rows, or changed along with its opposite."""
     postings, own = movement.entry.postings, movement.postings[0]
     if len(movement.postings) > 1 or not postings[own].is_plain:
         return {}
@@ -124,7 +124,7 @@ def _amounts(
 
 
 def _reversal(movement: Movement, row: BankRow, mark: Mark) -> str:
-    """A withdrawn row is reversed and not erased, so that an older statement does not bring it back."""
+    """Return the entry that reverses a withdrawn row. Erased, it would return with an older statement."""
     entry = movement.entry
     legs = tuple(replace(leg, number=-leg.number) for leg in entry.postings)
     reversal = Entry(row.date, entry.payee, f"Withdrawn by the bank: {entry.narration}".strip(": "), legs)
@@ -132,5 +132,5 @@ def _reversal(movement: Movement, row: BankRow, mark: Mark) -> str:
 
 
 def _is_editable(excerpt: Excerpt, entry: Entry) -> bool:
-    """A posting that is left blank may stand for several currencies, and then has no line of its own."""
+    """Whether each posting has a line of its own. A blank one may stand for several currencies."""
     return len(posting_lines(excerpt.text)) == len(entry.postings) and bool(spelled_entries(excerpt.text))

@@ -9,7 +9,7 @@ import numpy as np
 from beanproof.history.history import History
 from beanproof.history.movements import is_transfer
 from beanproof.history.payees import Party, is_namesake, party
-from beanproof.history.rows import Booking, facing, is_plain
+from beanproof.history.rows import Booking, facing
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
 from beanproof.reading.narration import word_row
@@ -103,7 +103,7 @@ def _amounts(
 ) -> tuple[list[Posting], float]:
     """Return the postings that face a row, and the chance that their amounts are right."""
     if len(booking) == 1:
-        plain = not models or is_plain(models[0][0])
+        plain = not models or models[0][0].is_plain
         return [Posting(booking[0], row.amount.copy_negate(), row.currency)], 1.0 if plain else _GUESSED
     splits = [split for entry, bank in models if _total(split := facing(entry, bank), row.currency)]
     if same := [split for split in splits if _total(split, row.currency) == -row.amount]:

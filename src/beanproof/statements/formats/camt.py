@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from beanproof.findings import Finding
 from beanproof.notes import BankRow
-from beanproof.statements.days import readings
+from beanproof.statements.dates import readings
 from beanproof.statements.formats.pages import Page, join_pages, joined
+from beanproof.statements.numbers import read_number
 from beanproof.statements.proof import Step
 from beanproof.statements.statement import (
     DateOrder,
@@ -21,7 +22,6 @@ from beanproof.statements.statement import (
     no_money,
     pending,
 )
-from beanproof.statements.sums import read_sum
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -80,7 +80,7 @@ def _day(element: "Element", path: str) -> datetime.date | None:
 
 
 def _amount(element: "Element") -> Decimal | None:
-    number, way = read_sum(_text(element, "Amt")), _WAYS.get(_text(element, "CdtDbtInd"))
+    number, way = read_number(_text(element, "Amt")), _WAYS.get(_text(element, "CdtDbtInd"))
     return None if number is None or way is None else way * abs(number)
 
 

@@ -9,8 +9,9 @@ from decimal import Decimal
 
 from beanproof.findings import Finding
 from beanproof.notes import BankRow
-from beanproof.statements.days import readings
+from beanproof.statements.dates import readings
 from beanproof.statements.formats.pages import Page, joined, pages_of_one_account
+from beanproof.statements.numbers import read_number
 from beanproof.statements.proof import Step, end_balances, follow
 from beanproof.statements.signs import ask_for_sign
 from beanproof.statements.statement import (
@@ -30,7 +31,6 @@ from beanproof.statements.statement import (
     pending,
 )
 from beanproof.statements.summaries import BALANCES, label
-from beanproof.statements.sums import read_sum
 
 # A bracket that begins none of these is a bank's unescaped text.
 _MARKUP = re.compile(
@@ -111,7 +111,7 @@ def _day(written: str) -> datetime.date | None:
 
 def _amount(written: str, form: Form) -> Decimal | None:
     # OFX has no thousands separator, so a lone mark is the decimal one.
-    return read_sum(written, form.decimal or (DecimalMark.POINT if "." in written else DecimalMark.COMMA))
+    return read_number(written, form.decimal or (DecimalMark.POINT if "." in written else DecimalMark.COMMA))
 
 
 def _currency(fields: Fields, form: Form, usual: str) -> str:
@@ -119,13 +119,13 @@ def _currency(fields: Fields, form: Form, usual: str) -> str:
 
 
 def _balance_kind(fields: Fields) -> str:
-    """Some banks list their balances as transactions."""
+    """Return the kind of balance that a row states, if any. Some banks list balances as transactions."""
     kind, may_be_shop = label(fields.get("NAME") or fields.get("MEMO", ""))
     return kind if kind in BALANCES and not may_be_shop else ""
 
 
 def _signs(rows: list[Fields], form: Form) -> tuple[list[int], str]:
-    """The specification signs each amount, and some banks leave that to TRNTYPE."""
+    """Return what to multiply each amount by, and a remark. Some banks leave the sign to TRNTYPE."""
     kinds = [fields.get("TRNTYPE", "").upper() for fields in rows]
     amounts = [_amount(fields.get("TRNAMT", ""), form) or Decimal() for fields in rows]
     spent = [at for at, kind in enumerate(kinds) if kind in _SPENDING and amounts[at]]

@@ -1,4 +1,4 @@
-"""What the formats with named fields share: OFX, CAMT and MT940 need no inference, only the proof."""
+"""Shared by OFX, CAMT and MT940: picks one account's statements from a file, and checks their balances."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from beanproof.statements.markers import WAYS, marker_way, worded_way
+from beanproof.statements.numbers import is_blank, read_number, split_marker
 from beanproof.statements.statement import Choice, DecimalMark, Form, Line, Question, UnsettledError
-from beanproof.statements.sums import is_blank, read_sum, split_marker
 from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.rows import Row
 from beanproof.statements.tables.sources import Source
@@ -71,7 +71,7 @@ def _currency(line: Line, source: Source, column: int | None, usual: str) -> str
 
 def _polarity(lines: Sequence[Line], column: int, mark: DecimalMark) -> int:
     """Some banks write a whole side with minus signs. A few among the rest are reversals."""
-    numbers = [number for line in lines if (number := read_sum(line.cell(column), mark))]
+    numbers = [number for line in lines if (number := read_number(line.cell(column), mark))]
     return -1 if 2 * sum(number < 0 for number in numbers) > len(numbers) else 1
 
 
@@ -83,14 +83,14 @@ def _is_shifted(line: Line, source: Source, width: int, usual_width: int) -> boo
     beside = str(line.cell(max(source.columns) + 1))
     if not is_longer and max(source.columns) + 1 < width:
         return False
-    return read_sum(beside) is not None or (is_longer and source.amount is None)
+    return read_number(beside) is not None or (is_longer and source.amount is None)
 
 
 def _amount(line: Line, sides: dict[int, int], mark: DecimalMark) -> Amount:
     numbers = []
     for column, sign in sides.items():
         if not is_blank(cell := line.cell(column)):
-            if (number := read_sum(cell, mark)) is None:
+            if (number := read_number(cell, mark)) is None:
                 return f"{str(cell)[:40]!r} is no amount"
             numbers.append(number * sign)
     if sum(map(bool, numbers)) > 1:

@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from beanproof.statements.markers import worded_way
+from beanproof.statements.numbers import fitting_marks, is_doubtful, read_balance, read_number
 from beanproof.statements.proof import Proof, Step, follow, oldest_first
 from beanproof.statements.statement import Choice, DecimalMark, Form, Question, StatementError, UnsettledError
-from beanproof.statements.sums import fitting_marks, is_doubtful, read_balance, read_sum
 from beanproof.statements.tables.amounts import (
     NO_AMOUNT,
     Amount,
@@ -88,7 +88,7 @@ class Arithmetic:
         return self._unproven_source(), next(iter(columns.balances), None)
 
     def _is_beyond_chance(self, reading: Reading) -> bool:
-        """Unnamed numbers may agree once by chance, which must not overrule a heading or change a figure."""
+        """Whether enough balances fit. One chance fit must not overrule a heading or change a figure."""
         amounts, proof = reading.amounts, reading.proof
         if reading.balance in self.columns.balances:
             return proof.fits and (amounts.source.is_named or proof.score > 0)
@@ -122,13 +122,13 @@ class Arithmetic:
         found = found or list(sources)
         paired = {at for source in found if source.amount is None for at in source.columns}
         by_figures = {
-            tuple(read_sum(row.line.cell(at)) for row in self.rows for at in source.columns): source
+            tuple(read_number(row.line.cell(at)) for row in self.rows for at in source.columns): source
             for source in reversed(found)
             if source.amount not in paired
         }
         found = list(by_figures.values())[::-1]
         signs = {
-            source: {number > 0 for row in self.rows if (number := read_sum(row.line.cell(source.amount)))}
+            source: {number > 0 for row in self.rows if (number := read_number(row.line.cell(source.amount)))}
             for source in found
         }
         mixed = [source for source in found if len(signs[source]) == 2]
@@ -150,7 +150,7 @@ class Arithmetic:
         cells = ((row.line, row.line.cell(at)) for row in self.rows for at in source.columns)
         line, cell = next(each for each in cells if is_doubtful(each[1]))
         text = f"{cell!r} on line {line.number} can be read in two ways."
-        choices = (Choice(mark, f"{read_sum(cell, mark):f}") for mark in DecimalMark)
+        choices = (Choice(mark, f"{read_number(cell, mark):f}") for mark in DecimalMark)
         return UnsettledError(Question("--decimal", text, tuple(choices)))
 
     def _best(self, source: Source, mark: DecimalMark, balance: int | None) -> Reading:
@@ -189,7 +189,9 @@ class Arithmetic:
         self, plain: Amounts, balances: Sequence[Decimal | None], column: int | None
     ) -> Iterator[Amounts]:
         numbers = [value for value in plain.values if isinstance(value, Decimal)]
-        if any(fees := [read_sum(row.line.cell(self.columns.fee), plain.mark) or _ZERO for row in self.rows]):
+        if any(
+            fees := [read_number(row.line.cell(self.columns.fee), plain.mark) or _ZERO for row in self.rows]
+        ):
             for sign in (-1, 1):
                 values = [
                     value + sign * fee if isinstance(value, Decimal) else value
@@ -230,7 +232,7 @@ class Arithmetic:
     def _moves(
         self, plain: Amounts, balances: Sequence[Decimal | None], column: int | None, way: int
     ) -> list[int]:
-        """Sign unsigned amounts as the balance moves. A row with no balance before it goes as its like do."""
+        """Return each row's sign, from the balance's change or else from rows with its marker or text."""
         openings = stated_steps(self.stated, self.columns, plain, column, self.currency)[0]
         ways, places = [0] * len(self.rows), range(len(self.rows))[::way]
         known = [openings[0].balance if openings else None, *balances[::way]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from beanproof.statements import words
-from beanproof.statements.days import column_readings, readings
+from beanproof.statements.dates import column_readings, readings
 from beanproof.statements.markers import marker_way
 from beanproof.statements.statement import Cell, Form, StatementError
 from beanproof.statements.tables.header import Table

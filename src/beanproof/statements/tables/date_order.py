@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from beanproof.statements.days import Days, column_readings, dates_in, readings
+from beanproof.statements.dates import Days, column_readings, dates_in, readings
 from beanproof.statements.statement import Choice, DateOrder, Line, Question, StatementError, UnsettledError
 from beanproof.statements.tables.headings import parts_of
 from beanproof.statements.words import key, phrases

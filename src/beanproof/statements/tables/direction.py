@@ -5,15 +5,9 @@ from collections.abc import Sequence
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books
 from beanproof.statements.markers import worded_way
+from beanproof.statements.numbers import read_number
 from beanproof.statements.signs import BY_CUSTOM, Signed, ask_for_sign, find_sign
-from beanproof.statements.statement import (
-    Charges,
-    Choice,
-    Item,
-    Question,
-    UnsettledError,
-)
-from beanproof.statements.sums import read_sum
+from beanproof.statements.statement import Charges, Choice, Item, Question, UnsettledError
 from beanproof.statements.tables.amounts import ask_for_marker, marked_ways
 from beanproof.statements.tables.arithmetic import Arithmetic, Reading
 from beanproof.statements.tables.rows import Row
@@ -30,7 +24,7 @@ class Direction:
         self.is_unsigned = is_open and all(isinstance(n, str) or n >= 0 for n in self._amounts.values)
         """Whether a bank account's amounts have neither a minus nor a mark."""
         self._is_buyer = self._is_card or (arithmetic.is_buyer and self.is_unsigned)
-        balances = [read_sum(row.line.cell(reading.balance)) for row in self._rows]
+        balances = [read_number(row.line.cell(reading.balance)) for row in self._rows]
         self.are_balances_positive = sum(filter(None, [*balances, *reading.proof.closing.values()])) > 0
 
     def sign(self, items: Sequence[Item]) -> tuple[int, str]:
@@ -77,7 +71,7 @@ class Direction:
         return found
 
     def _disputed(self, rows: Sequence[Signed]) -> tuple[int, str]:
-        """The balances rise with each debit, so the words or a person must say which of them is right."""
+        """Settle the sign where debits raise the balance: by the rows' words, or else by asking."""
         found = find_sign(rows, self._account, self._books, 0)
         if not found or found[1] == BY_CUSTOM:
             raise ask_for_sign(rows[0].line, rows[0].text, rows[0].row.amount)
@@ -92,6 +86,6 @@ class Direction:
         choices = [
             Choice(str(at + 1), f"line {line.number} is money spent: {line}")
             for at in self._amounts.source.columns
-            if (line := next((row.line for row in self._rows if read_sum(row.line.cell(at), None)), None))
+            if (line := next((row.line for row in self._rows if read_number(row.line.cell(at), None)), None))
         ]
         return UnsettledError(Question("--debit-column", "Which column has money spent?", tuple(choices)))

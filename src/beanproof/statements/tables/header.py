@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from beanproof.statements.days import column_readings, dates_in, readings
+from beanproof.statements.dates import column_readings, dates_in, readings
+from beanproof.statements.numbers import read_number
 from beanproof.statements.statement import Line, StatementError
 from beanproof.statements.summaries import summary_of
-from beanproof.statements.sums import read_sum
 from beanproof.statements.tables.headings import MONEY, heading
 from beanproof.statements.words import key
 
@@ -37,13 +37,13 @@ def is_transaction(line: Line) -> bool:
     """Whether a line has a date and, beside it, a number."""
     dated = next((at for at, cell in enumerate(line.cells) if readings(cell)), None)
     return dated is not None and any(
-        read_sum(cell) is not None for at, cell in enumerate(line.cells) if at != dated
+        read_number(cell) is not None for at, cell in enumerate(line.cells) if at != dated
     )
 
 
 def is_header(line: Line) -> bool:
     """Whether a line has headings for a date and for money, and neither a date nor a sum of its own."""
-    if any(readings(cell) or dates_in(str(cell)) or "." in str(read_sum(cell)) for cell in line.cells):
+    if any(readings(cell) or dates_in(str(cell)) or "." in str(read_number(cell)) for cell in line.cells):
         return False
     roles = {found.role for cell in line.cells if (found := heading(cell))}
     return "date" in roles and not roles.isdisjoint({*MONEY, "marker"})
@@ -110,7 +110,7 @@ def _is_row(line: Line, header: Line) -> bool:
 
 
 def _without_known_header(lines: Sequence[Line]) -> Table:
-    """The table begins with the first line that has its date where most have it."""
+    """Return the table that begins at the first line with its date in the usual column."""
     places = {
         at: next(column for column, cell in enumerate(line.cells) if readings(cell))
         for at, line in enumerate(lines[:_SAMPLE])
@@ -125,7 +125,7 @@ def _without_known_header(lines: Sequence[Line]) -> Table:
     first = next(at for at, column in places.items() if column == usual)
     for at in range(first - 1, -1, -1):
         filled = [cell for cell in lines[at].cells if cell != ""]
-        if not any(readings(cell) or read_sum(cell) is not None for cell in filled):
+        if not any(readings(cell) or read_number(cell) is not None for cell in filled):
             if len(filled) > 1 and 2 * len(filled) > _filled(lines[first]):
                 return Table(lines[at], list(lines[at + 1 :]), list(lines[:at]))
             break

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from beanproof.statements.days import readings
+from beanproof.statements.dates import readings
 from beanproof.statements.markers import marker_way
+from beanproof.statements.numbers import is_blank, read_number
 from beanproof.statements.statement import Cell, StatementError
 from beanproof.statements.summaries import summary_of
-from beanproof.statements.sums import is_blank, read_sum
 from beanproof.statements.tables.header import Table, is_transaction
 from beanproof.statements.tables.headings import MONEY, heading, parts_of
 from beanproof.statements.words import currency_in, is_currency, key
@@ -53,7 +53,7 @@ class Profile:
     @property
     def numbers(self) -> list[int]:
         """The columns of numbers that no heading accounts for."""
-        found = [at for at in self.unheaded(is_sum) if not all(map(_is_serial, self.cells[at]))]
+        found = [at for at in self.unheaded(is_number) if not all(map(_is_serial, self.cells[at]))]
         found = [at for at in found if at not in self.quantities]
         return sorted(found, key=lambda at: not self.is_money(at))[:_MOST_UNNAMED]
 
@@ -88,10 +88,10 @@ class Profile:
         raise StatementError(f"{flag} {name!r} names no single column. They are {self.listed()}.")
 
     def _role(self, column: int) -> str:
-        """A heading counts only where the cells below it fit."""
+        """Return the role that a column's heading names, unless its cells show another or none."""
         if not (found := heading(self.header.cell(column))):
             return ""
-        role, numbers = found.role, self.share(column, is_sum)
+        role, numbers = found.role, self.share(column, is_number)
         if not self.cells[column]:
             return role
         if role == "marker":
@@ -111,14 +111,14 @@ class Profile:
         return role
 
 
-def is_sum(cell: Cell) -> bool:
+def is_number(cell: Cell) -> bool:
     """Whether a cell is a number, and no date."""
-    return read_sum(cell) is not None and not readings(cell)
+    return read_number(cell) is not None and not readings(cell)
 
 
 def is_text(cell: Cell) -> bool:
     """Whether a cell has letters, and is neither a date nor a sum."""
-    return any(map(str.isalpha, str(cell))) and not readings(cell) and not is_sum(cell)
+    return any(map(str.isalpha, str(cell))) and not readings(cell) and not is_number(cell)
 
 
 def is_words(cell: Cell) -> bool:
@@ -135,5 +135,5 @@ def _is_serial(cell: Cell) -> bool:
 
 def _is_code(cell: Cell) -> bool:
     text = str(cell)
-    is_named = len(text) < 20 and bool(currency_in(text, "")) and not is_sum(cell)
+    is_named = len(text) < 20 and bool(currency_in(text, "")) and not is_number(cell)
     return is_named or bool(re.fullmatch(r"[A-Z]{3,4}", text))

@@ -9,13 +9,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from beanproof.statements import words
-from beanproof.statements.days import column_readings, dates_in, readings
+from beanproof.statements.dates import column_readings, dates_in, readings
+from beanproof.statements.numbers import is_blank, read_number
 from beanproof.statements.statement import SHEET_LINES, Cell, DateOrder, DecimalMark, Line
 from beanproof.statements.summaries import Summary, figure_in, summaries_of
-from beanproof.statements.sums import is_blank, read_sum
 from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.header import Table, is_transaction
-from beanproof.statements.words import key, opening
+from beanproof.statements.words import key, leading_phrase
 
 Sums = dict[tuple[int, DecimalMark], Decimal]
 """The sum of the rows so far, for each column of money under each decimal mark."""
@@ -51,7 +51,7 @@ class Stated(NamedTuple):
         """The numbers after the label."""
         cells = [figure_in(str(self.line.cell(self.summary.column)))]
         after = [*cells, *self.line.cells[self.summary.column + 1 :]]
-        return [cell for cell in after if read_sum(cell) is not None and not readings(cell)]
+        return [cell for cell in after if read_number(cell) is not None and not readings(cell)]
 
 
 @dataclass
@@ -74,7 +74,7 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
         found.stated += (Stated(line, each, _day_in(line, order), False) for each in summaries_of(line))
     for line in table.body:
         has_day = bool(column_readings(line.cell(columns.date)))
-        has_sum = any(read_sum(line.cell(at)) is not None for at in money)
+        has_sum = any(read_number(line.cell(at)) is not None for at in money)
         is_inside = dated[0] <= line.number <= dated[-1]
         is_like_row = has_day and has_sum and not (len(found.rows) > 1 and _is_total(line, sums))
         if summaries := _summaries(line, columns, is_like_row):
@@ -86,7 +86,7 @@ def sort_lines(table: Table, columns: Columns, order: DateOrder) -> Lines:
         elif _is_row(line, columns, money, has_day, is_inside):
             found.rows.append(_row(line, columns, order, found.rows[-1] if found.rows else None))
             for at, mark in sums:
-                sums[at, mark] += read_sum(line.cell(at), mark) or 0
+                sums[at, mark] += read_number(line.cell(at), mark) or 0
         elif found.rows and _continues(line, found.rows[-1], columns, is_inside):
             found.rows[-1].text += f" {_joined(line, columns.descriptions)}"
         else:
@@ -114,7 +114,7 @@ def _pending_sections(table: Table) -> Iterator[range]:
 
 
 def _is_odd(row: Row, others: Sequence[Row], columns: Columns) -> bool:
-    """With no header, the first or last line may be a balance that has no label. It differs from the rows."""
+    """Whether the first or last line differs from the other rows, as a balance with no label does."""
 
     def is_year_first(each: Row) -> bool:
         return bool(re.match(r"\d{4}", str(each.line.cell(columns.date))))
@@ -128,7 +128,7 @@ def _is_odd(row: Row, others: Sequence[Row], columns: Columns) -> bool:
 def _is_total(line: Line, sums: Sums) -> bool:
     """Whether a line's amount is the sum of the rows above it, so that its `Total` is no shop."""
     return bool(summaries_of(line)) and any(
-        total and total == read_sum(line.cell(at), mark) for (at, mark), total in sums.items()
+        total and total == read_number(line.cell(at), mark) for (at, mark), total in sums.items()
     )
 
 
@@ -147,9 +147,9 @@ def _is_footing(line: Line, columns: Columns) -> bool:
         not any(map(readings, line.cells))
         and (
             is_blank(day := line.cell(columns.date))
-            or (read_sum(day) is not None and not column_readings(day))
+            or (read_number(day) is not None and not column_readings(day))
         )
-        and any(opening("summaries", cell) for cell in line.cells)
+        and any(leading_phrase("summaries", cell) for cell in line.cells)
     )
 
 
@@ -157,11 +157,11 @@ def _is_row(line: Line, columns: Columns, money: set[int], has_day: bool, is_ins
     filled = [at for at, cell in enumerate(line.cells) if not is_blank(cell)]
     if has_day:
         return any(not readings(line.cell(at)) for at in filled if at != columns.date)
-    if not any(read_sum(line.cell(at)) for at in money):
+    if not any(read_number(line.cell(at)) for at in money):
         # Its cells may have slipped into other columns, or have another separator.
         is_wide = is_transaction(line) and 2 * len(filled) > len(columns.header.cells) + 2
         return (is_wide and is_inside) or bool(_DAY_THEN_SUM.match(str(line)))
-    if is_inside or is_transaction(line) or opening("status", line.cell(columns.date)):
+    if is_inside or is_transaction(line) or leading_phrase("status", line.cell(columns.date)):
         return True
     # Above and below the rows, a count or a sum has a label where the date belongs, or nothing at all.
     day = str(line.cell(columns.date))
@@ -187,10 +187,10 @@ def _row(line: Line, columns: Columns, order: DateOrder, above: Row | None) -> R
     )
     text = _joined(line, columns.descriptions) or _joined(line, columns.spare_texts)
     said = [line.cell(at) for at in (*columns.statuses, columns.date, columns.posted)]
-    statuses = {opening("status", cell) for cell in (*said, *re.findall(r"(?i)^pending\b", text))}
+    statuses = {leading_phrase("status", cell) for cell in (*said, *re.findall(r"(?i)^pending\b", text))}
     status = next((each for each in ("cancelled", "pending") if each in statuses), "")
     if is_blank(line.cell(columns.date)):
-        has_balance = any(read_sum(line.cell(at)) is not None for at in columns.balances)
+        has_balance = any(read_number(line.cell(at)) is not None for at in columns.balances)
         if columns.date == columns.posted and any(map(readings, line.cells)) and not has_balance:
             status = status or "pending"
         elif posted:

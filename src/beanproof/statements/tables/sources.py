@@ -5,8 +5,8 @@ from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
 
+from beanproof.statements.numbers import read_number
 from beanproof.statements.statement import Form, Line
-from beanproof.statements.sums import read_sum
 from beanproof.statements.tables.headings import MONEY, heading, parts_of
 from beanproof.statements.tables.profile import SAMPLE, Profile
 from beanproof.statements.words import currency_in, is_currency, key
@@ -47,7 +47,7 @@ class Sources:
             )
 
         def figures(source: Source) -> tuple[object, ...]:
-            return tuple(read_sum(line.cell(at)) for line in self._table.lines for at in source.columns)
+            return tuple(read_number(line.cell(at)) for line in self._table.lines for at in source.columns)
 
         equal = [source for source in self.named if standing(source) == standing(self.named[0])]
         return list({figures(source): source for source in reversed(equal)}.values())[::-1]
@@ -83,7 +83,7 @@ class Sources:
         """Whether a column names another currency on just the rows whose foreign amount is another."""
 
         def size(line: Line, columns: Sequence[int]) -> Decimal:
-            return max(abs(read_sum(line.cell(at), None) or Decimal()) for at in columns)
+            return max(abs(read_number(line.cell(at), None) or Decimal()) for at in columns)
 
         lines = self._table.lines[:SAMPLE]
         is_foreign = [
@@ -164,22 +164,21 @@ class Sources:
         return Source(None, own, other) if source.credit is None else Source(None, other, own)
 
     def _has_money(self, column: int) -> bool:
-        return any(map(read_sum, self._table.cells[column]))
+        return any(map(read_number, self._table.cells[column]))
 
     def _has_one_sign(self, column: int) -> bool:
-        return len({number > 0 for cell in self._table.cells[column] if (number := read_sum(cell))}) == 1
+        return len({number > 0 for cell in self._table.cells[column] if (number := read_number(cell))}) == 1
 
     def _is_pair(self, one: int, other: int) -> bool:
-        both = sum(all(read_sum(line.cell(at)) for at in (one, other)) for line in self._table.lines[:SAMPLE])
-        return both <= len(self._table.lines[:SAMPLE]) // 10 and (
-            self._has_money(one) or self._has_money(other)
-        )
+        """Whether two columns could be a debit and a credit, as few rows fill both."""
+        lines = self._table.lines[:SAMPLE]
+        both = sum(all(read_number(line.cell(at)) for at in (one, other)) for line in lines)
+        return both <= len(lines) // 10 and (self._has_money(one) or self._has_money(other))
 
     def _covers(self, source: Source, share: float = 0.7) -> bool:
         rows = self._table.lines[:SAMPLE]
-        return sum(any(read_sum(line.cell(at)) for at in source.columns) for line in rows) >= share * len(
-            rows
-        )
+        filled = sum(any(read_number(line.cell(at)) for at in source.columns) for line in rows)
+        return filled >= share * len(rows)
 
     def _share_in_own_currency(self, source: Source) -> float:
         """The share of its amounts that are in the account's currency, or that name none."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from beanproof.statements.markers import marker_way
+from beanproof.statements.numbers import read_balance, read_number
 from beanproof.statements.proof import Step, unbalanced
 from beanproof.statements.summaries import BALANCES
-from beanproof.statements.sums import read_balance, read_sum
 from beanproof.statements.tables.amounts import Amounts
 from beanproof.statements.tables.columns import Columns
 from beanproof.statements.tables.rows import Row, Stated
@@ -25,8 +25,8 @@ def stated_balances(
     for each in (each for each in stated if each.summary.kind in BALANCES):
         line, source = each.line, amounts.source
         places = [column, *columns.balances, *source.columns] if each.is_in_table else []
-        places = [at for at in places if read_sum(line.cell(at)) is not None]
-        at = next((at for at in places if at not in source.columns or read_sum(line.cell(at))), None)
+        places = [at for at in places if read_number(line.cell(at)) is not None]
+        at = next((at for at in places if at not in source.columns or read_number(line.cell(at))), None)
         cell = line.cell(at) if at is not None else next(iter(each.figures), "")
         if (number := read_balance(cell, amounts.mark)) is None:
             continue
@@ -80,7 +80,7 @@ def check_totals(stated: Sequence[Stated], rows: Sequence[Row], amounts: Amounts
         # A page or a section may have a total of its own.
         sums = whole | _sums([pair for pair in numbers if last < pair[0].line.number < number], amounts)
         for cells in groups:
-            figures = [abs(figure) for cell in cells if (figure := read_sum(cell, amounts.mark))]
+            figures = [abs(figure) for cell in cells if (figure := read_number(cell, amounts.mark))]
             if figures and sums.isdisjoint(figures):
                 raise unbalanced(f"the rows don't add up to the total of {figures[-1]:,f} on line {number}")
             checked += [number] if figures else []
@@ -96,5 +96,7 @@ def _sums(numbers: Sequence[tuple[Row, Decimal]], amounts: Amounts) -> set[Decim
         spent = -sum((value for _, value in part if value < 0), _ZERO)
         sums |= {received, spent, abs(received - spent), received + spent}
         for at in amounts.source.columns:
-            sums.add(abs(sum((read_sum(row.line.cell(at), amounts.mark) or _ZERO for row, _ in part), _ZERO)))
+            sums.add(
+                abs(sum((read_number(row.line.cell(at), amounts.mark) or _ZERO for row, _ in part), _ZERO))
+            )
     return sums

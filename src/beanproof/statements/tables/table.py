@@ -8,6 +8,7 @@ from functools import cached_property
 from beanproof.findings import Code, Finding
 from beanproof.notes import BankRow
 from beanproof.records import Account, Books, Root
+from beanproof.statements.numbers import read_number
 from beanproof.statements.proof import end_balances
 from beanproof.statements.statement import (
     Balance,
@@ -20,7 +21,6 @@ from beanproof.statements.statement import (
     no_money,
     pending,
 )
-from beanproof.statements.sums import read_sum
 from beanproof.statements.tables.amounts import NO_AMOUNT
 from beanproof.statements.tables.arithmetic import Arithmetic, Reading
 from beanproof.statements.tables.columns import Columns
@@ -137,16 +137,16 @@ class _Sheet:
         return replace(item, row=posting, doubts=self._doubts(row, sign))
 
     def _is_notice(self, row: Row) -> bool:
-        """Whether a line without an amount lacks none: it adds up, its sums are zero, or it moves shares."""
+        """Whether a line rightly has no amount: the balance stays, its sums are zero, or it moves shares."""
         proof, columns = self._proof, self._columns
         if proof.holds and not proof.breaks:
             return row.line.number not in proof.moved
-        sums = [read_sum(row.line.cell(at), None) for at in columns.headed(*MONEY, "foreign")]
-        has_shares = any(read_sum(row.line.cell(at), None) for at in columns.quantities)
+        sums = [read_number(row.line.cell(at), None) for at in columns.headed(*MONEY, "foreign")]
+        has_shares = any(read_number(row.line.cell(at), None) for at in columns.quantities)
         return not any(sums) and (0 in sums or has_shares)
 
     def _fee(self, row: Row) -> Decimal:
-        return abs(read_sum(row.line.cell(self._columns.fee), self._reading.amounts.mark) or Decimal())
+        return abs(read_number(row.line.cell(self._columns.fee), self._reading.amounts.mark) or Decimal())
 
     def _doubts(self, row: Row, sign: int) -> tuple[Finding, ...]:
         proof, number = self._proof, row.line.number

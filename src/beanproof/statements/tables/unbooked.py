@@ -16,11 +16,11 @@ def counted_anyway(rows: Sequence[Row], values: Sequence[Amount], proof: Proof, 
     numbered = [(row, value) for row, value in zip(rows, values, strict=True) if isinstance(value, Decimal)]
     if not any(row.status for row in rows):
         return set()
-    return _in_the_balance(numbered, proof, columns) | _refunded(numbered, columns)
+    return _in_the_balance(numbered, proof) | _refunded(numbered, columns)
 
 
-def _in_the_balance(rows: Sequence[tuple[Row, Decimal]], proof: Proof, columns: Columns) -> set[int]:
-    """A wallet leaves "pending" on the money that it drew to fund a payment, and its balance counts it.
+def _in_the_balance(rows: Sequence[tuple[Row, Decimal]], proof: Proof) -> set[int]:
+    """Return the lines that the balances count, such as the "pending" money that funds a wallet's payment.
 
     A pending purchase at the end, which lowers only the available balance, stays pending.
     """

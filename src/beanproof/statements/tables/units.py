@@ -4,12 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from statistics import median_low
 
-from beanproof.statements.statement import (
-    Choice,
-    Question,
-    Unit,
-    UnsettledError,
-)
+from beanproof.statements.statement import Choice, Question, Unit, UnsettledError
 from beanproof.statements.tables.amounts import Amounts
 from beanproof.statements.tables.arithmetic import Reading, in_cents
 from beanproof.statements.tables.columns import Columns

@@ -1,4 +1,4 @@
-"""Accounts that an entry needs and the ledger lacks. Only a person's word opens one."""
+"""Accounts that an entry needs and the ledger lacks. Only a person may open one."""
 
 import datetime
 import re

@@ -1,4 +1,4 @@
-"""Reads the cells that hold money. One decimal mark must fit them all."""
+"""Reads a cell as a number, and finds the decimal mark that fits a whole column."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -49,7 +49,7 @@ def _is_currency_mark(word: re.Match[str]) -> bool:
     return fold(word[0]) in currency_marks() and not re.fullmatch(r"\$.*|\d+", rest)
 
 
-def read_sum(cell: Cell, mark: DecimalMark | None = DecimalMark.POINT) -> Decimal | None:
+def read_number(cell: Cell, mark: DecimalMark | None = DecimalMark.POINT) -> Decimal | None:
     """Return a cell's number, if it is one."""
     if isinstance(cell, Decimal):
         return cell
@@ -63,7 +63,7 @@ def is_blank(cell: Cell) -> bool:
 
 def read_balance(cell: Cell, mark: DecimalMark) -> Decimal | None:
     """Return a balance, which is negative if it is marked as a debit."""
-    number = read_sum(cell, mark)
+    number = read_number(cell, mark)
     return -abs(number) if number and split_marker(cell)[1] == "out" else number
 
 

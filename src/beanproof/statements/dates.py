@@ -5,10 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from beanproof.statements.statement import (
-    Cell,
-    DateOrder,
-)
+from beanproof.statements.statement import Cell, DateOrder
 from beanproof.statements.words import key, table
 from beanproof.text.tokens import fold
 
