@@ -119,7 +119,8 @@ def settings_for(name: str, base_url: str | None = None, **defaults: Any) -> Set
     if "max_tokens" in own:
         own["thinking_tokens"] = 0
     if provider == LOCAL:
-        return Settings(name, **{"timeout": 600, "max_tokens": 256} | own | {"base_url": ""})
+        own = {"timeout": 600, "max_tokens": 256} | own | {"base_url": ""}
+        return Settings(name, **own)
     if provider == _GENERIC:
         provider, served_as = served_as.split("/", 1) if "/" in served_as else ("server", served_as)
     variable = re.sub(r"\W", "_", provider.upper())
@@ -129,7 +130,8 @@ def settings_for(name: str, base_url: str | None = None, **defaults: Any) -> Set
     if not address:
         raise BeanproofError(f"{name} needs an address: pass --base-url, or set {variable}_BASE_URL.")
     host_of(address)
-    return Settings(name, served_as, **{"key_variable": f"{variable}_API_KEY"} | own | {"base_url": address})
+    own = {"key_variable": f"{variable}_API_KEY"} | own | {"base_url": address}
+    return Settings(name, served_as, **own)
 
 
 def chosen_for(name: str) -> dict[str, Any]:
