@@ -108,7 +108,10 @@ def run(kills: int, seed: int, folder: Path) -> Counter[str]:
         tally["after the disk was touched"] += step == "touching"
         tally["left an intent with no outcome"] += bool(books.unsettled(path))
         books.restart(path)
-        assert not [*folder.rglob("*.beanproof-tmp")], f"Kill {turn + 1} left a temporary file for good."
+        # The cache has no lock, so it deletes a draft only once that is an hour old.
+        drafts, cached = ({*each.rglob("*.beanproof-tmp")} for each in (folder, folder / "cache"))
+        assert drafts == cached, f"Kill {turn + 1} left {drafts - cached} for good."
+        tally["drafts left in the cache"] = len(cached)
         found = changes.places(Bookkeeper.open(path, models=["builtin"]), folder)
         # The change that was cut off may have reached its goal, for each thing. Nothing else may differ.
         for thing in expected.keys() | found.keys():
