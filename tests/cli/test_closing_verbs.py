@@ -6,8 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from beanproof import BeanproofError
-from beanproof.cli import app, prompts
-from beanproof.cli.screen import Screen
+from beanproof.cli import app
+from beanproof.cli.terminal import prompts
+from beanproof.cli.terminal.screen import Screen
 
 
 @pytest.fixture

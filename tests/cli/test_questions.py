@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from beanproof import Bookkeeper, Form, UnsettledError
 from beanproof.cli import app
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 
 ACCOUNT = "Assets:Checking"
 OPEN = "Date,Description,Amount\n02/03/2026,Aldi,-4590\n"

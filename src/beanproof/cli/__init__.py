@@ -1,4 +1,4 @@
-"""The command line: one module for each verb.
+"""The command line. `verbs/` has a module for each verb, and `terminal/` what they show and ask.
 
 A verb imports the agent inside its function, so that `--help` and completion stay quick.
 """
@@ -11,25 +11,25 @@ import click
 
 from beanproof.cli import completion
 from beanproof.cli.options import FAILED, Verbs
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 from beanproof.errors import BeanproofError
 
 _COMMANDS = {
-    "init": "init:init",
-    "add": "add:add",
-    "check": "check:check",
-    "import": "importing:import_statement",
-    "audit": "audit:audit",
-    "review": "review:review",
-    "reconcile": "reconcile:reconcile",
-    "status": "status:status",
-    "calibrate": "calibrate:calibrate",
-    "log": "log:log",
-    "undo": "undo:undo",
-    "amend": "amend:amend",
-    "ratios": "ratios:ratios",
-    "mcp": "mcp:mcp",
-    "pre-commit": "precommit:pre_commit",
+    "init": "verbs.init:init",
+    "add": "verbs.add:add",
+    "check": "verbs.check:check",
+    "import": "verbs.importing:import_statement",
+    "audit": "verbs.audit:audit",
+    "review": "verbs.review:review",
+    "reconcile": "verbs.reconcile:reconcile",
+    "status": "verbs.status:status",
+    "calibrate": "verbs.calibrate:calibrate",
+    "log": "verbs.log:log",
+    "undo": "verbs.undo:undo",
+    "amend": "verbs.amend:amend",
+    "ratios": "verbs.ratios:ratios",
+    "mcp": "verbs.mcp:mcp",
+    "pre-commit": "verbs.precommit:pre_commit",
     "bench": "bench:app",
 }
 

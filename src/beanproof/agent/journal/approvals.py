@@ -1,19 +1,17 @@
 """What people have said of written entries, as the journal tells it."""
 
 import hashlib
-from bisect import bisect_left, bisect_right
 from itertools import islice
-from operator import attrgetter
 from typing import NamedTuple
 
 from beanproof.agent.verdict import Verdict
 from beanproof.history.identity import substance
+from beanproof.history.movements import around
 from beanproof.ledger.marks import unmarked
 from beanproof.ledger.trial.candidate import spelled_entries
 from beanproof.notes import Note
 from beanproof.records import Books, Entry
 
-_DATE = attrgetter("date")
 _INSTRUCTION = "Write the Beancount entry that records the note, and nothing else."
 
 
@@ -29,9 +27,8 @@ def booked(verdict: Verdict, books: Books) -> list[Entry]:
     """Return the ledger's transactions for a written verdict. One that was changed by hand is not found."""
     found: list[Entry] = []
     for written in spelled_entries(verdict.entry or ""):
-        start, end = (at(books.entries, written.date, key=_DATE) for at in (bisect_left, bisect_right))
-        wanted = substance([written])
-        found += islice((entry for entry in books.entries[start:end] if substance([entry]) == wanted), 1)
+        same_day, wanted = around(books, [written.date], 0), substance([written])
+        found += islice((entry for entry in same_day if substance([entry]) == wanted), 1)
     return found
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from beanproof.agent.journal.index import VERSION, Index, JournalError, mended
+from beanproof.agent.journal.index import VERSION, Index, JournalError, strict_json
 from beanproof.agent.journal.state import State
 from beanproof.agent.journal.stored import Event, Record, receipt_in, verdict_in
 from beanproof.agent.verdict import Verdict
@@ -92,7 +92,7 @@ class Journal:
         except OSError as error:
             raise JournalError(self.path, f"can't be read: {error.strerror}") from error
         try:
-            return decode(mended(line))
+            return decode(strict_json(line))
         except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
             raise BeanproofError(f"The journal's record {record.key} is damaged: {error}.") from error
 

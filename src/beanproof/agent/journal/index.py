@@ -29,7 +29,7 @@ class JournalError(BeanproofError):
         super().__init__(f"The journal {path} {trouble}.")
 
 
-class _Mark(NamedTuple):
+class _LastLine(NamedTuple):
     """The last line that was read. The file only grows, so it is the same file while that line stands."""
 
     start: int = 0
@@ -42,7 +42,7 @@ class _Mark(NamedTuple):
 
 
 class _Heads(NamedTuple):
-    mark: _Mark
+    last: _LastLine
     records: list[Record]
 
 
@@ -51,16 +51,16 @@ class Index:
 
     def __init__(self, path: Path) -> None:
         self._path, self._slot = path, Slot(_Heads, str(path))
-        self._mark, self._unkept = _Mark(), 0
+        self._last, self._unkept = _LastLine(), 0
         self._records: list[Record] = []
         self.states: dict[str, State] = defaultdict(State)
 
     def catch_up(self, file: BinaryIO) -> bool:
         """Read the lines that were added since the last call. False if the file is no longer the same."""
-        if not self._mark.size and (kept := self._slot.read()) and kept.mark.stands_in(file):
-            self._mark = kept.mark
+        if not self._last.size and (kept := self._slot.read()) and kept.last.stands_in(file):
+            self._last = kept.last
             self._take(kept.records)
-        if not self._mark.stands_in(file):
+        if not self._last.stands_in(file):
             return False
         start, last, records = file.tell(), b"", []
         for line in file:
@@ -71,11 +71,11 @@ class Index:
                 break
             start, last = start + len(line), line
         if last:
-            self._mark = _Mark(start - len(last), len(last), xxh3_128_hexdigest(last))
+            self._last = _LastLine(start - len(last), len(last), xxh3_128_hexdigest(last))
         self._take(records)
         self._unkept += len(records)
         if self._unkept >= _LINES_WORTH_KEEPING:
-            self._slot.write(_Heads(self._mark, self._records))
+            self._slot.write(_Heads(self._last, self._records))
             self._unkept = 0
         return True
 
@@ -91,12 +91,12 @@ class Index:
         if (version := _VERSION.match(line)) and int(version[1]) > VERSION:
             raise JournalError(self._path, "was written by a newer beanproof; upgrade to use it")
         try:
-            return _DECODER.decode(mended(line))
+            return _DECODER.decode(strict_json(line))
         except (msgspec.DecodeError, UnicodeDecodeError):
             # A torn line: what it announced never began, or is settled by looking at the ledger.
             return None
 
 
-def mended(line: bytes) -> bytes:
+def strict_json(line: bytes) -> bytes:
     """Return a line as strict JSON."""
     return _NO_NUMBER.sub(b'"confidence": 0', _LONE_SURROGATE.sub(rb"\\ufffd", line))

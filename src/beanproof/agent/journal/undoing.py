@@ -18,7 +18,7 @@ _GONE = Code.ALREADY_GONE.finding("The ledger no longer has this, so undoing it 
 
 
 class Undoing:
-    """Its methods are called inside the journal's turn. A key is that of one note, or of a batch."""
+    """Call its methods inside `Writes.turn`. A key is that of one note, or of a batch."""
 
     def __init__(self, writes: Writes) -> None:
         self._writes, self._journal, self._ledger = writes, writes.journal, writes.ledger
@@ -52,9 +52,7 @@ class Undoing:
         if isinstance(place := places[-1], Span):
             return replace(verdict, file=place.file, line=place.line)
         verdict = self._writes.placed(verdict, receipts[-1], state)
-        return (
-            replace(verdict, findings=(*verdict.findings, _GONE)) if {*places} == {Lost.REMOVED} else verdict
-        )
+        return verdict.with_findings(_GONE) if {*places} == {Lost.REMOVED} else verdict
 
     def undo(self, key: str, doubt: Finding | None = None) -> tuple[Finding, ...]:
         """Take back what has a key, or return the reasons why not.
@@ -139,7 +137,6 @@ def _summary(batch: Batch, written: int, others: int) -> str:
 
 
 def _doubted(verdict: Verdict, doubt: Finding = TAKEN_BACK) -> Verdict:
-    """The draft keeps the doubt, so that nothing writes it again unasked."""
-    findings = (found for found in verdict.findings if found.code != Code.DECLINED)
-    draft = replace(verdict.draft, doubts=tuple(dict.fromkeys((*verdict.draft.doubts, doubt))))
-    return replace(verdict, draft=draft, findings=tuple(dict.fromkeys((*findings, doubt))), evidence=None)
+    """Return a verdict as it goes back on the queue, with a doubt that stops it being written unasked."""
+    findings = tuple(found for found in verdict.findings if found.code != Code.DECLINED)
+    return replace(verdict, findings=findings, evidence=None).with_doubts(doubt)

@@ -30,7 +30,7 @@ _OUTCOMES = {
 
 
 class Writes(Views):
-    """Whatever changes the ledger or the journal is called inside `turn`."""
+    """Changes a ledger and its journal together. Call the methods that write inside `turn`."""
 
     _batch = ALONE
 
@@ -41,7 +41,7 @@ class Writes(Views):
             self.ledger.refresh()
             self.ledger.sweep()
             self.journal.follow_ledger()
-            self._reconcile()
+            self._recover()
             yield
 
     @contextmanager
@@ -76,7 +76,7 @@ class Writes(Views):
     def record_all(self, event: Event, verdicts: Sequence[Verdict], **more: bool) -> None:
         """Journal one decision for several notes."""
         for count, verdict in enumerate(verdicts, 1):
-            details = {"verdict": store(verdict), **_marked(self._batch), **more}
+            details = {"verdict": store(verdict), **_batch_field(self._batch), **more}
             self.journal.append(event, verdict.key, flush=count == len(verdicts), **details)
 
     def write(self, verdict: Verdict, approved: bool) -> Verdict:
@@ -113,7 +113,7 @@ class Writes(Views):
             except Refused as refusal:
                 verdict, _ = left.pop(refusal.index)
                 doubts = (replace(finding, severity=Severity.REVIEW) for finding in refusal.findings)
-                answers[verdict.key] = replace(verdict, findings=(*verdict.findings, *doubts))
+                answers[verdict.key] = verdict.with_findings(*doubts)
         return [answers[verdict.key] for verdict in verdicts]
 
     @contextmanager
@@ -123,7 +123,7 @@ class Writes(Views):
             yield
         except BeanproofError:
             with suppress(BeanproofError):
-                self._reconcile()
+                self._recover()
             raise
         with suppress(JournalError):
             self._conclude([(outcome, key) for key in keys])
@@ -149,7 +149,7 @@ class Writes(Views):
                 "verdict": store(verdict),
                 "approved": approved,
                 "receipt": receipt,
-                **_marked(self._batch),
+                **_batch_field(self._batch),
             }
             self.journal.append(Event.WRITING, verdict.key, flush=False, **details)
             announced.append(verdict.key)
@@ -162,7 +162,8 @@ class Writes(Views):
         for count, (outcome, key) in enumerate(outcomes, 1):
             self.journal.append(outcome, key, flush=count == len(outcomes))
 
-    def _reconcile(self) -> None:
+    def _recover(self) -> None:
+        """Journal the outcome of each unfinished intent, by whether the ledger has its entry."""
         outcomes = []
         if intents := list(self.journal.state.unfinished.values()):
             places = self.ledger.locate(list(map(self.journal.receipt, intents)))
@@ -173,9 +174,9 @@ class Writes(Views):
 
 
 def _item(verdict: Verdict, text: str) -> str | Change:
-    """A replacement is written as it was drafted, so that an amount that its owner left out stays out."""
+    """Return what the ledger writes. A replacement stays as drafted, so an omitted amount stays out."""
     return Change(old, verdict.draft.text) if (old := verdict.draft.replaces) else text
 
 
-def _marked(batch: Batch) -> dict[str, Batch]:
+def _batch_field(batch: Batch) -> dict[str, Batch]:
     return {"statement": batch} if batch.id else {}

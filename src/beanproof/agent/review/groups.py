@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from beanproof.agent.rows.linking import MATCHER
+from beanproof.agent.rows.linking import ABOUT_MATCHES, MATCHER
 from beanproof.agent.rules import fits
 from beanproof.agent.submissions import ASSISTANT
 from beanproof.agent.verdict import PERSON, Decision, Verdict
@@ -15,7 +15,7 @@ from beanproof.history.payees import payee_key, row_words
 from beanproof.ledger.writing.layout import PostingLine
 from beanproof.text.terms import terms
 
-# A queue may be long, and the parser takes ten times as long as this.
+# An entry's date and payee. A queue may be long, and Beancount's parser takes ten times as long as this.
 _HEAD = re.compile(r'^(\d{4}-\d\d-\d\d) \S+ (?:"((?:[^"\\]|\\.)*)" +")?', re.MULTILINE)
 
 
@@ -72,7 +72,7 @@ def traits(waiting: Verdict) -> Traits:
     note, draft, text = waiting.note, waiting.draft, waiting.entry or ""
     day, payee = found.groups("") if (found := _HEAD.search(text)) else (str(note.today), "")
     payee = re.sub(r"\\(.)", r"\1", payee)
-    may_be_booked = any(one.code in (Code.DUPLICATE, Code.MAYBE_BOOKED) for one in waiting.findings)
+    may_be_booked = any(one.code in ABOUT_MATCHES for one in waiting.findings)
     is_apart = may_be_booked or not is_about_payee(draft.doubts) or len(_HEAD.findall(text)) > 1
     if draft.replaces or draft.author in (PERSON, ASSISTANT) or is_apart:
         return Traits(day, payee, ())

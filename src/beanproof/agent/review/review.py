@@ -1,4 +1,4 @@
-"""One sitting at the queue: what comes next, what an answer does, and the way back."""
+"""A review of the queue: what comes next, what an answer does, and the way back."""
 
 import datetime
 from collections.abc import Callable, Sequence
@@ -39,7 +39,7 @@ class Settled:
 
 
 class Review:
-    """Only `next`, `skip` and `back` depend on earlier calls."""
+    """Settles the queue a payee at a time. Only `next`, `skip` and `back` depend on earlier calls."""
 
     def __init__(self, committer: Committer, undoing: Undoing) -> None:
         self._committer, self._undoing = committer, undoing
@@ -90,7 +90,7 @@ class Review:
                 return Settled(first)
             rule = Rule(always.strip(), self.category(first)) if always else None
             if rule and (fault := _fault(rule, first.note)):
-                return Settled(replace(first, findings=(*first.findings, fault)))
+                return Settled(first.with_findings(fault))
             others = [waiting[other.key] for other in group.others if other.key in waiting]
             if others or rule:
                 with self._writes.batch(group.payee or first.note.text, "review") as key:
@@ -107,7 +107,7 @@ class Review:
         with self._writes.turn(), self._writes.batch(group.payee or group.verdict.note.text, "review") as key:
             waiting = {verdict.key for verdict in self._writes.queue()}
             members = (one for one in group.members if one.key in waiting)
-            done = tuple(replace(one, findings=(*one.findings, DECLINED)) for one in members)
+            done = tuple(one.with_findings(DECLINED) for one in members)
             self._writes.record_all(Event.DECLINED, done)
         return self._taken(Settled(group.verdict, done, key=key))
 
@@ -187,7 +187,10 @@ class Review:
         is_due: Callable[[Verdict], bool],
         approved: bool,
     ) -> list[Verdict]:
-        """The rows of one account are distinct payments, and go in one step. Any other may be a duplicate."""
+        """Judge notes and write those that are due.
+
+        One account's rows are distinct payments, and go in one step. Any other note may repeat one before it.
+        """
         steps: dict[str, list[Verdict]] = {}
         for verdict in sorted(waiting, key=lambda one: not one.note.row):
             steps.setdefault(verdict.note.row.account if verdict.note.row else verdict.key, []).append(

@@ -10,7 +10,7 @@ from beanproof.bench.runs import Run
 from beanproof.cli.bench.options import out_option
 from beanproof.cli.bench.outcome import grading, summarise
 from beanproof.cli.options import PATH, encoding_option
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.terminal.screen import Screen, print_json
 
 
 @click.command("import")

@@ -8,7 +8,7 @@ import click
 from beanproof.cli.bench.options import concurrency_option, effort_option, retries_option, timeout_option
 from beanproof.cli.bench.outcome import turn_progress
 from beanproof.cli.options import base_url_option, json_option, number_option
-from beanproof.cli.screen import print_json
+from beanproof.cli.terminal.screen import print_json
 from beanproof.errors import BeanproofError
 from beanproof.extras import require
 from beanproof.models.chat_settings import Effort

@@ -12,7 +12,7 @@ from rich.console import Console
 from beanproof.bench.items import MEANINGS, Item, Label, ScenarioClass, TransactionClass
 from beanproof.bench.review.cards import Card, cards
 from beanproof.bench.runs import Run
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 
 MOST_LINES, MOST_CHARACTERS = 6, 480
 _SCENARIO_KEYS = {str(key): name for key, name in enumerate(ScenarioClass, 1)}

@@ -10,7 +10,7 @@ from beanproof.bench.modes.running import Comparison
 from beanproof.bench.modes.table import Mode, table
 from beanproof.bench.modes.tasks import imported_tasks, keyed_tasks
 from beanproof.cli.bench.outcome import turn_progress
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 from beanproof.errors import BeanproofError
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from beanproof.bench.items import Item, ScenarioClass, TransactionClass
 from beanproof.bench.runs import Run
-from beanproof.cli.screen import Screen, progress_bar, with_progress
+from beanproof.cli.terminal.screen import Screen, progress_bar, with_progress
 from beanproof.display import tell_user
 
 _LOGGED_STEPS = 20

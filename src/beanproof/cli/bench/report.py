@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from beanproof.cli.options import PATH, json_option
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.terminal.screen import Screen, print_json
 
 
 @click.command

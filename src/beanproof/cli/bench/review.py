@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from beanproof.cli.options import PATH, encoding_option, number_option
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 from beanproof.errors import BeanproofError
 
 STRATA = "model", "ratio", "company"

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from beanproof.agent.verdict import Verdict
-from beanproof.cli.options import STATUS, json_option, ledger_option, required
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import STATUS, json_option, ledger_option
+from beanproof.cli.terminal.screen import Screen, print_json
 
 
 @click.command
@@ -44,10 +45,9 @@ def review(ledger: Path | None, spot_check: float, export: bool, yes: bool, as_j
     """
     if not 0 <= spot_check <= 1:
         raise click.UsageError("--spot-check is a share from 0 to 1, such as 0.1.")
-    from beanproof.agent.bookkeeper import Bookkeeper
     from beanproof.agent.journal.approvals import as_chat
 
-    keeper, screen = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty()), Screen.beside(as_json)
+    keeper, screen = open_keeper(ledger, warn=False), Screen.beside(as_json)
     if export:
         for verdict in (approved := keeper.approved()):
             print_json(as_chat(verdict))
@@ -69,7 +69,7 @@ def review(ledger: Path | None, spot_check: float, export: bool, yes: bool, as_j
     elif not waiting:
         screen.say("Nothing waits for review.")
     elif screen.can_ask:
-        from beanproof.cli.cards import Cards
+        from beanproof.cli.terminal.cards import Cards
 
         Screen(sys.stderr).problems(keeper.problems)
         Cards(keeper, screen).work_through(checks)

@@ -16,7 +16,7 @@ from beanproof.cli.options import (
     required,
     today_option,
 )
-from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.cli.terminal.screen import Screen, print_json, with_progress
 
 ERROR = 0.02
 
@@ -80,7 +80,7 @@ def calibrate(
     from beanproof.agent.calibration.replay import Known, Replay
     from beanproof.agent.calibration.thresholds import Calibration
     from beanproof.agent.proposers import Builtin, choose
-    from beanproof.cli.coverage import show
+    from beanproof.cli.terminal.coverage import show
     from beanproof.ledger.ledger import Ledger
     from beanproof.reading.name_vectors import RememberingEncoder
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from beanproof.agent.verdict import Decision, Verdict
-from beanproof.cli.options import STATUS, json_option, ledger_option, required
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import STATUS, json_option, ledger_option
+from beanproof.cli.terminal.screen import Screen, print_json
 from beanproof.findings import Code, Finding
 
 _NOTHING = Code.NOTHING_TO_UNDO.finding("The journal has no write left to take back.")
@@ -32,9 +33,8 @@ def undo(key: str | None, ledger: Path | None, yes: bool, as_json: bool) -> None
 
     Exit status: 0 undone, 1 refused or nothing to undo, 3 not confirmed, 2 wrong usage or a failure.
     """
-    from beanproof.agent.bookkeeper import Bookkeeper
 
-    keeper, screen = Bookkeeper.open(required(ledger)), Screen.beside(as_json)
+    keeper, screen = open_keeper(ledger, warn=False), Screen.beside(as_json)
     asks, last = screen.can_ask and not yes, keeper.find_write(key) if key else keeper.last_write()
     if last is not None and (asks or not as_json):
         screen.entry(last)

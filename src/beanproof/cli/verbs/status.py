@@ -1,14 +1,15 @@
 """`beanproof status`: what is left to do."""
 
 import datetime
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from beanproof.cli.options import json_option, ledger_option, required, today_option
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import json_option, ledger_option, today_option
+from beanproof.cli.terminal.screen import Screen, print_json
+from beanproof.display import place
 
 if TYPE_CHECKING:
     from beanproof.agent.bookkeeper import Bookkeeper
@@ -32,9 +33,8 @@ def status(ledger: Path | None, book: bool, today: datetime.date | None, as_json
     screen = Screen.beside(as_json)
     if book and (as_json or not screen.can_ask):
         raise click.UsageError("--book asks about each entry, so it needs a terminal and no --json.")
-    from beanproof.agent.bookkeeper import Bookkeeper
 
-    keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
+    keeper = open_keeper(ledger, warn=False)
     if book:
         _book(keeper, screen, today)
     elif as_json:
@@ -82,8 +82,8 @@ def _remarks(one: "Standing") -> list[str]:
 
 
 def _book(keeper: "Bookkeeper", screen: Screen, today: datetime.date | None) -> None:
-    """Booking one month's entry may make the next month's overdue, so the list is made again each time."""
-    from beanproof.cli.dialogue import Dialogue
+    """Offer each overdue entry. Booking one may make the next month's overdue, so the list is renewed."""
+    from beanproof.cli.terminal.dialogue import Dialogue
 
     seen = set()
     while late := next((one for one in keeper.closing.status(today).overdue if one.entry not in seen), None):
@@ -91,7 +91,7 @@ def _book(keeper: "Bookkeeper", screen: Screen, today: datetime.date | None) -> 
         screen.say(f"Due on {late.entry.date} ({late.interval}): {late.entry.words}", "bold")
         verdict = Dialogue(keeper, screen).settle(keeper.reconsider(late.verdict))
         if verdict.written:
-            screen.say(f"Written to {Path(verdict.file).name}:{verdict.line}.", "green")
+            screen.say(f"Written to {place(verdict)}.", "green")
         screen.say()
     if not seen:
         screen.say("No recurring entry is overdue.")

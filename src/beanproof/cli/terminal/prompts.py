@@ -17,7 +17,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import ColorDepth, DummyOutput, create_output
 from prompt_toolkit.validation import Validator
 
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 from beanproof.display import visible
 
 ENTER = ""

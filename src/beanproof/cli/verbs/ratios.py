@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from beanproof.cli.options import json_option, ledger_option, required
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.terminal.screen import Screen, print_json
 from beanproof.inputs import parse_date
 
 if TYPE_CHECKING:

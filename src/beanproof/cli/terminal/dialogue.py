@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.verdict import PERSON, Decision, Draft, Verdict
-from beanproof.cli import prompts
-from beanproof.cli.editor import edit
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal import prompts
+from beanproof.cli.terminal.editor import edit
+from beanproof.cli.terminal.screen import Screen
 from beanproof.errors import BeanproofError
 from beanproof.ledger.marks import unmarked
 from beanproof.ledger.render import render

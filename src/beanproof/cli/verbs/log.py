@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from beanproof.agent.verdict import PERSON
-from beanproof.cli.options import json_option, ledger_option, required
-from beanproof.cli.screen import Screen, print_json, short
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import json_option, ledger_option
+from beanproof.cli.terminal.screen import Screen, print_json, short
+from beanproof.display import place
 
 if TYPE_CHECKING:
     from beanproof.agent.journal.log import Logged
@@ -30,10 +32,9 @@ def log(words: tuple[str, ...], ledger: Path | None, limit: int, everything: boo
 
     `beanproof undo ID` takes one back, and `beanproof amend ID` corrects it.
     """
-    from beanproof.agent.bookkeeper import Bookkeeper
 
     screen = Screen.beside(as_json)
-    listed = Bookkeeper.open(required(ledger)).log(None if everything else limit, " ".join(words))
+    listed = open_keeper(ledger, warn=False).log(None if everything else limit, " ".join(words))
     for logged in listed:
         if as_json:
             print_json(logged.to_json())
@@ -47,9 +48,9 @@ def _show(logged: "Logged", screen: Screen) -> None:
     verdict, author = logged.verdict, logged.verdict.draft.author
     by = "you" if author == PERSON or logged.action == "rejected" else author or "beanproof"
     since = "" if logged.state == "stands" else f" ({logged.state} since)"
-    place = f"  {Path(verdict.file).name}:{verdict.line}" if verdict.file else ""
+    where = f"  {place(verdict)}" if verdict.file else ""
     screen.say(
-        f"{short(verdict.key)}  {logged.at:%Y-%m-%d %H:%M}  {logged.action} by {by}{since}{place}", "bold"
+        f"{short(verdict.key)}  {logged.at:%Y-%m-%d %H:%M}  {logged.action} by {by}{since}{where}", "bold"
     )
     screen.entry(verdict)
     if verdict.note.text:

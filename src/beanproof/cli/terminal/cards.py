@@ -1,15 +1,15 @@
 """The queue at a terminal: one card for each payee, and one for each spot check."""
 
 from collections import Counter
-from pathlib import Path
 
 from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.review.groups import Group
 from beanproof.agent.review.review import Settled
 from beanproof.agent.verdict import Verdict
-from beanproof.cli import prompts
-from beanproof.cli.dialogue import LOOK_AGAIN, Dialogue
-from beanproof.cli.screen import Screen, short
+from beanproof.cli.terminal import prompts
+from beanproof.cli.terminal.dialogue import LOOK_AGAIN, Dialogue
+from beanproof.cli.terminal.screen import Screen, short
+from beanproof.display import place
 from beanproof.errors import BeanproofError
 from beanproof.findings import Code
 
@@ -21,7 +21,7 @@ class Quit(Exception):
 
 
 class Cards:
-    """One sitting."""
+    """One run of `beanproof review`."""
 
     def __init__(self, keeper: Bookkeeper, screen: Screen) -> None:
         self._keeper, self._screen, self._review = keeper, screen, keeper.review()
@@ -98,13 +98,13 @@ class Cards:
 
     def _introduce(self, group: Group) -> None:
         done, total = self._review.progress
-        place = f"[{done + 1:,}/{total:,}]"
+        count = f"[{done + 1:,}/{total:,}]"
         if not group.others:
-            return self._screen.note(group.verdict, place)
+            return self._screen.note(group.verdict, count)
         row, members = group.verdict.note.row, group.members
         what = f"rows on {row.account}" if row else "notes"
         name = group.payee or group.rule_words or group.verdict.note.text
-        self._screen.say(f"{place} {name}: {len(members):,} {what}", "bold")
+        self._screen.say(f"{count} {name}: {len(members):,} {what}", "bold")
         rows = [(one.note.row, one.note.text) for one in members if one.note.row]
         for each, text in rows[:_MOST_ROWS]:
             self._screen.say(f"  {each.date} {each.amount:>11,f} {each.currency}  {text}")
@@ -138,7 +138,7 @@ class Cards:
         if not first.written:
             return self._screen.findings(first.findings)
         count = f"{len(settled.done):,} written" if len(settled.done) > 1 else "Written"
-        self._screen.say(f"{count} to {Path(first.file).name}:{first.line}.", "green")
+        self._screen.say(f"{count} to {place(first)}.", "green")
         if rule := settled.rule:
             self._screen.say(f'From now on "{rule.words}" is booked to {rule.account}.', "green")
         if settled.left:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from beanproof.cli.options import STATUS, ledger_option, required, today_option
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 
 
 @click.command("pre-commit")

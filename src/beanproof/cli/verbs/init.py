@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from beanproof.cli.options import ledger_option, required
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 from beanproof.errors import BeanproofError
 from beanproof.inputs import parse_date
 from beanproof.records import Books

@@ -1,6 +1,6 @@
 """Asks at a terminal what a statement leaves open."""
 
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 from beanproof.statements.statement import Choice, Question
 
 

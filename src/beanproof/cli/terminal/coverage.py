@@ -6,7 +6,7 @@ from beanproof.agent.calibration.bounds import LEVEL, Point, needed
 from beanproof.agent.calibration.measuring import LEAST_FOR_A_BUDGET, Outcome, Result
 from beanproof.agent.calibration.replay import ENOUGH_BANK_TEXTS
 from beanproof.agent.calibration.thresholds import Kind
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.screen import Screen
 
 _ROWS = 8
 _NOUNS = {Kind.NOTES: "worded notes", Kind.ROWS: "bank rows"}

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from beanproof.cli.options import STATUS, json_option, ledger_option, required, today_option
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import STATUS, json_option, ledger_option, today_option
+from beanproof.cli.terminal.screen import Screen, print_json
 from beanproof.guard import ODD_SCORE
 from beanproof.inputs import parse_date
 
@@ -38,10 +39,8 @@ def audit(
     """
     if math.isnan(threshold):
         raise click.UsageError("The threshold must be a number.")
-    from beanproof.agent.bookkeeper import Bookkeeper
 
-    keeper, screen = Bookkeeper.open(required(ledger)), Screen(sys.stdout)
-    Screen(sys.stderr).problems(keeper.problems)
+    keeper, screen = open_keeper(ledger), Screen(sys.stdout)
     anomalies = keeper.audit(since, today)
     odd = [anomaly for anomaly in anomalies if anomaly.score >= threshold]
     for anomaly in anomalies if everything else odd:

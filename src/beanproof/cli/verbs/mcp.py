@@ -1,13 +1,12 @@
 """`beanproof mcp`: let an AI assistant work on the ledger, behind the compiler and the guard."""
 
 import datetime
-import sys
 from pathlib import Path
 
 import click
 
-from beanproof.cli.options import ledger_option, required, today_option
-from beanproof.cli.screen import Screen
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import ledger_option, today_option
 from beanproof.extras import require
 
 
@@ -26,9 +25,7 @@ def mcp(ledger: Path | None, write: bool, today: datetime.date | None) -> None:
     What the assistant submits waits for you in `beanproof review`.
     """
     require("mcp", "mcp")
-    from beanproof.agent.bookkeeper import Bookkeeper
     from beanproof.integrations.mcp import server_for
 
-    keeper = Bookkeeper.open(required(ledger), models=["builtin"])
-    Screen(sys.stderr).problems(keeper.problems)
+    keeper = open_keeper(ledger, models=("builtin",))
     server_for(keeper, write=write, today=today).run("stdio")

@@ -11,6 +11,7 @@ import click
 
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.cli.batch import Row, read_rows, summary
+from beanproof.cli.keeper import open_keeper
 from beanproof.cli.options import (
     PATH,
     STATUS,
@@ -18,11 +19,11 @@ from beanproof.cli.options import (
     encoding_option,
     json_option,
     ledger_option,
-    required,
     today_option,
 )
-from beanproof.cli.reconcile import settle_note
-from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.cli.terminal.reconciliation import settle_note
+from beanproof.cli.terminal.screen import Screen, print_json, with_progress
+from beanproof.display import place
 from beanproof.findings import Code
 from beanproof.inputs import read_text
 from beanproof.notes import Note
@@ -77,11 +78,9 @@ def add(
         raise click.UsageError("--yes writes and --dry-run doesn't; give only one.")
     if batch is not None and text is not None:
         raise click.UsageError("Give either TEXT or --batch.")
-    from beanproof.agent.bookkeeper import Bookkeeper
 
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
-    keeper = Bookkeeper.open(required(ledger), models=model, base_url=base_url, progress=sys.stderr.isatty())
-    Screen(sys.stderr).problems(keeper.problems)
+    keeper = open_keeper(ledger, model, base_url)
     if batch is not None:
         rows = read_rows(batch, today, encoding=encoding)
     else:
@@ -97,7 +96,7 @@ def add(
 
 def _notes(text: str | None, screen: Screen, encoding: str) -> list[str]:
     if text is None and screen.can_ask:
-        from beanproof.cli.prompts import lines
+        from beanproof.cli.terminal.prompts import lines
 
         with suppress(EOFError):
             return lines(screen, "What happened?") or [""]
@@ -139,7 +138,7 @@ class _Run(NamedTuple):
     def decide(self, row: Row) -> Verdict:
         if not self.asks:
             return row.answer(self._add if self.yes else self.keeper.propose)
-        from beanproof.cli.dialogue import Dialogue
+        from beanproof.cli.terminal.dialogue import Dialogue
 
         self._introduce(row)
         verdict = row.answer(self.keeper.propose)
@@ -176,7 +175,7 @@ class _Run(NamedTuple):
 
     def _outcome(self, verdict: Verdict) -> str:
         if verdict.written:
-            return f"Written to {Path(verdict.file).name}:{verdict.line}."
+            return f"Written to {place(verdict)}."
         if verdict.decision is Decision.REJECT:
             return "Nothing was written."
         if self.writes:

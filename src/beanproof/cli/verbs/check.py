@@ -9,16 +9,16 @@ import click
 
 from beanproof.agent.verdict import Decision, Verdict
 from beanproof.cli.batch import Row, read_rows, summary
+from beanproof.cli.keeper import open_keeper
 from beanproof.cli.options import (
     PATH,
     STATUS,
     encoding_option,
     json_option,
     ledger_option,
-    required,
     today_option,
 )
-from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.cli.terminal.screen import Screen, print_json, with_progress
 from beanproof.inputs import read_text
 from beanproof.notes import Note
 
@@ -55,11 +55,9 @@ def check(
         raise click.UsageError("Each row of a batch has its own entry and text; give --batch alone.")
     if batch is None and entry is None and sys.stdin is not None and sys.stdin.isatty():
         raise click.UsageError("Name a file with the entry, or pipe one in.")
-    from beanproof.agent.bookkeeper import Bookkeeper
 
     today, screen = today or datetime.date.today(), Screen.beside(as_json)
-    keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
-    Screen(sys.stderr).problems(keeper.problems)
+    keeper = open_keeper(ledger)
 
     def judge(row: Row) -> Verdict:
         return row.answer(lambda note: keeper.check(row.entry, note))

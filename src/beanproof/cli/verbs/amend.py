@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from beanproof.agent.verdict import Decision, Verdict
-from beanproof.cli.options import PATH, STATUS, json_option, ledger_option, required
-from beanproof.cli.screen import Screen, print_json
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import PATH, STATUS, json_option, ledger_option
+from beanproof.cli.terminal.screen import Screen, print_json
+from beanproof.display import place
 from beanproof.errors import BeanproofError
 from beanproof.inputs import read_text
 
@@ -46,7 +48,6 @@ def amend(
 
     Exit status: 0 changed, 1 refused, 3 in doubt or not confirmed, 2 wrong usage or a failure.
     """
-    from beanproof.agent.bookkeeper import Bookkeeper
 
     screen, given = Screen.beside(as_json), sum(map(bool, (account, entry, remove)))
     asks = screen.can_ask and not yes
@@ -54,7 +55,7 @@ def amend(
         raise click.UsageError("Give one of --account, --entry and --remove, or be asked at a terminal.")
     if not which and not asks:
         raise click.UsageError("Say which entry: an id from `beanproof log`, FILE:LINE, or words of it.")
-    keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
+    keeper = open_keeper(ledger, warn=False)
     verdict = booked = _one(keeper, " ".join(which), screen, asks)
     if account:
         old, _, new = account.rpartition("=")
@@ -90,12 +91,12 @@ def _one(keeper: "Bookkeeper", query: str, screen: Screen, asks: bool) -> Verdic
     for number, verdict in listed.items():
         (one,) = verdict.transactions
         size = "".join(f"{leg.number:,f} {leg.currency}" for leg in one.postings[:1])
-        screen.say(f"  {number}  {one.date}  {one.words}  {size}  ({Path(one.file).name}:{one.line})")
+        screen.say(f"  {number}  {one.date}  {one.words}  {size}  ({place(one)})")
     if len(found) > _MOST_LISTED:
         screen.say("  and older ones, which more words would find", "dim")
     if not asks:
         raise BeanproofError("More than one entry fits. Name one by FILE:LINE, or add its date or amount.")
-    from beanproof.cli.dialogue import Dialogue
+    from beanproof.cli.terminal.dialogue import Dialogue
 
     menu = {**dict.fromkeys(map(str, listed), ""), "1": f"[1-{len(listed)}]", "quit": "[q]uit"}
     if (answer := Dialogue(keeper, screen).ask("Which?", menu, at_end="quit")) == "quit":
@@ -105,7 +106,7 @@ def _one(keeper: "Bookkeeper", query: str, screen: Screen, asks: bool) -> Verdic
 
 
 def _ask(keeper: "Bookkeeper", screen: Screen, booked: Verdict, verdict: Verdict, remove: bool) -> Verdict:
-    from beanproof.cli.dialogue import LOOK_AGAIN, Dialogue
+    from beanproof.cli.terminal.dialogue import LOOK_AGAIN, Dialogue
 
     dialogue = Dialogue(keeper, screen)
     while True:
@@ -134,7 +135,7 @@ def _ask(keeper: "Bookkeeper", screen: Screen, booked: Verdict, verdict: Verdict
 
 
 def _is_doubted(verdict: Verdict) -> bool:
-    """Naming the account answers a doubt about the account, and no other."""
+    """Whether there is a doubt that naming the account does not answer."""
     from beanproof.agent.review.groups import is_about_payee
 
     return not is_about_payee(verdict.findings)
@@ -151,7 +152,7 @@ def _show(screen: Screen, booked: Verdict, verdict: Verdict) -> None:
 def _outcome(verdict: Verdict, is_right: bool, asks: bool) -> tuple[str, str]:
     if verdict.written:
         done = "Changed at" if verdict.entry else "Removed from"
-        return f"{done} {Path(verdict.file).name}:{verdict.line}. `beanproof undo` takes that back.", "green"
+        return f"{done} {place(verdict)}. `beanproof undo` takes that back.", "green"
     if is_right or asks or verdict.decision is Decision.REJECT:
         return "Nothing was changed.", ""
     if _is_doubted(verdict):

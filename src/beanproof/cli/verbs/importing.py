@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from beanproof.cli.options import PATH, encoding_option, json_option, ledger_option, required, today_option
-from beanproof.cli.questions import choose
-from beanproof.cli.screen import Screen, print_json, with_progress
+from beanproof.cli.keeper import open_keeper
+from beanproof.cli.options import PATH, encoding_option, json_option, ledger_option, today_option
+from beanproof.cli.terminal.questions import choose
+from beanproof.cli.terminal.screen import Screen, print_json, with_progress
 from beanproof.notes import BankRow
 from beanproof.statements.asking import read_asking
 from beanproof.statements.statement import Charges, DateOrder, DecimalMark, Form, Unit
@@ -86,13 +87,11 @@ def import_statement(
     form = Form(**overrides)
     if form.amount and (form.debit or form.credit):
         raise click.UsageError("Give either --amount-column, or --debit-column and --credit-column.")
-    from beanproof.agent.bookkeeper import Bookkeeper
     from beanproof.agent.importing import Fate
-    from beanproof.cli import balances
+    from beanproof.cli.terminal import balances
 
-    keeper = Bookkeeper.open(required(ledger), progress=sys.stderr.isatty())
+    keeper = open_keeper(ledger)
     screen = Screen.beside(as_json)
-    Screen(sys.stderr).problems(keeper.problems)
     read = partial(keeper.importer.read, statement.expanduser(), account)
     found, answered = read_asking(read, form, partial(choose, screen) if screen.can_ask and not yes else None)
     plan = keeper.importer.plan(

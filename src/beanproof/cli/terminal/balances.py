@@ -1,13 +1,12 @@
 """What `beanproof import` does with a statement's opening and closing balance."""
 
-from pathlib import Path
-
 from beanproof.agent.bookkeeper import Bookkeeper
 from beanproof.agent.closing.closing import Imported
 from beanproof.agent.importing import Plan
 from beanproof.agent.verdict import Decision
-from beanproof.cli.reconcile import settle, show
-from beanproof.cli.screen import Screen
+from beanproof.cli.terminal.reconciliation import settle, show
+from beanproof.cli.terminal.screen import Screen
+from beanproof.display import place
 
 _OFFER = "The account has no opening balance. The statement implies this one:"
 
@@ -32,8 +31,7 @@ def report(plan: Plan, done: Imported | None, keeper: Bookkeeper, screen: Screen
         return
     if (opening := done.opening) and opening.written:
         first = opening.transactions[0].postings[0]
-        where = f"{Path(opening.file).name}:{opening.line}"
-        screen.say(f"Opening balance: {first.number:f} {first.currency}, written to {where}.")
+        screen.say(f"Opening balance: {first.number:f} {first.currency}, written to {place(opening)}.")
     elif opening:
         screen.findings(opening.findings)
     if not (found := done.reconciliation):
