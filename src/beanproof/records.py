@@ -165,3 +165,16 @@ class Books:
     """Each currency or commodity that the ledger knows, with its usual number of decimal places."""
     rules: Sequence[Rule] = ()
     """In date order."""
+
+    def root_of(self, account: str) -> Root:
+        """Return the kind of an account. One that is yet to be opened has that of its relatives."""
+        if account in self.accounts:
+            return self.accounts[account].root
+        top = account.partition(":")[0]
+        kin = (known.root for name, known in self.accounts.items() if name.startswith(f"{top}:"))
+        return next(kin, None) or next((root for root in Root if root == top.lower()), Root.ASSETS)
+
+    def with_usual_places(self, amount: Decimal, currency: str) -> Decimal:
+        """Return 4.5 and 4.500 as 4.50 if the currency usually has two places. Nothing is rounded."""
+        places = max(self.places.get(currency, 2), len(f"{amount:f}".partition(".")[2].rstrip("0")))
+        return Decimal(f"{amount:.{places}f}")

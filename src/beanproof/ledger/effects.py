@@ -24,7 +24,7 @@ def describe(entry: Entry, books: Books) -> str:
         totals[posting.account, posting.currency, posting.number < 0] += abs(posting.number)
     names = {*books.accounts, *(posting.account for posting in entry.postings)}
     clauses = [
-        _WORDING[_root(account, books)][credit].format(
+        _WORDING[books.root_of(account)][credit].format(
             name=short_name(account, names),
             amount=f"{number:,f}" if currency == books.currency else f"{number:,f} {currency}",
         )
@@ -43,12 +43,3 @@ def short_name(account: str, names: Iterable[str]) -> str:
         if not any(name.endswith(f":{ending}") for name in others):
             return ending
     return account
-
-
-def _root(account: str, books: Books) -> Root:
-    """The kind of an account, which may be one that is yet to be opened."""
-    if account in books.accounts:
-        return books.accounts[account].root
-    top = account.partition(":")[0]
-    kin = (known.root for name, known in books.accounts.items() if name.startswith(f"{top}:"))
-    return next(kin, None) or next((root for root in Root if root == top.lower()), Root.ASSETS)

@@ -18,7 +18,6 @@ from beanproof.statements.formats.mt940 import is_mt940, read_mt940
 from beanproof.statements.formats.ofx import declared_charsets, is_ofx, read_ofx
 from beanproof.statements.formats.qif import is_qif, read_qif
 from beanproof.statements.formats.workbook import is_workbook, read_workbook
-from beanproof.statements.numbers import with_usual_places
 from beanproof.statements.remembered import Remembered
 from beanproof.statements.statement import (
     MOST_BYTES,
@@ -133,7 +132,7 @@ def _usual_currency(account: Account, books: Books) -> str:
 def _tidy(item: Item, books: Books) -> Item:
     row = item.row
     if isinstance(row, BankRow):
-        row = replace(row, amount=with_usual_places(row.amount, row.currency, books))
+        row = replace(row, amount=books.with_usual_places(row.amount, row.currency))
     ids: dict[str, Any] = {name: _CONTROLS.sub("", getattr(item, name))[:255] for name in ("id", "corrects")}
     text = unicodedata.normalize("NFC", _CONTROLS.sub(" ", item.text[: 2 * _MOST_CHARACTERS]))
     return replace(item, text=" ".join(text.split())[:_MOST_CHARACTERS], row=row, **ids)

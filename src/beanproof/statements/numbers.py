@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
-from beanproof.records import Books
 from beanproof.statements.statement import Cell, DecimalMark
 from beanproof.statements.words import currency_marks, key, table
 from beanproof.text.currencies import currency_group
@@ -94,9 +93,3 @@ def _shown_marks(cells: Iterable[Cell]) -> set[DecimalMark]:
             if (point is None) != (comma is None):
                 shown.add(DecimalMark.COMMA if point is None else DecimalMark.POINT)
     return shown
-
-
-def with_usual_places(amount: Decimal, currency: str, books: Books) -> Decimal:
-    """Write 4.5 and 4.500 as 4.50, so that no way of saving a file changes an entry. Nothing is rounded."""
-    places = max(books.places.get(currency, 2), len(f"{amount:f}".partition(".")[2].rstrip("0")))
-    return Decimal(f"{amount:.{places}f}")

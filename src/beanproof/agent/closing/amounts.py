@@ -25,7 +25,10 @@ def parse_balance(text: str, currency: str, books: Books) -> Decimal:
 
 
 def with_places(number: Decimal, currency: str, books: Books) -> Decimal:
-    """Add zeros up to the currency's usual decimal places. Nothing is rounded, and zero has no sign."""
+    """Add zeros up to the currency's usual decimal places. Nothing is rounded, and zero has no sign.
+
+    Further zeros stay, since the places of a `balance` line set its tolerance.
+    """
     places = max(usual_places(currency, books), -int(number.as_tuple().exponent))
     return Decimal(f"{number or abs(number):.{places}f}")
 

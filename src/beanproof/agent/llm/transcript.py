@@ -12,7 +12,7 @@ from beanproof.notes import Note
 from beanproof.reading.narration import word_note, word_row
 from beanproof.reading.reader import Reader
 from beanproof.reading.tagging.catalogue import SIGNS
-from beanproof.records import Books, Entry, Posting, Root
+from beanproof.records import Books, Entry, Posting
 from beanproof.text.facts import Facts, read_facts
 from beanproof.text.figure import is_whole
 
@@ -67,15 +67,6 @@ def _postings(
         number = movement.amount
         if number not in stated:
             number = number.quantize(Decimal(10) ** -(usual or (0 if is_whole(number) else 2)), ROUND_HALF_UP)
-        places = max(usual, len(f"{number:f}".partition(".")[2].rstrip("0")))
-        sign = SIGNS[grows_on(_root(movement.account, books))] * (1 if movement.up else -1)
-        postings.append(Posting(movement.account, Decimal(f"{sign * number:.{places}f}"), currency))
+        sign = SIGNS[grows_on(books.root_of(movement.account))] * (1 if movement.up else -1)
+        postings.append(Posting(movement.account, books.with_usual_places(sign * number, currency), currency))
     return tuple(sorted(postings, key=lambda posting: posting.number < 0))
-
-
-def _root(name: str, books: Books) -> Root:
-    """An account that the ledger lacks has the root of its relatives; with none, it won't compile anyway."""
-    first = name.partition(":")[0] + ":"
-    return next(
-        (known.root for known in books.accounts.values() if known.name.startswith(first)), Root.ASSETS
-    )
