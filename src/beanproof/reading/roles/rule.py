@@ -21,6 +21,9 @@ DOUBTED = 0.25
 """The chance of another kind of note from which a person is asked."""
 REFUSED = 0.9
 """The chance of an instruction or a statement from which no entry is proposed."""
+_ADVANCES = "loan", "bond", "unearned"
+_NO_PURCHASE = "loan", "bond", "fixed_asset"
+"""The interest on a repayment, or the loss on a disposal, does not make it spending or income."""
 _SEARCHED_FIGURES = 6
 _CENT = Decimal("0.01")
 _BALANCE = (
@@ -128,13 +131,18 @@ class Rule:
             return [Kind.INSTRUCTION, Kind.UNHAPPENED]
         receives = all(leg.number > 0 for leg in self._paying)
         is_income = any(self._root(leg) in (Root.INCOME, Root.EXPENSES) for leg in self._legs)
-        return [kind for kind in _NO_EVENTS if kind is not Kind.OTHERPAYER or not receives or is_income]
+        kinds = [kind for kind in _NO_EVENTS if kind is not Kind.OTHERPAYER or not receives or is_income]
+        # Whoever takes a loan or an advance is left owing something.
+        is_advanced = receives and any(self._kind(leg.account) in _ADVANCES for leg in self._legs)
+        return [kind for kind in kinds if kind is not Kind.OWED or not is_advanced]
 
     def _opposites(self) -> list[Kind]:
         """The kinds of note in which money goes the other way."""
         if len(self._entries) > 1 or len({leg.number > 0 for leg in self._paying}) != 1:
             return []
         if not any(self._root(leg) in (Root.INCOME, Root.EXPENSES) for leg in self._legs):
+            return []
+        if any(self._kind(leg.account) in _NO_PURCHASE for leg in self._legs):
             return []
         return [Kind.SPENT] if self._paying[0].number > 0 else [Kind.RECEIVED, Kind.REFUND]
 
