@@ -139,6 +139,7 @@ class Excerpt:
     """A booked entry as it stands in its file. It is found again by its text, whatever its spacing."""
 
     text: str
+    """With Unix line ends, whatever the file's are."""
     file: str = ""
     """With `line`, this only chooses among equal copies."""
     line: int = 0

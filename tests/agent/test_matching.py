@@ -312,3 +312,18 @@ def test_a_mark_on_an_entry_that_overdraws_raises_no_new_doubt(tmp_path):
     payment = f'\n2026-03-12 * "Card payment"\n  {VISA}  300.00 USD\n  {BANK}  -300.00 USD\n'
     path.write_text(path.read_text("utf-8") + payment, "utf-8")
     assert books.keeper.review().next().is_booked
+
+
+def test_a_ledger_with_windows_line_ends_is_marked_and_corrected_alike(tmp_path):
+    entries = typed(2, '"Aldi" ""', "23.10") + typed(3, '"China Garden" ""', "42.60")
+    unix, windows = (Books(tmp_path / name, entries) for name in ("unix.beancount", "windows.beancount"))
+    unix.path.write_bytes((CHART + entries).encode())
+    windows.path.write_bytes((CHART + entries).replace("\n", "\r\n").encode())
+    for books in unix, windows:
+        assert books.take(row(2, "ALDI 71", "-23.10"), row(3, "CHINA GARDEN", "-50.60")) == [
+            "booked",
+            "unsure",
+        ]
+        books.approve_all()
+    assert windows.path.read_bytes() == unix.path.read_bytes().replace(b"\n", b"\r\n")
+    assert windows.moved() == unix.moved() and b"42.60" not in windows.path.read_bytes()

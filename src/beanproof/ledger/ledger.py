@@ -111,7 +111,7 @@ class Ledger:
         """Return entries of the present `books` as they stand in their files."""
         locator = Locator(self._snapshot.sources)
         spans = (locator.directive(entry.file, entry.line) for entry in entries)
-        return [Excerpt(locator.text(span), span.file, span.line) for span in spans]
+        return [Excerpt(locator.text(span).replace("\r\n", "\n"), span.file, span.line) for span in spans]
 
     def attempt(self, text: str, replaces: Excerpt | None = None) -> Trial:
         """Try untrusted text where it would be written, or in a booked entry's place. No file is touched."""

@@ -31,8 +31,8 @@ def find_booked(query: str, views: Views, most: int) -> list[Verdict]:
     return [
         Verdict(
             replace(notes.get(bare(excerpt.text), Note("", today)), today=today),
-            Draft(text := excerpt.text.replace("\r\n", "\n"), 1.0, PERSON, replaces=excerpt),
-            text,
+            Draft(excerpt.text, 1.0, PERSON, replaces=excerpt),
+            excerpt.text,
             transactions=(entry,),
         )
         for entry, excerpt in zip(entries, excerpts, strict=True)
