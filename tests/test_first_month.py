@@ -14,7 +14,7 @@ from beancount import loader
 ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs" / "first-month.md").read_text("utf-8")
 CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-QUESTION = r"\[(?P<key>[yYa])\](?:es|pprove)[^\n]*:"
+QUESTION = r"\[(?P<key>[yYa])\](?:es|pprove)[^:]*:"
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 

@@ -25,11 +25,19 @@ def test_all_means_every_extra():
     assert extras["all"] == [f"beanproof[{','.join(sorted(extras.keys() - {'all', 'dev'}))}]"]
 
 
+def run_on_windows(node):
+    """A tree's nodes, less those under `if sys.platform != "win32"`."""
+    yield node
+    is_skipped = isinstance(node, ast.If) and ast.unparse(node.test) == "sys.platform != 'win32'"
+    for child in node.orelse if is_skipped else ast.iter_child_nodes(node):
+        yield from run_on_windows(child)
+
+
 def test_what_only_unix_has_is_asked_for_before_it_is_used():
     unguarded = []
     for path in (ROOT / "src").rglob("*.py"):
         text = path.read_text(encoding="utf-8")
-        for node in ast.walk(ast.parse(text)):
+        for node in run_on_windows(ast.parse(text)):
             match node:
                 case ast.Import(names):
                     used = {alias.name for alias in names} & UNIX_MODULES

@@ -91,7 +91,8 @@ def test_eight_processes_at_once_lose_nothing_and_book_no_duplicate(household, a
     written = {record["key"] for record in journal() if record["event"] == "written"}
     intents = [record for record in journal() if record["event"] == "writing" and record["key"] in written]
     assert sorted(record["verdict"]["note"]["text"][:5] for record in intents) == amounts[:8]
-    assert sum(record["event"] == "queued" for record in journal()) == 2
+    # The third copy finds the second on the queue, and is not queued again.
+    assert sum(record["event"] == "queued" for record in journal()) == 1
 
 
 @pytest.mark.parametrize(
