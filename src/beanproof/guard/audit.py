@@ -10,13 +10,13 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
+from beanproof.display import place
 from beanproof.guard import ODD_SCORE, explanations
 from beanproof.guard.anomaly.features import FlowTable
 from beanproof.guard.anomaly.leave_one_out import AllCounts, LeaveOneOut
 from beanproof.guard.anomaly.likelihood import Oddity, Odds, oddities
 from beanproof.guard.balances import NO_EFFECT, changes_nothing
 from beanproof.guard.dates import DAYS_AHEAD
-from beanproof.guard.duplicates import place
 from beanproof.guard.unusual import PRECEDENTS, says_refund
 from beanproof.guard.vocabulary import speaks_of_refund
 from beanproof.history.duplicates import Kinship, kinship, twins

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from beanproof.display import cite, cite_with_place
-from beanproof.display import place as place
+from beanproof.display import cite, cite_with_place, place
 from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.history.duplicates import twins
