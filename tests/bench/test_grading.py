@@ -235,6 +235,12 @@ def test_a_term_that_the_words_leave_open_makes_a_doubtful_grade(grader):
     assert not graded("five-year loan").is_doubtful
 
 
+def test_a_sum_is_not_halved_without_a_word_for_it(grader):
+    scenario = "It buys flour for 80 EUR on credit, increasing short-term borrowings and trade payables."
+    transaction = entry(f"{STOCK} 80 EUR", f"{SHORT} -40 EUR", f"{PAYABLES} -40 EUR")
+    assert grader.grade(pair(scenario, transaction=transaction)).transaction_class == "incorrect-compiles"
+
+
 def test_an_entry_in_another_currency_records_nothing(grader):
     grade = grader.grade(pair(transaction=entry(f"{PAYABLES} 80 USD", CASH)))
     assert (grade.scenario_class, grade.transaction_class) == ("correct", "incorrect-compiles")

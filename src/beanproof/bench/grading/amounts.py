@@ -21,14 +21,13 @@ _PER_WORD = 0.4
 """What a word of distance weighs against the reader, in log-odds."""
 _WORKED = 0.1
 """The least chance of an amount that must be worked out, where the entry has none that is stated."""
-_CALLED_FOR = 0.5
 _ROUNDING = Decimal("0.5")
 
 
 def about_amounts(evidence: Evidence, legs: Legs) -> Iterator[Objection]:
     """Yield what speaks against the amounts."""
     values = {line: abs(number) for line, number in legs.items()}
-    sources = {line: _sources(evidence, line, number) for line, number in legs.items()}
+    sources = {line: _sources(evidence, abs(number)) for line, number in legs.items()}
     untraced = [line for line, found in sources.items() if found is None]
     # One amount of a compound entry may be what the others leave.
     if len(untraced) > (len(legs) > 2):
@@ -48,15 +47,15 @@ def about_amounts(evidence: Evidence, legs: Legs) -> Iterator[Objection]:
                 yield Objection(LIKELY, f"The entry leaves out the income or expense of {figure.value:,f}.")
 
 
-def _sources(evidence: Evidence, line: Line, number: Decimal) -> set[Decimal] | None:
+def _sources(evidence: Evidence, value: Decimal) -> set[Decimal] | None:
     """The figures that an amount follows from; None if there are none."""
-    figures, value = evidence.passage.figures, abs(number)
+    figures = evidence.passage.figures
     if any(value in (figure.value, figure.alternative) for figure in evidence.sums):
         return {value}
     for amount in evidence.analysis.amounts:
         # A formula of one figure, such as its half, needs words that call for it.
         if value in (amount.value, round(amount.value)) and (
-            len(amount.operands) > 1 or _chance(evidence, line, number) > _CALLED_FOR
+            len(amount.operands) > 1 or has(evidence.stems, listed("sums", "divided"))
         ):
             return {figures[at].value for at in amount.operands}
     for share in (figure.value for figure in figures if figure.unit in (Unit.PERCENT, Unit.FRACTION)):

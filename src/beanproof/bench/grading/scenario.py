@@ -78,7 +78,8 @@ def _gap(evidence: Evidence) -> str:
     known |= {start for start, _ in spans(evidence.stems, listed("vague", "words"))}
     rest = [word for at, word in enumerate(evidence.stems) if at not in known and word.isalpha()]
     if len({mention.lines for mention in named}) == 1 and not rest:
-        return f"It names {min(named[0].lines).name}, but not the other side of the entry."
+        line = min(filter(named[0].fits, named[0].lines), default=min(named[0].lines))
+        return f"It names {line.name}, but not the other side of the entry."
     return ""
 
 
