@@ -63,6 +63,8 @@ def worded(text, debit=FOOD, credit=VISA, history=HISTORY):
         ("lent 50 to sam for the train", SAM, BANK, "Sam", "Train"),
         ("Priya sent 20 for pizza", BANK, FOOD, "Priya", "Pizza"),
         ("12,50 € bei Rewe für Brot", FOOD, BANK, "Rewe", "Brot"),
+        ("taxi to Heathrow 60, paid by card", FOOD, VISA, "", "Taxi to Heathrow"),
+        ("Shopping 40, of which 10 was wine", FOOD, BANK, "", "Shopping, wine"),
         ("RENT FOR MARCH 900", FOOD, BANK, "", "RENT FOR MARCH"),
         ("", FOOD, VISA, "", "Groceries"),
     ],

@@ -36,7 +36,7 @@ def said(verdict):
     return " ".join(f"{finding.message} {finding.hint}" for finding in verdict.findings)
 
 
-@pytest.mark.parametrize("verb", ["undo", "delete", "remove"])
+@pytest.mark.parametrize("verb", ["undo", "delete", "remove", "void"])
 def test_an_instruction_books_nothing_and_says_how_to_undo(home, verb):
     verdict = home.ask(f"{verb} Aldi 59.74")
     assert (verdict.decision, verdict.entry) == (Decision.REJECT, None)
@@ -49,8 +49,15 @@ def test_a_stated_balance_books_nothing(home, note):
     assert (verdict.entry, [finding.code for finding in verdict.findings]) == (None, ["states-balance"])
 
 
-@pytest.mark.parametrize("note", ["2 coffees cash"])
-def test_a_count_or_a_reference_is_no_amount(home, note):
+@pytest.mark.parametrize("note", ["Shell, pump 4, visa", "Aldi receipt 7731 visa"])
+def test_a_reference_leads_to_a_question_about_the_amount(home, note):
+    verdict = home.ask(note)
+    assert verdict.decision is not Decision.ACCEPT
+    assert "amount" in said(verdict)
+
+
+@pytest.mark.parametrize("note", ["2 coffees cash", "three beers on the Visa"])
+def test_a_count_is_no_amount(home, note):
     verdict = home.ask(note)
     assert verdict.entry is None
     assert "how much" in said(verdict)
@@ -66,6 +73,10 @@ def test_a_count_or_a_reference_is_no_amount(home, note):
         "my sister paid 64 for dinner",
         "groceries roughly 50 visa",
         "lunch 300 kyat visa",
+        "Uniqlo 64.90 on the Visa, then thought better of it",
+        "Aldi 61.20 with my HSA card",
+        "on Monday Aldi 61.20 visa yesterday",
+        "gave Aldi 70 cash and got 8.80 change",
         "got 15 off the shoes, visa",
     ],
 )
@@ -92,7 +103,8 @@ def test_the_entry_follows_the_roles(home, note, amount, debit, credit):
 
 
 @pytest.mark.parametrize(
-    ("words", "day"), [("yest", 19), ("yesturday", 19), ("sat", 16), ("3d ago", 17), ("20260511", 11)]
+    ("words", "day"),
+    [("yest", 19), ("yesturday", 19), ("sat", 16), ("3d ago", 17), ("20260511", 11), ("two Mondays ago", 11)],
 )
 def test_a_short_or_misspelt_date_is_read(home, words, day):
     assert home.ask(f"Aldi 61.20 visa {words}").entry.startswith(f"2026-05-{day}")
@@ -108,6 +120,25 @@ def test_money_flows_along_an_arrow(home):
         "Assets:Bank:Savings 500.00 USD",
         "Expenses:Bank-Fees 2.00 USD",
     }
+
+
+def test_an_arrow_may_point_back(home):
+    assert home.postings("savings <- checking 150") == moving("150.00", "Assets:Bank:Savings", CHECKING)
+
+
+def test_a_bare_number_unlike_the_payees_amounts_is_asked_about(home):
+    assert "unclear-amount" in home.codes("groceries at Aldi 640 on the Visa")
+    assert "unclear-amount" not in home.codes("groceries at Aldi 640.00 on the Visa")
+
+
+def test_each_of_several_events_meets_the_checks_against_its_own_words(home):
+    note = home.note("coffee 4.20 cash and fuel 38.10 on the Visa")
+    pipeline = home.keeper._pipeline
+    cases = pipeline.cases(home.keeper.propose(note).transactions, note, note.today, binding=False)
+    assert [case.comparison.analysis.predictions.passage.text for case in cases] == [
+        "coffee 4.20 cash",
+        "fuel 38.10 on the Visa",
+    ]
 
 
 def test_a_cost_in_braces_is_kept(cards):

@@ -22,8 +22,12 @@ from training.tagger.network import Network
 from training.tagger.weak import weak_notes
 
 ROUNDS = 14
-_GENERATED, _WEAK = 9000, 3000
-"""Notes in each round, beside two forms of each model-written one."""
+_GENERATED, _WEAK = 8500, 1300
+"""Notes in each round, beside one form of each model-written one."""
+_HARD = 0.5
+"""A generated note whose kind and figures were this surprising comes again in the next round."""
+_WEIGHT = 3
+"""What a note's kind and the role of a figure count for, against the role of a word."""
 _HELD_OUT = 12
 """One model-written note in this many is only scored."""
 _ROW, _ROWS = 80, 6
@@ -39,39 +43,50 @@ class Batch(NamedTuple):
     shapes: Tensor
     places: Tensor
     roles: Tensor
+    is_figure: Tensor
     kinds: Tensor
     alert: Tensor
+    notes: list[Labelled | None]
 
 
-def _one(note: Labelled, encoder: Encoder) -> list[np.ndarray]:
+class _Laid(NamedTuple):
     """The fields of a batch, for one note."""
+
+    note: Labelled | None
+    fields: list[np.ndarray]
+
+
+def _one(note: Labelled, encoder: Encoder) -> _Laid:
     inputs = inputs_of(note.text, note.known, encoder.ids, encoder.marks)
     allowed = [piece.roles for piece in note.pieces for _ in piece.text]
     roles = np.ones((len(inputs.ids), len(ROLES)), bool)
+    is_figure = np.zeros(len(roles), bool)
     for first, word in zip(inputs.firsts, inputs.words, strict=True):
+        is_figure[first] = word.kind == "digits"
         roles[first] = [role in allowed[word.start] for role in ROLES]
     kinds, alert = [kind in note.kinds for kind in KINDS], [note.is_alert is not no for no in (True, False)]
-    return list(map(np.array, (inputs.ids, inputs.shapes, range(len(roles)), roles, [kinds], [alert])))
+    fields = inputs.ids, inputs.shapes, range(len(roles)), roles, is_figure, [kinds], [alert]
+    return _Laid(note, list(map(np.array, fields)))
 
 
-def _padding(count: int) -> list[np.ndarray]:
+def _padding(count: int) -> _Laid:
     """A note of nothing, about which nothing is asked."""
-    masks = (count, len(ROLES)), (1, len(KINDS)), (1, 2)
+    masks = (count, len(ROLES)), count, (1, len(KINDS)), (1, 2)
     pieces = np.zeros(count, int), np.zeros((count, 3), int), np.arange(count)
-    return [*pieces, *(np.ones(shape, bool) for shape in masks)]
+    return _Laid(None, [*pieces, *(np.ones(shape, bool) for shape in masks)])
 
 
 def _batches(notes: Iterable[Labelled], encoder: Encoder, rng: random.Random) -> list[Batch]:
     """Pack notes into full rows. Batches of one size are far quicker, and mixed ones teach better."""
-    rows: list[list[list[np.ndarray]]] = []
+    rows: list[list[_Laid]] = []
     with_room = defaultdict(list)
-    made = [one for note in notes if len((one := _one(note, encoder))[0]) <= _ROW]
+    made = [one for note in notes if len((one := _one(note, encoder)).fields[0]) <= _ROW]
     for one in rng.sample(made, len(made)):
-        room = next((room for room in range(len(one[0]), _ROW) if with_room[room]), _ROW)
+        room = next((room for room in range(len(one.fields[0]), _ROW) if with_room[room]), _ROW)
         rows += [[]] * (room == _ROW)
         at = len(rows) - 1 if room == _ROW else with_room[room].pop()
         rows[at] = [*rows[at], one]
-        with_room[room - len(one[0])].append(at)
+        with_room[room - len(one.fields[0])].append(at)
     for room, places in with_room.items():
         for at in places if room else ():
             rows[at].append(_padding(room))
@@ -79,16 +94,31 @@ def _batches(notes: Iterable[Labelled], encoder: Encoder, rng: random.Random) ->
     batches = []
     for start in range(0, len(rows), _ROWS):
         packed = [one for row in rows[start : start + _ROWS] for one in row]
-        fields = [torch.from_numpy(np.concatenate(field)) for field in zip(*packed, strict=True)]
-        batches.append(Batch(*(field.unflatten(0, (-1, _ROW)) for field in fields[:4]), *fields[4:]))
+        fields = [
+            torch.from_numpy(np.concatenate(field))
+            for field in zip(*(one.fields for one in packed), strict=True)
+        ]
+        by_piece = (field.unflatten(0, (-1, _ROW)) for field in fields[:5])
+        batches.append(Batch(*by_piece, *fields[5:], [one.note for one in packed]))
     return batches
 
 
 def _loss(scores: Tensor, allowed: Tensor) -> Tensor:
-    """The summed surprise at the allowed answers. Where all are allowed, nothing is asked."""
+    """The surprise at the allowed answers. Where all are allowed, nothing is asked."""
     logs = scores.log_softmax(-1)
     surprise = -logs.masked_fill(~allowed, -1e9).logsumexp(-1) - _SMOOTHING * logs.mean(-1)
-    return (surprise * ~allowed.all(-1)).sum()
+    return surprise * ~allowed.all(-1)
+
+
+def _step(network: Network, batch: Batch) -> tuple[Tensor, list[Labelled]]:
+    """The loss, and the generated notes that were hard."""
+    roles, kinds, alert = network(batch.ids, batch.shapes, batch.places, training=True)
+    by_word, by_kind = _loss(roles, batch.roles), _loss(kinds, batch.kinds)
+    owners = (batch.places == 0).flatten().cumsum(0) - 1
+    grave = by_kind.index_add(0, owners, (by_word * batch.is_figure).flatten())
+    loss = (by_word * ~batch.is_figure).sum() + _WEIGHT * grave.sum() + _loss(alert, batch.alert).sum()
+    pairs = zip(batch.notes, grave.tolist(), strict=True)
+    return loss / (_ROW * _ROWS), [note for note, each in pairs if note and note.is_fresh and each > _HARD]
 
 
 def _lessons(written: Sequence[Labelled], rng: random.Random, rounds: int) -> Iterator[list[Labelled]]:
@@ -96,7 +126,7 @@ def _lessons(written: Sequence[Labelled], rng: random.Random, rounds: int) -> It
     rng.shuffle(weak)
     charts = [note.known.accounts for note in weak]
     for number in range(rounds):
-        rough = [*generator.notes(_GENERATED), *written, *reworded(written, rng)]
+        rough = [*generator.notes(_GENERATED), *reworded(written, rng)]
         examples = [weak[(number * _WEAK + at) % len(weak)] for at in range(_WEAK)]
         notes = [*(roughened(note, rng) for note in rough), *examples]
         yield [acquainted(note, rng.choice(charts), rng) for note in notes]
@@ -131,17 +161,21 @@ def main(path: Path = SHIPPED, rounds: int = ROUNDS, start: Path | None = None, 
     held_out = _batches(notes[::_HELD_OUT], encoder, rng)
     del notes[::_HELD_OUT]
     optimiser = torch.optim.AdamW(network.learned.values(), betas=(0.9, 0.98), weight_decay=0, fused=True)
+    again: list[Labelled] = []
     for number, lessons in enumerate(_lessons(notes, rng, rounds)):
-        batches = _batches(lessons, encoder, rng)
+        batches, again = _batches([*lessons, *again], encoder, rng), []
         for step, batch in enumerate(batches):
             done = (number + step / len(batches)) / rounds
             optimiser.param_groups[0]["lr"] = _RATE * min(done / _WARM_UP, 1 - done)
-            roles, kinds, alert = network(batch.ids, batch.shapes, batch.places, training=True)
-            loss = _loss(roles, batch.roles) + 3 * _loss(kinds, batch.kinds) + _loss(alert, batch.alert)
+            loss, hard = _step(network, batch)
+            again += [note._replace(is_fresh=False) for note in hard]
             optimiser.zero_grad()
-            (loss / (_ROW * _ROWS)).backward()
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(network.learned.values(), 1.0)
             optimiser.step()
-        print(f"tagger, {time.process_time() - started:.0f} s: {_score(network, held_out)}", flush=True)
+        print(
+            f"tagger, {time.process_time() - started:.0f} s: {_score(network, held_out)}; {len(again)} hard",
+            flush=True,
+        )
         arrays = {name: tensor.detach().half().numpy() for name, tensor in network.learned.items()}
         np.savez(path, **arrays)

@@ -202,7 +202,7 @@ class Generator:
         """Yield some notes."""
         for choices, kinds, is_alert in self._rng.choices(self._notes, self._weights, k=count):
             line = re.sub(r" +(?=[ ,.;:] |[,.;]$| )", "", self._expand(self._rng.choice(choices))).strip()
-            yield Labelled(pieces_of(line), kinds, is_alert)
+            yield Labelled(pieces_of(line), kinds, is_alert, is_fresh=True)
 
     def _expand(self, text: str) -> str:
         out, depth, start = "", 0, 0

@@ -37,6 +37,8 @@ class Labelled(NamedTuple):
     kinds: frozenset[Kind]
     is_alert: bool | None = False
     known: Known = Known()
+    is_fresh: bool = False
+    """Whether it is generated, and has not been learned from yet."""
 
     @property
     def text(self) -> str:

@@ -1,5 +1,7 @@
 """The tagger in torch. `models/adapted.py` and `reading/roles/tagger.py` compute the same with numpy."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,8 +14,19 @@ from beanproof.reading.roles.labels import KINDS, ROLES
 
 RANK = 24
 _DROPOUT = 0.1
-_PRODUCTS = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
-"""Half precision is twice as quick where the processor has it, and far slower elsewhere."""
+
+
+class _Frozen(torch.autograd.Function):
+    """The product with a matrix that is not learned. On AMD's processors numpy's is a third quicker."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor, matrix: np.ndarray) -> Tensor:
+        context.matrix = matrix
+        return torch.from_numpy(rows.detach().numpy() @ matrix)
+
+    @staticmethod
+    def backward(context: Any, slope: Tensor) -> tuple[Tensor, None]:
+        return torch.from_numpy(slope.contiguous().numpy() @ context.matrix.T), None
 
 
 class Network:
@@ -21,10 +34,7 @@ class Network:
 
     def __init__(self, base: Base) -> None:
         self._base = base
-        self._frozen = {
-            name: torch.tensor(whole * scales, dtype=_PRODUCTS)
-            for name, (whole, scales) in base.matrices.items()
-        }
+        self._frozen = {name: whole * scales for name, (whole, scales) in base.matrices.items()}
         learned = {
             name: torch.tensor(np.array(array))
             for name, array in base.arrays.items()
@@ -55,7 +65,7 @@ class Network:
         states = dropped(self._norm("embeddings", states + self.learned["shapes"][shapes].sum(-2)))
         for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
             query, key, value = (
-                self._product(f"{layer}.{name}", states).unflatten(-1, (HEADS, -1)).transpose(1, 2).float()
+                self._product(f"{layer}.{name}", states).unflatten(-1, (HEADS, -1)).transpose(1, 2)
                 for name in PRODUCTS[:3]
             )
             mixed = functional.scaled_dot_product_attention(query, key, value, sees).transpose(1, 2)
@@ -73,9 +83,9 @@ class Network:
         return states @ self.learned[f"{name}.weight"] + self.learned[f"{name}.bias"]
 
     def _product(self, name: str, states: Tensor) -> Tensor:
-        bias, down, up = (self.learned[f"{name}.{part}"].to(_PRODUCTS) for part in ("bias", "down", "up"))
-        rows = states.flatten(0, 1).to(_PRODUCTS)
-        plain = torch.addmm(bias, rows, self._frozen[name])
+        bias, down, up = (self.learned[f"{name}.{part}"] for part in ("bias", "down", "up"))
+        rows = states.flatten(0, 1)
+        plain = _Frozen.apply(rows, self._frozen[name]) + bias
         return plain.addmm_(rows @ down, up).unflatten(0, states.shape[:2])
 
     def _norm(self, name: str, states: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ _SIGN_NAMES = {1: "positive", -1: "negative"}
 
 def postings_fit(case: Case) -> Iterator[Finding]:
     """Doubt a posting that goes the wrong way, has a clearly better account, or no ground in the words."""
-    if not (comparison := case.comparison) or comparison.is_worked_out:
+    if not (comparison := case.comparison):
         return
     found = misfits(comparison)
     if backwards := [misfit for misfit in found if misfit.fault is Fault.BACKWARDS]:

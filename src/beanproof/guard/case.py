@@ -8,6 +8,7 @@ from beanproof.findings import Severity
 from beanproof.guard.comparison import Comparison
 from beanproof.history.flows import Profile, profile_of
 from beanproof.history.habits import Habits
+from beanproof.history.identity import are_same
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import BankRow, Note
 from beanproof.reading.claims import Claims, read_claims
@@ -54,11 +55,15 @@ class Case:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        """The entry beside its words, if it has any."""
+        """The entry beside its words, if it has any. What a rule works out is compared as it is restated."""
         if self.note is None or self.note.row is not None or not self.note.text.strip():
             return None
-        analysis = self.reader.analyse(self.claims.rest or self.note.text, self.note.today)
-        return Comparison(analysis, self.reader.precedents, self.entry, self.others, self.working is not None)
+        text, entry, others = self.claims.rest or self.note.text, self.entry, self.others
+        if self.working:
+            proposal = self.working.proposals[0]
+            at = next(at for at, own in enumerate(proposal.entries) if are_same([own], [self.entry]))
+            (text, entry), others = proposal.restated[at], ()
+        return Comparison(self.reader.analyse(text, self.note.today), self.reader.precedents, entry, others)
 
     @cached_property
     def working(self) -> Reading | None:

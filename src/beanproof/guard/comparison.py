@@ -37,8 +37,6 @@ class Comparison:
     precedents: Precedents
     entry: Entry
     others: tuple[Entry, ...] = ()
-    is_worked_out: bool = False
-    """Whether the entry follows from the words by a rule, which the learned stages know nothing of."""
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:
@@ -77,7 +75,7 @@ class Comparison:
     @property
     def is_evident(self) -> bool:
         """Whether the accounts and amounts are what the words plainly say, so that no rival matters."""
-        return self.chance >= SURE or self.is_worked_out or self.is_usual
+        return self.chance >= SURE or self.is_usual
 
     def name(self, account: int) -> str:
         """Return the name of an account of the reader's chart."""

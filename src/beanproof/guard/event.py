@@ -17,7 +17,7 @@ _NO_EVENT = ("question", "plan", "failed", "chatter")
 
 def is_event(case: Case) -> Iterator[Finding]:
     """Doubt an entry whose note is a question, a plan or a failed payment, or is unclear or too long."""
-    if not (comparison := case.comparison) or comparison.is_worked_out or comparison.is_usual:
+    if not (comparison := case.comparison) or comparison.is_usual:
         return
     predictions = comparison.analysis.predictions
     suspicion = sum(predictions.refusals[reason] for reason in _NO_EVENT)
@@ -76,7 +76,7 @@ def recorded_once(case: Case) -> Iterator[Finding]:
 
 def date_fits(case: Case) -> Iterator[Finding]:
     """Doubt a date other than the one that the words give."""
-    if not (comparison := case.comparison) or comparison.is_worked_out:
+    if not (comparison := case.comparison):
         return
     facts, date = comparison.analysis.predictions.passage.facts, case.entry.date
     named = {day for mention in facts.dates for day in (mention.date, mention.alternative)}
@@ -91,14 +91,14 @@ def date_fits(case: Case) -> Iterator[Finding]:
 
 def currency_fits(case: Case) -> Iterator[Finding]:
     """Object to an amount that the words give in another currency."""
-    if not (comparison := case.comparison) or comparison.is_worked_out:
+    if not (comparison := case.comparison):
         return
     figures = comparison.analysis.predictions.passage.figures
     named = {figure.currency for figure in figures if figure.currency}
-    for posting in case.entry.postings:
+    for posting in comparison.entry.postings:
         same = {figure.currency for figure in figures if figure.value == abs(posting.number)}
         said = same or named
-        converted = not all(other.is_plain for other in case.entry.postings) and not same
+        converted = not all(other.is_plain for other in comparison.entry.postings) and not same
         if said and not said & {"", posting.currency} and not converted:
             yield Code.WRONG_CURRENCY.finding(
                 f"The entry is in {posting.currency}, but the words speak of {' and '.join(sorted(said))}.",

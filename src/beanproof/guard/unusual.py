@@ -14,6 +14,7 @@ from beanproof.guard.vocabulary import speaks_of_refund
 from beanproof.history.flows import Flow, Profile, amount_of
 from beanproof.history.habits import ANY, Habits
 from beanproof.records import Books, Root
+from beanproof.text.figure import Unit
 
 DIRECTION_ODDS = math.log(6)
 AMOUNT_ODDS = math.log(4)
@@ -23,6 +24,8 @@ LOYAL = 5
 """A payee with this many entries on one account, and none on the entry's, belongs there."""
 TYPO = 20
 """How many times beyond all precedent a stated amount must be before the words themselves are doubted."""
+_BARE = 4
+"""The same for a number that may be no money."""
 _FROM_ONE = 50
 """The same, where the payee has a single entry."""
 _ACCOUNT_PRECEDENTS = 10
@@ -82,6 +85,15 @@ def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
         yield _unusual_amount(case, flow, -2 if number / 100 < 3 * usual.high else -3)
     elif number * TYPO * 3 < usual.low:
         yield _unusual_amount(case, flow, 2)
+    elif usual.of_payee and not usual.low / _BARE <= number <= usual.high * _BARE and _is_bare(case, flow):
+        message = f'Is "{flow.number:.0f}" what it cost? It is unlike the other amounts for this payee.'
+        yield Code.UNCLEAR_AMOUNT.finding(message, "Write the amount with its decimals or its currency.")
+
+
+def _is_bare(case: Case, flow: Flow) -> bool:
+    """Whether the note's only sum is a whole number with no currency, as a pump or a size would be."""
+    figures = case.comparison.analysis.predictions.passage.figures if case.comparison else ()
+    return [(f.unit, str(f.value)) for f in figures] == [(Unit.NUMBER, f"{flow.number:.0f}")]
 
 
 def _unusual_amount(case: Case, flow: Flow, power: int) -> Finding:

@@ -90,16 +90,23 @@ def with_new_account(context: Context, note: Note, reading: Reading) -> Reading:
     if name in context.books.accounts:
         return reading
     moved = [replace(leg, account=name) if leg in categories else leg for leg in postings]
-    opening = Proposal(context.entry(note, moved), 0.1, best.event, opens=(name,))
+    # It can be right only if none of the entries on the ledger's own accounts is.
+    left = max(1 - sum(proposal.confidence for proposal in reading.proposals), 0)
+    opening = Proposal(
+        context.entry(note, moved), left * min(float(scores.max()), 1), best.event, opens=(name,)
+    )
     if housed >= _HOMELESS or best.confidence >= 0.5 or len(predictions.passage.stems) > _SHORT:
         return replace(
             reading,
-            proposals=(best, replace(opening, confidence=best.confidence / 4), *reading.proposals[1:]),
+            proposals=(
+                best,
+                replace(opening, confidence=min(opening.confidence, best.confidence)),
+                *reading.proposals[1:],
+            ),
         )
     missing = Code.NO_ACCOUNT.finding(
         f"No account fits this. {name} would.", "Open it, or pick another account."
     )
-    opening = replace(opening, confidence=0.5, worked=True)
     return Reading((opening, *reading.proposals), (*reading.findings, missing))
 
 

@@ -30,13 +30,19 @@ def word_note(
 ) -> tuple[str, str]:
     """Return the payee and narration for a note, from its spans."""
     party = _party(marked)
+    place = party if party and _is_destination(party, marked) else None
+    party = None if place else party
     said = party.text if party else " ".join(span.text for span in marked.having(Role.ITEM))
     known = _known(said, postings, history, day) if said else None
+    items = " ".join(span.text for span in marked.having(Role.ITEM))
+    if party and party.role is Role.PERSON and not known and items:
+        # A shop that the books know may have been tagged as a thing.
+        known = found if (found := _known(items, postings, history, day)) and found.entry.payee else None
     name = " ".join(phrases.printable(party.text).split()) if party else ""
     if marked.tags.is_alert or (phrases.is_bank_text(name) and not name.isalpha()):
         name = phrases.merchant(name) or name
-    stands_apart = _uses_payees(history) or marked.tags.is_alert
-    rest = _sentence(marked) if marked.is_prose else _subject(marked, party, stands_apart)
+    stands_apart = not place and (_uses_payees(history) or marked.tags.is_alert)
+    rest = _sentence(marked) if marked.is_prose else _subject(marked, party or place, stands_apart)
     if known and not party and terms(rest) == terms(known.entry.payee):
         rest = ""
     return _in_habit(name.strip(" ,;:-"), rest, known, postings, history)
@@ -85,6 +91,11 @@ def _names(marked: Marked) -> list[Span]:
     return names
 
 
+def _is_destination(name: Span, marked: Marked) -> bool:
+    """Whether a name ends the words for what was bought, as in "taxi to Heathrow"."""
+    return any(item.end + 1 == name.start and item.text.endswith(" to") for item in marked.having(Role.ITEM))
+
+
 def _party(marked: Marked) -> Span | None:
     """The shop; or else a person who pays or is paid, as one after "for" or "with" is not."""
     names = _names(marked)
@@ -118,6 +129,14 @@ def _subject(marked: Marked, party: Span | None, stands_apart: bool) -> str:
         else:
             runs.append([span])
     parts = [marked.text[run[0].start : run[-1].end] for run in runs if any(s.role is Role.ITEM for s in run)]
+    purposes = (
+        span.text.split(maxsplit=1) for span in marked.having(Role.FILLER) if not marked.tags.is_alert
+    )
+    parts = parts or [
+        said[1].removeprefix("the ")
+        for said in purposes
+        if said[0] == "for" and said[1:] not in ([], ["the"])
+    ]
     subject = " ".join(phrases.printable(", ".join(parts)).split()).strip(" ,;:-/")
     if subject.count("(") != subject.count(")"):
         subject = subject.replace("(", "").replace(")", "")

@@ -1,6 +1,7 @@
 """What a proposer answers: the likeliest entries for a note."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from beanproof.findings import Finding, Severity
 from beanproof.ledger.render import render
@@ -9,6 +10,13 @@ from beanproof.records import Entry
 SURE = 0.9
 """The confidence from which the reader's entry may be written unseen."""
 MOST_PROPOSALS = 4
+
+
+class Restated(NamedTuple):
+    """An event in one currency and without lots, as the learned stages and the guard can weigh it."""
+
+    text: str
+    entry: Entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +31,8 @@ class Proposal:
     """The entries for the note's other events."""
     opens: tuple[str, ...] = ()
     """Accounts that the ledger lacks, and that only a person may open."""
-    worked: bool = False
-    """Worked out by rule, so that the confidence is set, and no measured probability."""
+    restated: tuple[Restated, ...] = ()
+    """One for each entry, where a rule has worked them out."""
 
     @property
     def entries(self) -> tuple[Entry, ...]:

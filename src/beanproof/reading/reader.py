@@ -75,8 +75,9 @@ class Reader(Context):
         if not proposals:
             asks = any(finding.has(Policy.QUESTION) for finding in findings)
             return Reading(findings=tuple(findings) if asks else (*findings, _NO_ENTRY))
-        explained = any(f.severity is Severity.REVIEW for f in findings) and proposals[0].worked
-        if proposals[0].confidence < SURE and not explained:
+        best = proposals[0]
+        explained = any(f.severity is Severity.REVIEW for f in findings) and (best.restated or best.opens)
+        if best.confidence < SURE and not explained:
             findings.append(doubts.about_rivals(proposals))
         return Reading(proposals[:MOST_PROPOSALS], tuple(dict.fromkeys(findings)))
 
@@ -84,8 +85,7 @@ class Reader(Context):
         """Return the reading by which these very entries follow from the note by arithmetic or precedent."""
         reading = self.worked_out(note, ledger) or Reading()
         for proposal in reading.proposals:
-            is_settled = proposal.confidence >= SURE or reading.findings
-            if proposal.worked and is_settled and are_same(proposal.entries, entries):
+            if proposal.restated and are_same(proposal.entries, entries):
                 return Reading((proposal,), reading.findings)
         return None
 

@@ -67,6 +67,10 @@ def work_out(rule: str, values: Mapping[str, int], today: date, *, upcoming: boo
             return today - timedelta(back or 7)
         case "weekday_before_last":
             return today - timedelta((back or 7) + 7)
+        case "weekdays_ago":
+            return today - timedelta(
+                ((today.weekday() - values["weekdays"]) % 7 or 7) + 7 * (values["count"] - 1)
+            )
         case "days_ago":
             return today - timedelta(values["count"])
         case "ago_yesterday":

@@ -163,6 +163,11 @@ class DateMatcher:
             return found if introduced or (index == 0 and tokens[1].kind != "word") else None
         return found
 
+    def _weekdays(self, index: int) -> Slot:
+        """A weekday in the plural."""
+        names = [entry.split()[0] + "s" for entry in vocabulary("dates")["weekdays"].values()]
+        return (names.index(self.tokens[index].text), index + 1) if self.tokens[index].text in names else None
+
     def _count(self, index: int) -> Slot:
         tokens = self.tokens
         if found := self._plain(index, 1, 2, 3) or self._chinese(index):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA, LCSseq
 
 from beanproof.reading.roles.labels import Role
-from beanproof.reading.roles.spans import Marked, Span
+from beanproof.reading.roles.spans import CLEAR, Marked, Span
 from beanproof.reading.roles.vocabulary import listed
 from beanproof.reading.tagging.chart import Chart
 from beanproof.records import Account, Root
@@ -66,7 +66,11 @@ class Names:
     def in_note(self, marked: Marked) -> Iterator[Named]:
         """Yield what each span of account words or card digits names."""
         for span in marked.having(Role.ACCOUNT, Role.CARD):
-            yield self._by_digits(span) if span.role is Role.CARD else self.by_words(span)
+            named = self._by_digits(span) if span.role is Role.CARD else self.by_words(span)
+            # A shop's branch has a number too.
+            is_branch = any(0 <= span.start - shop.end <= 2 for shop in marked.having(Role.PAYEE))
+            if named.accounts or span.role is Role.ACCOUNT or not is_branch or span.chance >= CLEAR:
+                yield named
 
     def by_words(self, span: Span) -> Named:
         """Return the accounts that have the most of a span's words."""
@@ -93,7 +97,7 @@ class Names:
         return Named(span, best, unknown if strange else "", respelt if {*meant.values()} - {*meant} else "")
 
     def _by_means(self, said: set[str]) -> frozenset[str]:
-        """ "Cash" is Assets:Cash before it is a broker's cash, and "debit" is never a credit card."""
+        """Take "cash" for Assets:Cash before a broker's cash, and "debit" for no credit card."""
         whole = [a.name for a in self._accounts if said and said in self._whole_names(a)]
         if whole:
             return frozenset([name for name in whole if self._words[name] == said] or whole)
@@ -132,7 +136,9 @@ class Names:
         if (brands | listed("accounts", "issuers")).issuperset(strange):
             plain = listed("accounts", "means") | {"creditcard", "current"}
             return frozenset(name for name in cards if self._words[name] <= plain)
-        fits = chart.affinity(text)
+        fits = chart.affinity(
+            " ".join(word for word in words(text) if stem(word) not in listed("accounts", "empty"))
+        )
         return frozenset(name for name in self._words if fits[chart.index[name]] >= _FITS)
 
     def _by_digits(self, span: Span) -> Named:
@@ -149,7 +155,8 @@ class Names:
                 if own.isdigit()
             )
         ]
-        spelling = " ".join(words(found[0].partition(":")[2])[-3:]) if len(found) == 1 else ""
+        spelt = [word for name in found[:1] for word in words(name.partition(":")[2]) if not word.isdigit()]
+        spelling = " ".join(spelt[-3:]) if len(found) == 1 else ""
         return Named(span, frozenset(found), "" if found else span.text, spelling)
 
     def has_digits(self, name: str) -> bool:

@@ -13,7 +13,8 @@ from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import Edit, Marked, Span
 from beanproof.reading.roles.vocabulary import listed
 from beanproof.records import Books
-from beanproof.text.facts import DateMention, read_facts
+from beanproof.text.dates import DateMention
+from beanproof.text.facts import read_facts
 from beanproof.text.tokens import vocabulary
 from beanproof.text.words import tokens
 
@@ -38,6 +39,8 @@ def date_edits(marked: Marked, today: datetime.date, books: Books) -> Iterator[E
         if len(near) == 1 and _covers(near[0], marked.text, span.start, span.end):
             if near[0].incidental and not (parsed or near[0].vague or marked.is_prose) and len(spans) == 1:
                 yield _unclear(span)
+        elif not near and _follows_name(span, marked):
+            yield _unclear(span)
         elif day := _alone(span, today, books):
             yield Edit(min([span.start, *(m.start for m in near)]), span.end, f"on {day}")
         elif not (marked.is_prose or marked.facts.unreadable):
@@ -45,9 +48,11 @@ def date_edits(marked: Marked, today: datetime.date, books: Books) -> Iterator[E
 
 
 def _is_other(mention: DateMention, marked: Marked) -> bool:
-    """Whether a date is tagged as another day's, or is a part of a name, as in "Sunday roast"."""
+    """Whether a date is tagged as another day's, as a mere stretch of time, or as a part of a name."""
     if marked.tags.chance(mention.start, mention.end, Role.DATE) >= _NO_DATE:
         return False
+    if mention.vague:
+        return True
     names = marked.having(Role.PAYEE, Role.ITEM)
     return marked.tags.chance(mention.start, mention.end, Role.OTHERDATE, Role.REFERENCE) >= 0.5 or any(
         name.start <= mention.start
@@ -55,6 +60,12 @@ def _is_other(mention: DateMention, marked: Marked) -> bool:
         and len(name.text) > mention.end - mention.start
         for name in names
     )
+
+
+def _follows_name(span: Span, marked: Marked) -> bool:
+    """Whether a weekday in full, which the parser passed over, may end a shop's name."""
+    is_weekday = span.text.istitle() and span.text.endswith("day")
+    return is_weekday and any(shop.end + 1 == span.start for shop in marked.having(Role.PAYEE))
 
 
 def _unclear(span: Span) -> Finding:

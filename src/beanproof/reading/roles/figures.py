@@ -12,7 +12,7 @@ from beanproof.records import Books
 from beanproof.text.arithmetic import read_sums
 from beanproof.text.currencies import money_codes, usual_places
 from beanproof.text.figure import Unit
-from beanproof.text.words import stem
+from beanproof.text.words import stem, tokens
 
 OPERANDS = (*MONEY, Role.QUANTITY, Role.RATE)
 """The roles of a figure from which an amount may be worked out."""
@@ -57,6 +57,10 @@ def figure_edits(marked: Marked, books: Books) -> Iterator[Edit | Finding]:
     for figure in marked.facts.figures:
         if figure.unit in (Unit.MONEY, Unit.NUMBER) and marked.chance(figure, *OPERANDS) < _NO_OPERAND:
             yield Edit(figure.start, figure.end)
+            following = {token.stem for token in tokens(marked.text[figure.end :])[:2]}
+            if following & listed("figures", "change") and marked.figures(Role.ASIDE) == [figure]:
+                message = f'Is "{marked.written(figure)}" in change taken off the amount already?'
+                yield Code.UNCLEAR_AMOUNT.finding(message, "Give only what it cost.")
     if not marked.having(Role.RATE, Role.DISCOUNT):
         yield from _counted(marked, books)
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from beanproof.text.tokens import Token, Tokens
+from beanproof.text.scanner import Token
+from beanproof.text.tokens import Tokens
 from beanproof.text.words import stem
 
 MOST_PIECES = 254

@@ -24,6 +24,8 @@ REFUSED = 0.9
 _ADVANCES = "loan", "bond", "unearned"
 _NO_PURCHASE = "loan", "bond", "fixed_asset"
 """The interest on a repayment, or the loss on a disposal, does not make it spending or income."""
+_FAINT, _CLAUSE = 0.02, 4
+"""From this chance of no event, so many words in a row with no role are asked about."""
 _SEARCHED_FIGURES = 6
 _CENT = Decimal("0.01")
 _BALANCE = (
@@ -81,12 +83,8 @@ class Rule:
     """The entries for one note, laid beside its roles."""
 
     def __init__(self, understood: Understanding, entries: Sequence[Entry], chart: Chart) -> None:
-        self._understood, self._marked, self._chart, self._entries = (
-            understood,
-            understood.marked,
-            chart,
-            entries,
-        )
+        self._understood, self._marked = understood, understood.marked
+        self._chart, self._entries = chart, entries
         self._legs = [leg for entry in entries for leg in entry.postings if leg.number]
         self._paying = [leg for leg in self._legs if self._kind(leg.account) in ("cash", "card")]
 
@@ -247,8 +245,20 @@ class Rule:
                 if span.role is Role.CARD:
                     message = f'No account has the digits of "{unknown}" in its name or metadata.'
                 yield Code.UNKNOWN_CARD.finding(message, "Open an account for it, or give one this alias.")
-        for span in marked.having(Role.UNKNOWN):
+        for span in (span for span in marked.having(Role.UNKNOWN) if span.text in self._understood.plain):
             yield Code.UNCLEAR_WORD.finding(f'What does "{span.text}" mean here?', "Spell it out.")
+        if sum(marked.tags.kinds[kind] for kind in self._no_events()) >= _FAINT and not marked.tags.is_alert:
+            for span in marked.having(Role.FILLER) if self._paying else ():
+                if sum(word.isalpha() for word in span.text.split()) >= _CLAUSE:
+                    message = f'What does "{span.text.strip(" ,;.()")}" mean here?'
+                    yield Code.UNCLEAR_WORD.finding(message, "Leave it out if it changes nothing.")
+        days = {
+            date.date
+            for date in marked.facts.dates
+            if any(span.overlaps(date.start, date.end) for span in marked.having(Role.DATE))
+        }
+        if len(days) > len(self._entries) and all(leg.is_plain for leg in self._legs):
+            yield Code.UNCLEAR_DATE.finding(f"The date could be {min(days)} or {max(days)}.", "Give one day.")
         for span in marked.having(Role.CURRENCY):
             said = read_facts(f"1 {span.text.removeprefix('in ')}", self._entries[0].date, books).figures
             if not {figure.currency for figure in said} & {leg.currency for leg in self._legs}:

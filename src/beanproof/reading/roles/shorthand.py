@@ -7,8 +7,9 @@ from beanproof.reading.roles.accounts import Named
 from beanproof.reading.roles.labels import Kind, Role
 from beanproof.reading.roles.spans import Edit, Marked, edited
 
-_ARROW = re.compile(r"(?<![<>=-])(?:[-=]*>+|→)")
+_ARROW = re.compile(r"(?<![<>=-])(?:[-=]*>+|→|(<[-=]*|←))")
 _BRACES = re.compile(r"(\{\{?)\s*([0-9][0-9.,]* ?[A-Z]{3})\s*\}\}?")
+_LEADS = ("from", "to", "into", "towards")
 _SENTENCES = {
     Kind.SPENT: "{amount} {payee:at} {item:for} {accounts:paid with}",
     Kind.RECEIVED: "received {amount} {item:} {payee:from} {accounts:into}",
@@ -48,12 +49,13 @@ def transfer(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str |
         return None
     if not 1 <= len(amounts) <= 2 or len({figure.currency for figure in amounts} - {""}) > 1:
         return None
-    source, target = (each.spelling or each.span.text for each in named)
+    way = -1 if arrows[0][1] else 1
+    source, target = (each.spelling or each.span.text for each in named[::way])
     items = " ".join(span.text for span in marked.having(Role.ITEM))
-    first, last = amounts[0], amounts[-1]
+    first, last = (amounts[0], amounts[-1])[::way]
     if first is last:
         moved = f"moved {marked.written(first)} from {source} to {target} {_Part(items):for}"
-    elif first.end <= arrows[0].start() < last.start and first.value >= last.value:
+    elif amounts[0].end <= arrows[0].start() < amounts[1].start and first.value >= last.value:
         moved = f"moved {marked.written(last)} from {source} to {target}"
         moved += f" and paid a {first.value - last.value:f} {items or 'fee'}" * (first.value > last.value)
     else:
@@ -72,6 +74,9 @@ def alert(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str | No
         # The bank's name only repeats what the digits say.
         cards = [each.accounts for each in accounts if each.span.role is Role.CARD]
         accounts = [e for e in accounts if e.span.role is Role.CARD or not any(e.accounts & c for c in cards)]
+    if len(amounts) == 1 and (ends := _ends(marked, accounts)):
+        source, target = (each.spelling or each.span.text for each in ends)
+        return f"moved {amounts[0].text} from {source} to {target} {_dates_and_marks(marked, edits)}"
     if kind not in _SENTENCES or len({each.accounts for each in accounts}) > 1 or len(amounts) > 1:
         last = max(
             span.end for span in marked.having(Role.AMOUNT, Role.CARD, Role.PAYEE, Role.DATE, Role.ITEM)
@@ -85,13 +90,26 @@ def alert(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str | No
             word
             for span in marked.having(Role.PAYEE, Role.PERSON)[:1]
             for word in span.text.replace("*", " ").split()
-            if sum(map(str.isdigit, word)) < len(word) / 2
+            if sum(map(str.isalpha, word)) > len(word) / 2
         ),
         "item": " ".join(span.text for span in marked.having(Role.ITEM)),
         "accounts": " ".join(each.spelling or each.span.text for each in accounts[:1]),
     }
     sentence = _SENTENCES[kind].format(**{name: _Part(text) for name, text in parts.items()})
     return f"{sentence} {_dates_and_marks(marked, edits)}"
+
+
+def _ends(marked: Marked, accounts: Sequence[Named]) -> tuple[Named, Named] | None:
+    """The source and the target, where a message names two of the owner's accounts and says "from" once."""
+    distinct = list({each.accounts: each for each in accounts}.values())
+    if len(distinct) != 2 or distinct[0].accounts & distinct[1].accounts:
+        return None
+    sources, start = [], 0
+    for each in sorted(distinct, key=lambda each: each.span.start):
+        leads = [word for word in marked.text[start : each.span.start].lower().split() if word in _LEADS]
+        sources += [each] * (leads[-1:] == ["from"])
+        start = each.span.end
+    return (sources[0], distinct[distinct[0] is sources[0]]) if len(sources) == 1 else None
 
 
 def _dates_and_marks(marked: Marked, edits: list[Edit]) -> str:

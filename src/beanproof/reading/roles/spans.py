@@ -97,7 +97,7 @@ class Marked:
         places = self.tags.within(figure.start, figure.end)
         places = [at for at in places if self.tags.words[at].kind == "digits"] or places
         if not places or self.is_foreign:
-            return np.eye(len(ROLES), dtype=np.float32)[ROLES.index(Role.AMOUNT)]
+            return np.array([role is Role.AMOUNT for role in ROLES], np.float32)
         mean: Floats = self.tags.chances[places].mean(axis=0)
         return mean
 

@@ -12,7 +12,7 @@ from beanproof.models.adapted import Adapted, Base, Floats, softmax
 from beanproof.models.encoder import Encoder
 from beanproof.reading.roles.inputs import Known, inputs_of
 from beanproof.reading.roles.labels import KINDS, ROLES, Kind, Role
-from beanproof.text.tokens import Token
+from beanproof.text.scanner import Token
 
 SHIPPED = Path(__file__).parents[1] / "data" / "tagger.npz"
 _MOST_CHARACTERS = 4000
@@ -65,7 +65,8 @@ class Tagger:
         )
 
     def _head(self, name: str, states: Floats) -> Floats:
-        return states @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        scores: Floats = states @ self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        return scores
 
 
 @lru_cache(maxsize=1)

@@ -47,9 +47,9 @@ def understand(
         return Understanding(marked, text)
     named = _named(marked, names)
     found = [*_corrections(marked), *shorthand.cost_edits(marked)]
+    found += [Edit(each.span.start, each.span.end, each.spelling) for each in named if each.spelling]
     if not is_trade(marked, books):
         found += [*sum_edits(marked, books), *date_edits(marked, today, books), *figure_edits(marked, books)]
-    found += [Edit(each.span.start, each.span.end, each.spelling) for each in named if each.spelling]
     edits = [each for each in found if isinstance(each, Edit)]
     doubts = [*(each for each in found if isinstance(each, Finding)), *unread_amounts(marked, edits)]
     restated = shorthand.alert(marked, named, edits) or shorthand.transfer(marked, named, edits)

@@ -11,7 +11,7 @@ from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
-from beanproof.reading.proposals import SURE, Proposal, Reading
+from beanproof.reading.proposals import SURE, Proposal, Reading, Restated
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.records import Entry, Posting, Root
 from beanproof.text.words import stem, tokens, words
@@ -54,7 +54,7 @@ def read_other_language(context: Context, note: Note) -> Reading | None:
     if followed and _has(text, "refunds"):
         entry = followed.proposals[0].entry
         back = replace(entry, postings=tuple(replace(leg, number=-leg.number) for leg in entry.postings))
-        guesses = (Proposal(back, followed.proposals[0].confidence, "refund", worked=True), *guesses)
+        guesses = (Proposal(back, followed.proposals[0].confidence, "refund"), *guesses)
     kept = () if learned.is_refused else learned.findings
     return Reading(guesses, (question, *kept))
 
@@ -148,7 +148,13 @@ def _follow(context: Context, note: Note, text: str) -> Reading | None:
         payee = last.payee if habit.named >= _NAMED else entry.payee
         entry = replace(entry, payee=payee, narration=habit.usual_narration or last.narration)
     chance = agreed / sum(each.share for each in habits)
-    return Reading((Proposal(entry, chance, "precedent", worked=True),), tuple(findings))
+    category, purse = sorted(accounts, key=context.is_category, reverse=True)
+    frame = "received {} from {} for {} into {}" if earns else "paid {} to {} for {} from {}"
+    names = (name.rpartition(":")[2] for name in (category, purse))
+    plain = Restated(
+        frame.format(f"{number:f}", last.payee or last.narration, *names) + f" on {entry.date}", entry
+    )
+    return Reading((Proposal(entry, chance, "precedent", restated=(plain,)),), tuple(findings))
 
 
 def _with_named_payer(

@@ -10,7 +10,7 @@ from beanproof.findings import Code, Finding
 from beanproof.notes import Note
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
-from beanproof.reading.proposals import SURE, Proposal, Reading
+from beanproof.reading.proposals import SURE, Proposal, Reading, Restated
 from beanproof.records import Entry, Root
 from beanproof.text.facts import Facts
 
@@ -68,7 +68,11 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
     firsts = [reading.proposals[0] for reading in readings]
     confidence = math.prod(proposal.confidence for proposal in firsts)
     opens = tuple(dict.fromkeys(name for proposal in firsts for name in proposal.opens))
-    whole = Proposal(entries[0], confidence, "several events", tuple(entries[1:]), opens, worked=True)
+    restated = tuple(
+        first.restated[0] if first.restated else Restated(part.text, first.entry)
+        for first, part in zip(firsts, parts, strict=True)
+    )
+    whole = Proposal(entries[0], confidence, "several events", tuple(entries[1:]), opens, restated)
     if confidence < SURE and not findings:
         weakest = min(zip(firsts, parts, strict=True), key=lambda pair: pair[0].confidence)[1]
         findings.append(

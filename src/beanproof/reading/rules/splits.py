@@ -8,7 +8,7 @@ from beanproof.history.precedents import shape_of
 from beanproof.notes import Note
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import says, sums
-from beanproof.reading.proposals import SURE, Proposal, Reading
+from beanproof.reading.proposals import SURE, Proposal, Reading, Restated
 from beanproof.reading.rules.usual import says_no_more
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.records import Entry, Posting, Root
@@ -50,7 +50,9 @@ def read_split(context: Context, note: Note) -> Reading | None:
         scales.reverse()
     ways = dict.fromkeys(_shared_out(context, last, anchor, stated, scale) for scale in scales)
     proposals = [
-        Proposal(replace(blank, postings=postings), confidence, "split", worked=True)
+        Proposal(
+            replace(blank, postings=postings), confidence, "split", restated=(Restated(note.text, best),)
+        )
         for postings, confidence in zip(ways, (0.5, 0.25), strict=False)
     ]
     others = [replace(proposal, confidence=min(proposal.confidence, 0.2)) for proposal in learned.proposals]

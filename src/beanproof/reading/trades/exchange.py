@@ -20,12 +20,13 @@ from beanproof.reading.phrasing import (
     sums,
     without,
 )
-from beanproof.reading.proposals import Proposal, Reading
+from beanproof.reading.proposals import Proposal, Reading, Restated
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.records import Posting, Price, Root
 from beanproof.text.currencies import money_codes
 from beanproof.text.figure import Figure, is_whole
 from beanproof.text.tokens import Span
+from beanproof.text.words import words
 
 _RATE_LEAP = Decimal("1.3")
 _PER = re.compile(r"\s*(?:/|per\b)\s*([^\W\d]+)", re.IGNORECASE)
@@ -221,8 +222,16 @@ def _between_purses(context: Context, note: Note, conversion: _Conversion) -> Re
     entry = context.entry(note, postings)
     if text.isascii():
         entry = replace(entry, payee="", narration=f"Exchange {given} for {got}")
+    source, target = (
+        " ".join(words(leg.account)[1:]) for leg in sorted(postings, key=lambda leg: leg.number)
+    )
+    at_value = Posting(accounts[0], sign * conversion.value, conversion.currency), postings[1]
+    plain = Restated(
+        f"moved {conversion.value:f} {conversion.currency} from {source} to {target} on {entry.date}",
+        replace(entry, postings=at_value),
+    )
     return Reading(
-        (Proposal(entry, context.rule(note, [entry]).chance, "exchange", worked=True),), tuple(findings)
+        (Proposal(entry, context.rule(note, [entry]).chance, "exchange", restated=(plain,)),), tuple(findings)
     )
 
 
@@ -234,8 +243,10 @@ def _converted(context: Context, note: Note, conversion: _Conversion) -> Reading
     end += "(" in text[start:end] and text[end : end + 1] == ")"
     text = without(text, [(start, end)])
     text = f"{text[: first[0]]}{conversion.value:f} {conversion.currency}{text[first[1] :]}"
-    reading = context.read_learned(Note(" ".join(text.split()), note.today))
-    priced = [found for proposal in reading.proposals if (found := _priced(context, proposal, conversion))]
+    text = " ".join(text.split())
+    reading = context.read_learned(Note(text, note.today))
+    restated = (replace(each, restated=(Restated(text, each.entry),)) for each in reading.proposals)
+    priced = [found for proposal in restated if (found := _priced(context, proposal, conversion))]
     if not priced and not reading.is_refused:
         return Reading(
             findings=(Code.NO_PRICE.finding(f"It isn't clear which account has the {foreign.currency}."),)
@@ -267,7 +278,7 @@ def _priced(context: Context, proposal: Proposal, conversion: _Conversion) -> Pr
             proposal.entry, narration=f"{proposal.entry.narration} ({foreign.value:f} {foreign.currency})"
         )
     fits = all(context.takes(leg.account, leg.currency) for leg in postings)
-    return replace(proposal, entry=entry, worked=True) if fits else None
+    return replace(proposal, entry=entry) if fits else None
 
 
 def _unpriced(context: Context, learned: Reading) -> Reading | None:

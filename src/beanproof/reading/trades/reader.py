@@ -10,12 +10,13 @@ from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
 from beanproof.reading.phrasing import PHRASING, says, strange_words, without
-from beanproof.reading.proposals import Proposal, Reading
+from beanproof.reading.proposals import Proposal, Reading, Restated
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.accounts import TradeAccounts
 from beanproof.reading.trades.deal import Deal, read_deal
 from beanproof.reading.trades.lots import Draw, by_booking_method, choices, named_lots
 from beanproof.records import Cost, Entry, Posting, Price, Root
+from beanproof.text.words import words
 
 _PRICE_LEAP = 3
 """A price this many times the last one, or this fraction of it, may be a total or a slip."""
@@ -90,7 +91,7 @@ class _Trade:
         cost = Cost(price, value if price is None else None, currency)
         postings = [Posting(holding, units, deal.commodity, cost), *self._fees(holding, currency)]
         postings.append(Posting(cash, -context.padded(value + self.fee, currency), currency))
-        return self._reading([postings], units)
+        return self._reading([postings], units, [Posting(holding, value, currency), *postings[1:]])
 
     def sell(self, ledger: Ledger) -> Reading | None:
         deal, commodity = self.deal, self.deal.commodity
@@ -129,7 +130,8 @@ class _Trade:
         value, price = self._value(units, currency)
         money = [Posting(cash, self.context.padded(value - self.fee, currency), currency)]
         money += self._fees(holding, currency)
-        return self._reading([self._sale(holding, draws, money, value, price) for draws in ways], units)
+        sales = [self._sale(holding, draws, money, value, price) for draws in ways]
+        return self._reading(sales, units, [Posting(holding, -value, currency), *money])
 
     def _sale(
         self, holding: str, draws: list[Draw], money: list[Posting], value: Decimal, price: Decimal | None
@@ -226,17 +228,31 @@ class _Trade:
                 f"{price:.2f} for one {deal.commodity} is far from what it last cost."
             )
 
-    def _reading(self, ways: list[list[Posting]], units: Decimal) -> Reading:
+    def _restated(self, entry: Entry) -> Restated:
+        """The trade as a purchase or a sale for its money value."""
+        held, *others = entry.postings
+        cash = next(leg for leg in others if not self.context.is_category(leg.account))
+        holding, purse = (" ".join(words(leg.account)[1:]) for leg in (held, cash))
+        value = f"{abs(held.number):f} {held.currency}"
+        if self.deal.selling:
+            text = f"sold {holding} shares for {value} into {purse}"
+        else:
+            text = f"bought {holding} shares for {value} from {purse}"
+        return Restated(
+            text + f", and paid a {self.fee:f} commission" * bool(self.fee) + f" on {entry.date}", entry
+        )
+
+    def _reading(self, ways: list[list[Posting]], units: Decimal, at_value: list[Posting]) -> Reading:
         deal, passage = self.deal, self.predictions.passage
         findings = (*self.doubts, *self._misgivings(ways[0], units))
         plain = without(passage.text, passage.facts.spans).isascii()
         verb = "Sell" if deal.selling else "Buy"
         narration = f"{verb} {units:f} {deal.commodity}" if plain else " ".join(passage.text.split())
         blank = Entry(deal.day, "", narration, (), tags=passage.facts.tags, links=passage.facts.links)
-        proposals = []
+        proposals, restated = [], (self._restated(replace(blank, postings=tuple(at_value))),)
         for postings in ways:
             opens = tuple(leg.account for leg in postings if leg.account not in self.context.books.accounts)
             entry = replace(blank, postings=tuple(postings))
             confidence = self.context.rule(self.note, [entry]).chance / len(ways)
-            proposals.append(Proposal(entry, confidence, "trade", opens=opens, worked=True))
+            proposals.append(Proposal(entry, confidence, "trade", opens=opens, restated=restated))
         return Reading(tuple(proposals), findings)
