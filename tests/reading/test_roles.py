@@ -127,8 +127,8 @@ def test_an_arrow_may_point_back(home):
 
 
 def test_a_bare_number_unlike_the_payees_amounts_is_asked_about(home):
-    assert "unclear-amount" in home.codes("groceries at Aldi 640 on the Visa")
-    assert "unclear-amount" not in home.codes("groceries at Aldi 640.00 on the Visa")
+    assert "unclear-amount" in home.codes("Aldi groceries 640 on the Visa")
+    assert "unclear-amount" not in home.codes("Aldi groceries 640.00 on the Visa")
 
 
 def test_each_of_several_events_meets_the_checks_against_its_own_words(home):

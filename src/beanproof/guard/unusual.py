@@ -91,9 +91,11 @@ def _typo(case: Case, flow: Flow) -> Iterator[Finding]:
 
 
 def _is_bare(case: Case, flow: Flow) -> bool:
-    """Whether the note's only sum is a whole number with no currency, as a pump or a size would be."""
+    """Whether the note's only sum is a whole number with no currency, after a word: a pump, or a size."""
     figures = case.comparison.analysis.predictions.passage.figures if case.comparison else ()
-    return [(f.unit, str(f.value)) for f in figures] == [(Unit.NUMBER, f"{flow.number:.0f}")]
+    return [(f.unit, str(f.value)) for f in figures if f.start] == [
+        (Unit.NUMBER, f"{flow.number:.0f}")
+    ] and len(figures) == 1
 
 
 def _unusual_amount(case: Case, flow: Flow, power: int) -> Finding:

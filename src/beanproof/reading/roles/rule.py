@@ -69,6 +69,10 @@ def _states_balance(understood: Understanding) -> bool:
     return is_of_account and bool(marked.figures(Role.ASIDE) and marked.having(Role.STATEMENT))
 
 
+def _looks_like_money(figure: Figure) -> bool:
+    return figure.unit is not Unit.NUMBER or figure.value.as_tuple().exponent == _CENT.as_tuple().exponent
+
+
 def _cue(marked: Marked, role: Role) -> str:
     """The words that have a role, or else come nearest to it."""
     if spans := marked.having(role):
@@ -182,7 +186,7 @@ class Rule:
         ]
         posted = {abs(leg.number) for leg in self._legs}
         sums = {
-            f.value for f in figures if marked.chance(f, *MONEY) >= (CLEAR if f.unit is Unit.NUMBER else 0.5)
+            f.value for f in figures if marked.chance(f, *MONEY) >= (0.5 if _looks_like_money(f) else CLEAR)
         }
         for figure in figures:
             if figure.value in posted - sums and figure.unit in (Unit.MONEY, Unit.NUMBER):
