@@ -17,6 +17,7 @@ follows the bar.
 """
 
 import ast
+import datetime
 import re
 import sys
 from collections.abc import Iterator
@@ -26,9 +27,11 @@ from pathlib import Path
 
 from beanproof.reading.ranking.formulas import evaluate
 from beanproof.reading.tagging.catalogue import KINDS, REFUSALS
-from beanproof.records import Account, Posting, Root
+from beanproof.records import Account, Books, Posting, Root
 
 EXAMPLES = Path(__file__).parent / "examples"
+TODAY = datetime.date(2026, 12, 31)
+"""The day on which every note is written."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class Chart:
     kinds: dict[str, str] = field(default_factory=dict)
     handles: dict[str, str] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
+
+    def books(self) -> Books:
+        """Return books with these accounts and no entries."""
+        return Books(self.accounts, currency=self.currency, places={self.currency: 2})
 
 
 def _amount(text: str) -> Decimal:

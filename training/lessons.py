@@ -1,111 +1,49 @@
-"""Puts each example into books as users have them: with or without history, hints or a fitting account."""
+"""Sets notes in books as users have them: with or without history, hints or a fitting account.
+
+A model-written example is set at the end of a life that is simulated over its chart. The simulator writes
+further notes, in those lives and in lives with charts of their own.
+"""
 
 import datetime
 import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from typing import NamedTuple
 
-from beanproof.records import Books, Entry, Posting, Root
-from beanproof.text.words import words
-from training.corpus import Chart, Example
+from beanproof.models.encoder import Encoder
+from beanproof.reading.tagging.topics import Topics
+from beanproof.records import Books
+from training.corpus import TODAY, Chart, Example
+from training.lives.flows import Flow
+from training.lives.invented import InventedLife
+from training.lives.life import account_named, unrelated_accounts
+from training.lives.notes import Jotter
+from training.lives.written import WrittenLife
 
-TODAY = datetime.date(2026, 12, 31)
 _GROUPS = 5
+_JOTTED, _INVENTED_JOTTED = 10, 22
+"""How many notes the simulator writes in a life over a written chart, and in one of its own."""
 _CURRENCY_SIGN = re.compile(r"(?<!\w)[$£€₹](?=\d)")
-_SYLLABLES = (
-    "ka lo mer tin vus bra do zel ny pra gor fi shu",
-    "ка ло мер тин ву бра до зел",
-    "明 华 东 福 海 星 德 源",
-)
-_SPENDING = ("{p} {a}", "{a} {p}", "{a} at {p}", "paid {p} {a}", "{p}, {a} yesterday", "spent {a} at {p}")
-_EARNING = ("{p} {a}", "{a} from {p}", "{p} paid {a}")
-_PAYING_WORDS = frozenset({"card", "debit", "cash", "bank", "cheque", "check", "transfer", "account", "upi"})
+_TYPED = ("tidy",) * 7 + ("narration", "narration", "mixed")
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """An example in its setting."""
+    """A note with its answer."""
 
     example: Example
     chart: Chart
-    books: Books
-    """Shared by a group of lessons; it has no entries."""
-    history: tuple[Entry, ...]
-    made_up: bool = False
+    simulated: bool = False
+    needs_history: bool = False
     """Only the history can answer it, so it teaches nothing about language."""
 
 
-def _booked(example: Example, rng: random.Random) -> Entry:
-    said = [word for word in example.text.split() if word.isalpha() and len(word) > 3]
-    leaves = [" ".join(words(posting.account.rpartition(":")[2])) for posting in example.postings]
-    narration = " ".join(rng.sample(said, min(len(said), 2))) if rng.random() < 0.5 else leaves[0]
-    return Entry(
-        TODAY - datetime.timedelta(rng.randrange(1, 300)), example.payee, narration, example.postings
-    )
+class Setting(NamedTuple):
+    """Books, and the notes that are written with them at hand."""
 
-
-def _payer(example: Example, chart: Chart) -> Posting | None:
-    paying = [posting for posting in example.postings if chart.kinds[posting.account] in ("cash", "card")]
-    return paying[0] if len(paying) == 1 else None
-
-
-def _moved(
-    example: Example, posting: Posting, chart: Chart, kinds: Sequence[str], rng: random.Random
-) -> Example:
-    """Return the example with one posting on another account, drawn as often as the chart's notes use it."""
-    taken = {leg.account for leg in example.postings} - {posting.account}
-    used = [leg for other in chart.examples for leg in other.postings if leg.number * posting.number > 0]
-    choices = [leg.account for leg in used if chart.kinds[leg.account] in kinds and leg.account not in taken]
-    account = rng.choice(choices or [posting.account])
-    legs = (replace(leg, account=account) if leg is posting else leg for leg in example.postings)
-    return replace(example, postings=tuple(legs))
-
-
-def _earlier(example: Example, chart: Chart, rng: random.Random) -> list[Entry]:
-    """Earlier dealings with the payee. Some differ from the note, whose own words must then win."""
-    payer, draw = _payer(example, chart), rng.random()
-    if payer and draw < 0.25 and not chart.accounts[payer.account].default:
-        example = _moved(example, payer, chart, ("cash", "card"), rng)
-    elif draw > 0.88 and len(example.text.split()) > len(example.payee.split()) + 4:
-        example = _moved(example, example.postings[0], chart, [chart.kinds[example.postings[0].account]], rng)
-    elif 0.8 < draw <= 0.88 and len(example.text.split()) > 4:
-        example = replace(
-            example, postings=tuple(replace(leg, number=-leg.number) for leg in example.postings)
-        )
-    return [_booked(example, rng) for _ in range(rng.choice([1, 1, 2, 4]))]
-
-
-def _invented_name(rng: random.Random) -> str:
-    syllables = rng.choices(_SYLLABLES, [6, 1, 1])[0].split()
-    return " ".join("".join(rng.choices(syllables, k=3)).title() for _ in range(rng.choice([1, 1, 2])))
-
-
-def _by_habit(example: Example, chart: Chart, rng: random.Random) -> tuple[Example, list[Entry]] | None:
-    """A note so short that only a precedent tells how it was paid, or what it was for."""
-    payer = _payer(example, chart)
-    if not payer or len(example.postings) != 2:
-        return None
-    (other,) = (posting for posting in example.postings if posting is not payer)
-    if chart.accounts[other.account].root is not (Root.EXPENSES if payer.number < 0 else Root.INCOME):
-        return None
-    said, habit = words(example.text), _moved(example, payer, chart, ("cash", "card"), rng)
-    silent = not set(said) & (_PAYING_WORDS | set(words(payer.account)))
-    if silent and len(said) <= 6 and chart.accounts[payer.account].default:
-        narration = " ".join(word for word in said if word.isalpha())
-        return habit, [
-            replace(_booked(habit, rng), narration=narration) for _ in range(rng.choice([1, 2, 3]))
-        ]
-    if rng.random() < 0.5:
-        return None
-    payee = example.payee if example.payee and rng.random() < 0.6 else _invented_name(rng)
-    amount = abs(payer.number).normalize() if payer.number % 1 == 0 else abs(payer.number)
-    text = rng.choice(_SPENDING if payer.number < 0 else _EARNING).format(p=payee, a=f"{Decimal(amount):f}")
-    habit = replace(habit, text=text.lower() if rng.random() < 0.3 else text, payee=payee)
-    if payee != example.payee and rng.random() < 0.3:
-        return habit, []
-    return habit, [_booked(habit, rng) for _ in range(rng.choice([1, 1, 2, 4]))]
+    books: Books
+    lessons: list[Lesson]
 
 
 def _run_together(examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
@@ -118,30 +56,78 @@ def _run_together(examples: Sequence[Example], rng: random.Random) -> Iterator[E
             yield Example(one.text.rstrip(".") + joint + two.text, refusal="several")
 
 
-def lessons_of(chart: Chart) -> Iterator[Lesson]:
-    rng = random.Random(chart.name)
-    household = any(kind == "salary" for kind in chart.kinds.values())
-    examples = rng.sample(chart.examples, len(chart.examples))
+def _jotted(jotter: Jotter, flows: Sequence[Flow], chart: Chart, most: int) -> list[Lesson]:
+    lessons: list[Lesson] = []
+    for flow in flows:
+        jotting = jotter.jot(flow) if len(lessons) < most else None
+        if jotting and all(leg.account in chart.kinds for leg in jotting.example.postings):
+            lessons.append(Lesson(jotting.example, chart, True, jotting.needs_history))
+    return lessons
+
+
+def _without_sign(example: Example) -> Example:
+    drops = random.Random(example.text).random() < 0.15
+    return replace(example, text=_CURRENCY_SIGN.sub("", example.text)) if drops else example
+
+
+def settings_of(source: Chart, encoder: Encoder) -> Iterator[Setting]:
+    """Yield a chart's examples in groups, each in a life of its own."""
+    rng, topics = random.Random(source.name), Topics(list(source.accounts.values()), encoder)
+    lengths = sorted(len(example.text.split()) for example in source.examples)
+    is_everyday = "salary" in source.kinds.values() or (
+        "card" in source.kinds.values() and lengths[len(lengths) // 2] < 13
+    )
+    examples = rng.sample(source.examples, len(source.examples))
     for group in range(_GROUPS):
         own = examples[group::_GROUPS]
         others = [example for example in examples if example.postings and example not in own]
-        hinted, gaps = rng.random() < 0.3, 0.08 * (rng.random() < 0.2)
+        hinted, gaps = rng.random() < (0.15 if is_everyday else 0.3), 0.08 * (rng.random() < 0.2)
+        life = WrittenLife(source, topics, rng, hinted)
+        if size := rng.choice([5, 10, 15, 25]) if rng.random() < (0.87 if is_everyday else 0.3) else 0:
+            life.repeat(others, size)
+            for example in own:
+                if example.payee and example.postings and rng.random() < 0.35:
+                    life.meet_before(example)
+        if size and is_everyday:
+            life.shop(size / 40)
+            life.bank_and_lend(size / 40)
+        spare = unrelated_accounts(rng, rng.choice([0] * 18 + [30, 100]))
+        every = {name: account_named(name) for name in spare} | source.accounts
+        chart = Chart(source.name, source.currency, every, spare | source.kinds)
         accounts = {
             name: replace(account, default=account.default and hinted)
-            for name, account in chart.accounts.items()
-            if account.default or rng.random() >= gaps
+            for name, account in every.items()
+            if chart.kinds[name] in ("cash", "card") or rng.random() >= gaps
         }
-        books = Books(accounts, currency=chart.currency, places={chart.currency: 2})
-        size = rng.choice([8, 15, 30, 80]) if rng.random() < (0.8 if household else 0.3) else 0
-        history = [_booked(example, rng) for example in rng.sample(others, min(size, len(others)))]
-        for example in own:
-            if rng.random() < 0.15:
-                example = replace(example, text=_CURRENCY_SIGN.sub("", example.text))
-            known = example.payee and example.postings and size and rng.random() < 0.4
-            yield Lesson(example, chart, books, (*history, *(_earlier(example, chart, rng) if known else ())))
-            if size and (made := _by_habit(example, chart, rng)):
-                habit, entries = made
-                strangers = [entry for entry in history if not habit.payee or entry.payee != habit.payee]
-                yield Lesson(habit, chart, books, (*strangers, *entries), made_up=True)
-        for example in _run_together(others, rng) if group % 2 else ():
-            yield Lesson(example, chart, books, tuple(history))
+        dealings = [
+            each
+            for each in life.dealings(_TYPED)
+            if all(leg.account in accounts for leg in each.entry.postings)
+        ]
+        if is_everyday and dealings:
+            own = [life.as_paid(example, dealings) for example in own]
+        lessons = [Lesson(_without_sign(example), chart) for example in own]
+        lessons += [Lesson(example, chart) for example in (_run_together(others, rng) if group % 2 else ())]
+        if is_everyday and dealings:
+            weights = [
+                0.5 + len(f.times) ** 0.5 + 2 * bool(f.share) + 4 * (f.sort == "wage") for f in life.flows
+            ]
+            flows = rng.choices(life.flows, weights, k=3 * _JOTTED)
+            lessons += _jotted(Jotter(life, source.kinds, dealings, 1), flows, chart, _JOTTED)
+        yield Setting(life.books(accounts, dealings), lessons)
+
+
+def invented_setting(seed: int) -> Setting:
+    """Return a life with a chart of its own, as it stands on some day, and notes for what comes next."""
+    life = InventedLife(seed, (30, 60, 120, 300), "firm" if seed % 3 else "household", is_orderly=True)
+    dealings = life.dealings(_TYPED)
+    kinds = life.chart(dealings)
+    chart = Chart(f"life {seed}", life.currency, {name: account_named(name) for name in kinds}, kinds)
+    cut = int(len(dealings) * life.rng.uniform(0.4, 0.85))
+    time, later = dealings[cut].time, [each.flow for each in dealings[cut : cut + 3 * _INVENTED_JOTTED]]
+    shift: datetime.timedelta = TODAY - dealings[cut].entry.date
+    booked = [
+        each._replace(entry=replace(each.entry, date=each.entry.date + shift)) for each in dealings[:cut]
+    ]
+    lessons = _jotted(Jotter(life, kinds, booked, time), later, chart, _INVENTED_JOTTED)
+    return Setting(life.books(chart.accounts, booked), lessons)

@@ -6,6 +6,7 @@ stage's chances hold for a stranger's books, and the figures printed here are al
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -14,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.history.precedents import Precedents
+from beanproof.history.history import History
 from beanproof.models.encoder import Encoder
 from beanproof.reading.ranking.allocation import likely_amounts, portion_table
 from beanproof.reading.ranking.candidates import Candidate, assemble, candidate_table
+from beanproof.reading.ranking.filling import with_precedents
 from beanproof.reading.ranking.forest import Forest, Table
 from beanproof.reading.ranking.formulas import STATED, Amount
 from beanproof.reading.ranking.legs import leg_of, leg_table, obeying_hints
@@ -28,16 +30,20 @@ from beanproof.reading.tagging.chart import Chart, name_features
 from beanproof.reading.tagging.features import figure_features, mention_features, mentioned, note_features
 from beanproof.reading.tagging.network import Features, Floats, Network
 from beanproof.reading.tagging.passage import read_passage
-from beanproof.reading.tagging.predictions import NoteAnswers, Predictions, recall
+from beanproof.reading.tagging.predictions import NoteAnswers, Predictions, match_of
+from beanproof.reading.tagging.recall import Background, spenders
 from beanproof.reading.weights import SHIPPED, Weights
 from beanproof.records import Account, Root
 from training import corpus
 from training.answers import figure_answers, note_answers, refusal_answers, side_of, trace
-from training.fitting import UNASKED, Regimen, fit_forest, fit_network
-from training.lessons import TODAY, Lesson, lessons_of
+from training.fitting import UNASKED, Regimen, fit_forest, fit_match, fit_network
+from training.lessons import Lesson, invented_setting, settings_of
+from training.matching import Pairings
 from training.priors import common_things, counted
 
-_FOLDS = 4
+_FOLDS = 3
+_FROM_BOOKS = 3
+"""The weight of a note for which the books offer a whole entry or a share. Such notes are few."""
 _NAMES = Path(__file__).parent / "account-names.txt"
 _NOTHING = np.zeros(0)
 
@@ -47,7 +53,8 @@ class Pupil:
     """A lesson with what the stages so far have made of it."""
 
     lesson: Lesson
-    fold: int
+    source: int
+    """The number of its chart or life."""
     predictions: Predictions
     traced: dict[Decimal, Amount]
     chances: Floats = field(default_factory=lambda: _NOTHING)
@@ -55,8 +62,17 @@ class Pupil:
     ranks: Floats = field(default_factory=lambda: _NOTHING)
 
     @property
+    def fold(self) -> int:
+        return self.source % _FOLDS
+
+    @property
+    def half(self) -> int:
+        """The forests take longer to fit, and so have two folds."""
+        return self.source // _FOLDS % 2
+
+    @property
     def teaches(self) -> bool:
-        return bool(self.lesson.example.postings) and not self.lesson.made_up
+        return bool(self.lesson.example.postings) and not self.lesson.needs_history
 
     @property
     def right_legs(self) -> dict[tuple[int, int], Decimal]:
@@ -87,30 +103,54 @@ def _train_kinds(charts: Sequence[corpus.Chart], encoder: Encoder) -> Network:
     )
 
 
-def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder) -> list[Pupil]:
+class _Namers(NamedTuple):
+    """The networks that read the names of accounts, and the one that is matched with them."""
+
+    kinds: Network
+    names: Network
+    things: Network
+
+
+def _train_namers(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[_Namers, list[_Namers]]:
+    """Return the networks of all charts, and for each fold those that never saw it."""
+    pairings = Pairings(encoder)
+    own, invented = [pairings.of(chart) for chart in charts], pairings.invented(len(charts) // 2)
+
+    def fit(without: int | None) -> _Namers:
+        kept = [at for at in range(len(charts)) if at % _FOLDS != without]
+        regimen = Regimen(128, 10, rate=5e-3, cue_dropout=0.3, dropout=0.1)
+        match = fit_match([*(each for at in kept for each in own[at]), *invented], regimen, width=64)
+        return _Namers(_train_kinds([charts[at] for at in kept], encoder), *match)
+
+    return fit(None), [fit(fold) for fold in range(_FOLDS)]
+
+
+def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder, namers: Sequence[_Namers]) -> list[Pupil]:
     pupils, priors = [], common_things(charts)
-    for fold in range(_FOLDS):
-        kinds = _train_kinds([chart for at, chart in enumerate(charts) if at % _FOLDS != fold], encoder)
-        books = None
-        for lesson in (lesson for source in charts[fold::_FOLDS] for lesson in lessons_of(source)):
-            if lesson.books is not books:
-                books = lesson.books
-                chart = Chart(list(books.accounts.values()), encoder, kinds)
-            passage = read_passage(lesson.example.text, TODAY, books, encoder)
-            history = recall(passage, chart, Precedents(lesson.history))
-            predictions = Predictions(
-                passage, chart, chart.mentions(passage), history, priors, *[_NOTHING] * 4
+    settings = [(at, each) for at, source in enumerate(charts) for each in settings_of(source, encoder)]
+    settings += [(seed, invented_setting(seed)) for seed in range(len(charts) // 2)]
+    for number, (books, lessons) in settings:
+        kinds, names, things = namers[number % _FOLDS]
+        history = History(books)
+        chart = Chart(list(books.accounts.values()), encoder, kinds, names, spenders(history))
+        background = Background(chart, history)
+        for lesson in lessons:
+            passage = read_passage(lesson.example.text, corpus.TODAY, books, encoder)
+            seen = (
+                chart.mentions(passage),
+                background.recall(passage),
+                priors,
+                match_of(passage, chart, things),
             )
-            pupils.append(
-                Pupil(lesson, fold, predictions, trace(lesson, passage) if lesson.example.postings else {})
-            )
-    lores = [_lore_without(fold, pupils) for fold in range(_FOLDS)]
+            traced = trace(lesson, passage) if lesson.example.postings else {}
+            pupils.append(Pupil(lesson, number, Predictions(passage, chart, *seen, *[_NOTHING] * 4), traced))
+    held_out = [_priors_without(fold, pupils) for fold in range(_FOLDS)]
     for pupil in pupils:
-        pupil.predictions = replace(pupil.predictions, priors=lores[pupil.fold])
+        pupil.predictions = replace(pupil.predictions, priors=held_out[pupil.fold])
     return pupils
 
 
-def _lore_without(fold: int | None, pupils: Sequence[Pupil]) -> Priors:
+def _priors_without(fold: int | None, pupils: Sequence[Pupil]) -> Priors:
     return counted(
         pupils[0].predictions.priors, [(p.lesson, p.traced) for p in pupils if p.teaches and p.fold != fold]
     )
@@ -143,7 +183,7 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
         lambda pupil: note_answers(pupil.lesson, pupil.predictions)[None] if pupil.teaches else None,
-        Regimen(256, 18, least_count=4),
+        Regimen(256, 16, least_count=4),
         choices=len(pupils[0].predictions.priors.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
@@ -155,7 +195,11 @@ def _train_refusals(pupils: Sequence[Pupil]) -> Network:
     network, guesses = _network_stage(
         pupils,
         lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
-        lambda pupil: refusal_answers(pupil.lesson)[None],
+        lambda pupil: (
+            refusal_answers(pupil.lesson)[None]
+            if pupil.predictions.passage.figures or not pupil.lesson.simulated
+            else None
+        ),
         Regimen(32, 6, least_count=3, cue_dropout=0.15, dropout=0.15),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
@@ -206,7 +250,7 @@ def _train_figures(pupils: Sequence[Pupil]) -> Network:
 class _Sheet(NamedTuple):
     """One pupil's rows for a forest, with their answers and the number of rows that each stands for."""
 
-    fold: int
+    half: int
     table: Table
     answers: np.ndarray
     counts: Floats
@@ -215,25 +259,23 @@ class _Sheet(NamedTuple):
 def _thinned(pupil: Pupil, table: Table, answers: np.ndarray, easy: np.ndarray, one_in: int) -> _Sheet:
     """Most rows are plain noes. A sample of them teaches as much as all would, in less time."""
     easy = easy & ~answers
-    drawn = np.random.default_rng(pupil.predictions.passage.starts).integers(one_in, size=len(easy)) == 0
-    kept = ~easy | drawn
-    return _Sheet(
-        pupil.fold, Table(table.names, table.values[kept]), answers[kept], np.where(easy, one_in, 1)[kept]
+    drawn = (
+        np.random.default_rng(list(pupil.lesson.example.text.encode())).integers(one_in, size=len(easy)) == 0
     )
+    kept = ~easy | drawn
+    counts = np.where(easy, one_in, 1) * (_FROM_BOOKS if any(each.core for each in pupil.candidates) else 1)
+    return _Sheet(pupil.half, Table(table.names, table.values[kept]), answers[kept], counts[kept])
 
 
-def _forest_stage(
-    sheets: Sequence[_Sheet], trees: int, depth: int, halves: int = 2
-) -> tuple[Forest, list[Forest]]:
-    """Return the forest of all sheets, and for each fold one that never saw it."""
+def _forest_stage(sheets: Sequence[_Sheet], trees: int, depth: int) -> tuple[Forest, list[Forest]]:
+    """Return the forest of all sheets, and for each half one that never saw it."""
 
     def fit(without: int | None) -> Forest:
-        _, tables, answers, counts = zip(*(s for s in sheets if s.fold % halves != without), strict=True)
+        _, tables, answers, counts = zip(*(s for s in sheets if s.half != without), strict=True)
         table = Table(tables[0].names, np.concatenate([table.values for table in tables]))
         return fit_forest(table, np.concatenate(answers), np.concatenate(counts), trees, depth)
 
-    forests = [fit(half) for half in range(halves)]
-    return fit(None), [forests[fold % halves] for fold in range(_FOLDS)]
+    return fit(None), [fit(half) for half in range(2)]
 
 
 def _train_legs(pupils: Sequence[Pupil]) -> Forest:
@@ -248,12 +290,14 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
                 predictions.chart.kinds @ predictions.moves * 10
                 + predictions.history.by_words
                 + predictions.sides.clip(0) * 10
+                + predictions.usual_payers * 10
+                + predictions.suits[:, None] * [10, 1]
             )
-            sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.4, one_in=15))
+            sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.7, one_in=20))
     forest, held_out = _forest_stage(sheets, trees=160, depth=7)
     for pupil, table in zip(pupils, tables, strict=True):
         pupil.chances = obeying_hints(
-            pupil.predictions, held_out[pupil.fold].predict(table.values).reshape(-1, 2)
+            pupil.predictions, held_out[pupil.half].predict(table.values).reshape(-1, 2)
         )
     return forest
 
@@ -261,7 +305,7 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
 def _train_portions(pupils: Sequence[Pupil]) -> Forest:
     pools, sheets = [likely_amounts(pupil.predictions, 2) for pupil in pupils], []
     for pupil, amounts in zip(pupils, pools, strict=True):
-        if amounts and (right := pupil.right_legs):
+        if amounts and not pupil.lesson.needs_history and (right := pupil.right_legs):
             legs = [leg_of(pupil.predictions, pupil.chances, *leg) for leg in right]
             stated = {amount.value for amount in amounts if amount.formula is STATED}
             answers = [
@@ -274,7 +318,8 @@ def _train_portions(pupils: Sequence[Pupil]) -> Forest:
     forest, held_out = _forest_stage(sheets, trees=160, depth=7)
     for pupil, amounts in zip(pupils, pools, strict=True):
         shapes = likeliest_shapes(pupil.predictions, pupil.chances)
-        pupil.candidates = assemble(pupil.predictions, shapes, amounts, held_out[pupil.fold])
+        plain = assemble(pupil.predictions, shapes, amounts, held_out[pupil.half])
+        pupil.candidates = with_precedents(pupil.predictions, pupil.chances, plain, 2)
     return forest
 
 
@@ -283,17 +328,21 @@ def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
     tables, sheets = [candidate_table(p.predictions, p.candidates) for p in ranked], []
     for pupil, table in zip(ranked, tables, strict=True):
         right = np.array([pupil.is_right(candidate) for candidate in pupil.candidates])
-        sheets.append(_thinned(pupil, table, right, np.arange(len(right)) >= 6, one_in=4))
-    forest, held_out = _forest_stage(sheets, trees=170, depth=5, halves=_FOLDS)
+        easy = np.array([at >= 5 and not each.core for at, each in enumerate(pupil.candidates)])
+        # "Paid the rent" is vague only in books that have no usual rent.
+        if pupil.lesson.example.refusal != "vague" or not any(each.repeats for each in pupil.candidates):
+            sheets.append(_thinned(pupil, table, right, easy, one_in=6))
+    forest, held_out = _forest_stage(sheets, trees=300, depth=6)
     for pupil, table in zip(ranked, tables, strict=True):
-        chances = held_out[pupil.fold].predict(table.values)
+        chances = held_out[pupil.half].predict(table.values)
         pupil.ranks = chances / max(chances.sum(), 1)
     return forest
 
 
 def train(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[Weights, list[Pupil]]:
     _say(f"reading {sum(len(chart.examples) for chart in charts)} notes over {len(charts)} charts")
-    pupils, models = _enrol(charts, encoder), []
+    namers, held_out = _train_namers(charts, encoder)
+    pupils, models = _enrol(charts, encoder, held_out), []
     for stage in (
         _train_notes,
         _train_refusals,
@@ -305,23 +354,26 @@ def train(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[Weights, li
     ):
         _say(stage.__name__.strip("_").replace("train_", "training "))
         models.append(stage(pupils))
-    return Weights(_lore_without(None, pupils), _train_kinds(charts, encoder), *models), pupils
+    return Weights(_priors_without(None, pupils), *namers, *models), pupils
 
 
 def report(pupils: Sequence[Pupil]) -> None:
     """Print how often the held-out answer is right, and how far its confidence can be believed."""
-    written = [pupil for pupil in pupils if not pupil.lesson.made_up]
-    answerable = np.array([len(p.right_legs) == len(p.lesson.example.postings) > 0 for p in written])
-    right = np.array([bool(p.candidates) and p.is_right(p.candidates[p.ranks.argmax()]) for p in written])
-    confidence = np.array([pupil.ranks.max(initial=0) for pupil in written])
-    print(
-        f"{right.sum()} of {answerable.sum()} answerable notes right ({right.sum() / answerable.sum():.1%})"
-    )
-    for threshold in (0.5, 0.7, 0.8, 0.85, 0.9, 0.95):
-        sure = confidence >= threshold
-        print(
-            f"confidence >= {threshold}: {sure.mean():.1%} of all notes, {1 - right[sure].mean():.1%} wrong"
-        )
+    groups = defaultdict(list)
+    for pupil in pupils:
+        where = "with" if pupil.predictions.history.size else "without"
+        groups[
+            "simulated notes" if pupil.lesson.simulated else f"model-written notes {where} history"
+        ].append(pupil)
+    for name, group in sorted(groups.items()):
+        answerable = sum(len(p.right_legs) == len(p.lesson.example.postings) > 0 for p in group)
+        right = np.array([bool(p.candidates) and p.is_right(p.candidates[p.ranks.argmax()]) for p in group])
+        confidence = np.array([pupil.ranks.max(initial=0) for pupil in group])
+        print(f"{name}: {right.sum()} of {answerable} answerable right ({right.sum() / answerable:.1%})")
+        for threshold in (0.7, 0.8, 0.9, 0.95):
+            sure = confidence >= threshold
+            wrong = np.count_nonzero(sure & ~right) / max(sure.sum(), 1)
+            print(f"  confidence >= {threshold}: {sure.mean():.1%} of all notes, {wrong:.1%} wrong")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Trains the ranker of bank rows on made-up ledgers: `python -m training.rows`."""
+"""Trains the ranker of bank rows on simulated lives: `python -m training.rows`."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -13,9 +13,10 @@ from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow
 from beanproof.reading.rows.evidence import CANDIDATES, Witness
 from beanproof.reading.rows.ranker import SHIPPED, Array, RowRanker, chances
-from training.rows_ledgers import Ledger
+from training.lives.invented import InventedLife
+from training.lives.life import account_named
 
-LEDGERS, HELD_OUT = 300, 60
+LEDGERS, HELD_OUT = 450, 60
 ROWS_PER_LEDGER = 45
 NETWORKS, WIDTH, EPOCHS, BATCH = 4, 40, 8, 64
 RATE, DECAY, DROPOUT = 4e-3, 0.08, 0.1
@@ -23,7 +24,9 @@ RATE, DECAY, DROPOUT = 4e-3, 0.08, 0.1
 
 def cases(seed: int, encoder: Encoder) -> Iterator[tuple[Array, int]]:
     """Yield the features of some of a ledger's rows, each with its right candidate or -1."""
-    books, rng = Ledger(seed).books(), random.Random(seed)
+    life, rng = InventedLife(seed), random.Random(seed)
+    dealings = life.dealings()
+    books = life.books({name: account_named(name) for name in life.chart(dealings)}, dealings)
     entries, history = books.entries, History(replace(books, entries=()))
     witness = Witness(history, encoder)
     cut = int(len(entries) * rng.choice([0, 0.5, 0.7, 0.8, 0.8, 0.8, 0.9, 0.9]))

@@ -13,15 +13,13 @@ from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading.proposals import SURE
 from beanproof.reading.reader import Reader
-from beanproof.records import Books
-from training.corpus import Chart, read_charts
-from training.lessons import TODAY
+from training.corpus import TODAY, Chart, read_charts
 
 TRIALS = Path(__file__).parent / "trials"
 
 
 def score(chart: Chart, encoder: Encoder) -> Counter[str]:
-    reader = Reader(Books(chart.accounts, currency=chart.currency, places={chart.currency: 2}), encoder)
+    reader = Reader(chart.books(), encoder)
     reader.read(Note("warm up 1", TODAY))
     counts, start = Counter[str](), time.process_time()
     for example in chart.examples:

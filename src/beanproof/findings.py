@@ -153,6 +153,7 @@ class Code(StrEnum):
     UNCLEAR_LOT = "unclear-lot", _REVIEW
     NEW_COMMODITY = "new-commodity", _REVIEW
     SPLIT_ESTIMATED = "split-estimated", _REVIEW
+    AMOUNT_FROM_BOOKS = "amount-from-books", _REVIEW
     NO_ACCOUNT = "no-account", _REVIEW
     UNKNOWN_CARD = "unknown-card", _REVIEW
     RIVAL_PRECEDENT = "rival-precedent", _REVIEW, Policy.PAYEE

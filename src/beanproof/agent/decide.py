@@ -33,7 +33,7 @@ def drafts(reading: Reading, author: str) -> list[Draft]:
         explained = severities & {Severity.REJECT, Severity.REVIEW}
         return [Draft(author=author, doubts=reading.findings if explained else (*reading.findings, _UNREAD))]
     return [
-        Draft(proposal.text, float(proposal.confidence), author, reading.findings)
+        Draft(proposal.text, float(proposal.confidence), author, reading.findings, reason=proposal.reason)
         for proposal in reading.proposals[: 1 + MOST_ALTERNATIVES]
     ]
 

@@ -64,6 +64,8 @@ class Draft:
     """What the author had to say about the note."""
     replaces: Excerpt | None = None
     """The booked entry whose place it takes, if it is no new one."""
+    reason: str = ""
+    """Which earlier entries supply what the note leaves out."""
 
     @property
     def by_model(self) -> bool:
@@ -142,6 +144,7 @@ class Verdict:
             ],
             "proposer": self.draft.author or None,
             "evidence": self.evidence,
+            "reason": self.draft.reason or None,
             "mended": any(finding.code == Code.MENDED for finding in self.findings),
             "way": [asdict(step) for step in self.way],
             "rounds": sum(step.rounds for step in self.way),

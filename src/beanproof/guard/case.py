@@ -63,7 +63,7 @@ class Case:
             proposal = self.working.proposals[0]
             at = next(at for at, own in enumerate(proposal.entries) if are_same([own], [self.entry]))
             (text, entry), others = proposal.restated[at], ()
-        return Comparison(self.reader.analyse(text, self.note.today), self.reader.precedents, entry, others)
+        return Comparison(self.reader.analyse(text, self.note.today), entry, others)
 
     @cached_property
     def working(self) -> Reading | None:

@@ -7,11 +7,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from beanproof.history.precedents import Precedents
 from beanproof.reading.proposals import SURE
 from beanproof.reading.ranking.analysis import Analysis
 from beanproof.reading.ranking.legs import Leg, leg_of
-from beanproof.reading.rules.usual import usual_entries
+from beanproof.reading.ranking.usual import says_no_more
 from beanproof.reading.tagging.catalogue import CREDIT, DEBIT
 from beanproof.records import Entry
 
@@ -34,7 +33,6 @@ class Comparison:
     """An entry and the analysis of its note, which all the checks against the note use."""
 
     analysis: Analysis
-    precedents: Precedents
     entry: Entry
     others: tuple[Entry, ...] = ()
 
@@ -57,9 +55,10 @@ class Comparison:
     def is_usual(self) -> bool:
         """Whether the words ask for a repeat of a booked entry, and this is one."""
         return any(
-            self._lines([proposal.entry]) == self.lines
-            for proposal in usual_entries(self.analysis.predictions, self.precedents)
-            if proposal.confidence >= SURE / 2
+            self._lines([each.repeats.entry]) == self.lines
+            and says_no_more(self.analysis.predictions, each.repeats)
+            for chance, each in self.analysis.ranked
+            if each.repeats and chance >= SURE / 3
         )
 
     @cached_property

@@ -14,6 +14,7 @@ import numpy as np
 from beanproof.guard.comparison import Comparison
 from beanproof.guard.vocabulary import listed, places
 from beanproof.reading.ranking.legs import Leg
+from beanproof.reading.ranking.payers import paying_in
 from beanproof.reading.tagging.catalogue import CREDIT, DEBIT, KINDS, fitting
 from beanproof.reading.tagging.predictions import NoteAnswers, Predictions
 from beanproof.records import Root
@@ -32,6 +33,8 @@ IMPLIED = 0.001
 """The same for a leg that the others imply."""
 EXPECTED = 0.8
 """From this chance a leg is missed."""
+UNUSUAL = 0.1
+"""Below this share of the owner's habit, a paying account needs the words on its side."""
 _FLOOR = 1e-4
 _LONGER = 0.25
 _HINTED = 0.3
@@ -80,7 +83,7 @@ def misfits(comparison: Comparison) -> list[Misfit]:
         rival, opposite = int(free[:, leg.side].argmax()), chances[leg.account, 1 - leg.side]
         if leg in gainsaid or opposite > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.BACKWARDS))
-        elif _pays_unnamed(comparison, leg):
+        elif _may_pay(comparison, leg):
             free[_paying(predictions), leg.side] = 0
         elif free[rival, leg.side] > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.OUTDONE, rival))
@@ -115,17 +118,25 @@ def _paying(predictions: Predictions) -> list[int]:
     return [at for at in range(len(predictions.chart.accounts)) if predictions.chart.kind_of(at) in _PAYING]
 
 
-def _pays_unnamed(comparison: Comparison, leg: Leg) -> bool:
-    """Where no word, habit or default tells how something was paid, one way is as good as another."""
+def _may_pay(comparison: Comparison, leg: Leg) -> bool:
+    """Whether a leg is the cash or card that is called for, with no word, default or habit against it."""
     predictions, paying = comparison.analysis.predictions, _paying(comparison.analysis.predictions)
+    lines = {(line.leg.account, line.side): line.value for line in comparison.lines if line.leg}
+    payer, chart = paying_in(predictions, lines), predictions.chart
+    if not payer or (payer.payer, payer.side) != (leg.account, leg.side):
+        return False
+    rivals = [at for at in paying if all(at != other.account for other in comparison.legs)]
     if (
-        leg.side != CREDIT
-        or leg.account not in paying
-        or any(predictions.chart.accounts[at].default for at in paying)
+        comparison.analysis.chances[[*rivals, leg.account], leg.side].sum() <= 0.5
+        or predictions.mentions.strength[rivals].max(initial=0) >= _HINTED
+        or any(chart.accounts[at].default for at in rivals)
+        or not predictions.payers_said[leg.account]
     ):
         return False
-    told = max(predictions.mentions.strength[paying].max(), predictions.history.by_payee[paying].max())
-    return bool(told < _HINTED and comparison.analysis.chances[paying, CREDIT].sum() > 0.5)
+    if not payer.habit.votes.any():
+        return leg.side == CREDIT
+    allowed = payer.habit.chances * predictions.payers_said
+    return bool(allowed[leg.account] >= UNUSUAL * allowed.sum())
 
 
 def _is_a_guess(predictions: Predictions, leg: Leg) -> bool:

@@ -98,9 +98,12 @@ def _step(figures: Sequence[Figure], source: Decimal, value: Decimal) -> int | N
 
 
 def _usual_amounts(comparison: Comparison) -> Iterator[Decimal]:
-    """A payee's earlier amounts stand in for those that the words leave out, not for those that they give."""
+    """Earlier amounts and rates stand in for what the words leave out, not for what they give."""
     predictions = comparison.analysis.predictions
     stated = {figure.value for figure in predictions.passage.figures if figure.unit in MONEY}
+    for _, candidate in comparison.analysis.ranked:
+        if candidate.core and candidate.sharing and set(candidate.legs) == set(comparison.legs):
+            yield from (portion.value for portion in candidate.portions)
     for precedent in predictions.history.precedents:
         entry = precedent.entry
         if max(precedent.named, precedent.similarity) < _NAMED or shape_of(entry) != shape_of(

@@ -9,6 +9,7 @@ from beanproof.history.habits import Habits
 from beanproof.history.holdings import Holdings
 from beanproof.history.parties import MOST_ENTRIES, Parties
 from beanproof.history.precedents import Precedents
+from beanproof.history.recent import Recent
 from beanproof.history.rows import RowHistory
 from beanproof.notes import Note
 from beanproof.records import Books, Entry
@@ -25,6 +26,7 @@ class History:
         self.corrections = Corrections(books, self.precedents)
         self._booked: list[Entry] = [] if self.precedents.table else list(books.entries)
         """The entries that are not in the table."""
+        self._in_recent = 0
 
     def add(self, entry: Entry) -> None:
         """Learn from a newly booked entry."""
@@ -44,6 +46,14 @@ class History:
         for entry in self._booked[len(habits.profiles) - len(self.precedents.table) :]:
             habits.add(entry)
         return habits
+
+    @property
+    def recent(self) -> Recent:
+        """The latest booked entries of each account and payee."""
+        for entry in self._booked[self._in_recent :]:
+            self._recent.add(entry)
+        self._in_recent = len(self._booked)
+        return self._recent
 
     def rows(self, topic: Callable[[str], int], recent: int) -> RowHistory:
         """Return the precedents as bank rows. `topic` picks an account for the words of the `recent` ones."""
@@ -68,6 +78,10 @@ class History:
     @cached_property
     def _habits(self) -> Habits:
         return Habits(self.precedents.table, self.precedents.entry_texts)
+
+    @cached_property
+    def _recent(self) -> Recent:
+        return Recent(self.precedents.table)
 
     @cached_property
     def _rows(self) -> RowHistory:

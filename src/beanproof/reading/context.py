@@ -2,9 +2,9 @@
 
 import datetime
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property, lru_cache
-from heapq import merge
 
 from beanproof.findings import Code, Severity
 from beanproof.history.history import History
@@ -16,15 +16,16 @@ from beanproof.reading.narration import word_note
 from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Proposal, Reading
 from beanproof.reading.ranking.analysis import Analysis, analyse
 from beanproof.reading.ranking.candidates import Candidate
+from beanproof.reading.ranking.reasons import reason_for
 from beanproof.reading.roles.accounts import Names
 from beanproof.reading.roles.amending import amended
 from beanproof.reading.roles.rule import Rule
 from beanproof.reading.roles.tagger import tagger_of
 from beanproof.reading.roles.understanding import Understanding, understand
-from beanproof.reading.rules.usual import usual_entries
 from beanproof.reading.tagging.chart import Chart
 from beanproof.reading.tagging.passage import read_passage
 from beanproof.reading.tagging.predictions import Predictions, gather
+from beanproof.reading.tagging.recall import Background, spenders
 from beanproof.reading.weights import load_weights
 from beanproof.records import Books, Entry, Posting, Root
 
@@ -46,8 +47,13 @@ class Context:
 
     @cached_property
     def chart(self) -> Chart:
+        accounts, weights = list(self.books.accounts.values()), load_weights()
         with remembering(self.encoder, self.books):
-            return Chart(list(self.books.accounts.values()), self.encoder, load_weights().kinds)
+            return Chart(accounts, self.encoder, weights.kinds, weights.names, spenders(self.history))
+
+    @cached_property
+    def _background(self) -> Background:
+        return Background(self.chart, self.history)
 
     @cached_property
     def _names(self) -> Names:
@@ -59,6 +65,7 @@ class Context:
             self.history.correct(corrects, entry)
         else:
             self.history.add(entry)
+        vars(self).pop("_background", None)
         self.analyse.cache_clear()
         self.understand.cache_clear()
 
@@ -71,36 +78,37 @@ class Context:
 
     def _analyse(self, text: str, today: datetime.date) -> Analysis:
         passage = read_passage(self.understand(text, today).plain, today, self.books, self.encoder)
-        predictions = gather(passage, self.chart, self.precedents, load_weights())
+        predictions = gather(passage, self._background, load_weights())
         return analyse(predictions, self.books.places.get(self._currency(predictions), 2), load_weights())
 
     def predictions(self, note: Note) -> Predictions:
         return self.analyse(note.text, note.today).predictions
 
     def read_learned(self, note: Note) -> Reading:
-        """Read a note as one event in one currency, by the learned stages and the usual entries."""
+        """Read a note as one event in one currency, by the learned stages."""
         analysis = self.analyse(note.text, note.today)
         predictions, ranked = analysis.predictions, analysis.ranked[: 2 * MOST_PROPOSALS]
         findings = list(doubts.about_dates(predictions.passage))
-        usual = usual_entries(predictions, self.precedents)
-        read = [
-            Proposal(self._entry(note, predictions, candidate), chance, candidate.event)
-            for chance, candidate in ranked
-        ]
-        read = amended(read, self.understand(note.text, note.today), self.chart)
-        if usual and usual[0].confidence >= SURE:
-            return Reading((*usual, *read), tuple(findings))
-        if refusal := doubts.refusal(predictions):
+        # "Rent" would be a vague note, but for the books.
+        is_usual = bool(ranked and ranked[0][1].repeats and ranked[0][0] >= SURE)
+        if not is_usual and (refusal := doubts.refusal(predictions)):
             findings.append(refusal)
             if refusal.severity is Severity.REJECT:
                 return Reading(findings=(refusal,))
-        if not usual and not analysis.amounts:
+        if not ranked and not analysis.amounts:
             return Reading(findings=(_NO_AMOUNT,))
         if ranked:
-            for doubted in (doubts.about_amounts, doubts.about_payer):
+            for doubted in (doubts.about_amounts, doubts.about_payer, doubts.about_source):
                 findings += doubted(predictions, ranked[0][1])
-        proposals = merge(usual, read, key=lambda proposal: -proposal.confidence)
-        return Reading(tuple(proposals), tuple(findings))
+        read = [
+            Proposal(
+                self._entry(note, predictions, each), chance, each.event, reason=reason_for(predictions, each)
+            )
+            for chance, each in ranked
+        ]
+        return Reading(
+            tuple(amended(read, self.understand(note.text, note.today), self.chart)), tuple(findings)
+        )
 
     def kind(self, account: str) -> str:
         """Return the kind of an account; none for one that is not open yet."""
@@ -172,6 +180,11 @@ class Context:
         return next(filter(None, choices), self.books.currency)
 
     def _entry(self, note: Note, predictions: Predictions, candidate: Candidate) -> Entry:
+        if copied := candidate.copied:
+            facts = predictions.passage.facts
+            return replace(
+                copied, date=facts.date, flag="*", tags=facts.tags, links=facts.links, file="", line=0
+            )
         currency, numbers = self._currency(predictions, candidate), candidate.numbers(predictions)
         places = max(self.books.places.get(currency, 2), *(_places(number) for number in numbers.values()))
         postings = [

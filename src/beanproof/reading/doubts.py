@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from beanproof.findings import Code, Finding, Severity
 from beanproof.reading.proposals import Proposal
 from beanproof.reading.ranking.candidates import Candidate
+from beanproof.reading.ranking.filling import USUAL
 from beanproof.reading.ranking.legs import TOLD
+from beanproof.reading.ranking.usual import is_steady, says_no_more
 from beanproof.reading.tagging.catalogue import CREDIT
 from beanproof.reading.tagging.passage import Passage
 from beanproof.reading.tagging.predictions import Predictions
@@ -19,6 +21,9 @@ _REFUSALS = {
     "several": (Code.SEVERAL_EVENTS, "more than one event; give each a note of its own"),
 }
 _DOUBTED, _REFUSED = 0.4, 0.93
+_MAY_HAVE_CHANGED = Code.AMOUNT_FROM_BOOKS.finding(
+    "The amounts are those of the last such entry, and may have changed.", "Check them, or say how much."
+)
 
 
 def refusal(predictions: Predictions) -> Finding | None:
@@ -59,16 +64,15 @@ def about_amounts(predictions: Predictions, best: Candidate) -> Iterator[Finding
 
 def about_payer(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
     """Where people pay in several ways, a note that names none must have a habit or a default to go by."""
-    chart, history = predictions.chart, predictions.history
-    paying = [leg for leg in best.legs if chart.pays[leg.account] > 0.5]
-    if len(paying) != 1 or paying[0].side != CREDIT:
+    chart, paying = predictions.chart, best.paying(predictions)
+    if not paying or paying.side != CREDIT or sum(chart.pays[leg.account] > 0.5 for leg in best.legs) != 1:
         return
-    at = paying[0].account
+    at = paying.payer
     if predictions.payer_evidence[at] >= TOLD or chart.accounts[at].default:
         return
-    others = [other for other in range(len(chart.accounts)) if other != at and chart.pays[other] > 0.5]
-    if history.size:
-        in_doubt = history.usage[others, CREDIT].sum() > 0.15 * history.usage[at, CREDIT]
+    others = [int(other) for other in predictions.payers_said.nonzero()[0] if other != at]
+    if paying.habit.votes.any():
+        in_doubt = paying.habit.chances[others].sum() > paying.chance
     else:
         in_doubt = any(chart.kind_of(other) == "card" for other in others)
     if in_doubt:
@@ -79,11 +83,23 @@ def about_payer(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
         )
 
 
+def about_source(predictions: Predictions, best: Candidate) -> Iterator[Finding]:
+    """Amounts that are adapted from another entry's are estimates, and only a steady one is taken unsaid."""
+    if best.core and best.estimate:
+        yield Code.SPLIT_ESTIMATED.finding(
+            f"The note gives only {predictions.passage.facts.figures[0].value:f}. "
+            f"The rest is estimated from the entry of {best.estimate.entry.date}.",
+            "Check them against the slip, or give each amount.",
+        )
+    if (usual := best.repeats) and not (says_no_more(predictions, usual) and is_steady(predictions, usual)):
+        yield _MAY_HAVE_CHANGED
+
+
 def about_rivals(proposals: Sequence[Proposal]) -> Finding:
     """Say what sets the runner-up apart from a best entry that is not sure enough."""
     best, *others = proposals
-    if best.event == "usual entry":
-        return Code.UNSURE.finding("The amounts are those of the last such entry, and may have changed.")
+    if best.event == USUAL:
+        return _MAY_HAVE_CHANGED
     if not others or others[0].confidence < 0.03:
         return Code.UNSURE.finding("No entry fits the note well; an account for it may be missing.")
     own, rival = ({posting.account for posting in p.entry.postings} for p in (best, others[0]))

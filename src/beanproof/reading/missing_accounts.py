@@ -12,6 +12,7 @@ from beanproof.models.encoder import Encoder
 from beanproof.notes import Note
 from beanproof.reading.context import Context
 from beanproof.reading.proposals import SURE, Proposal, Reading
+from beanproof.reading.ranking.filling import USUAL
 from beanproof.reading.tagging.topics import Topics
 from beanproof.records import Account, Root
 from beanproof.text.words import stem, words
@@ -69,7 +70,7 @@ def with_new_account(context: Context, note: Note, reading: Reading) -> Reading:
     best, predictions = reading.proposals[0], context.predictions(note)
     postings = best.entry.postings
     categories = [leg for leg in postings if context.is_category(leg.account)]
-    if len(postings) != 2 or len(categories) != 1 or best.event == "usual entry":
+    if len(postings) != 2 or len(categories) != 1 or best.event == USUAL:
         return reading
     root = context.books.accounts[categories[0].account].root
     rows = [context.chart.index[name] for name in context.open_on(best.entry.date, root)]

@@ -1,5 +1,6 @@
 """What a proposer answers: the likeliest entries for a note."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,21 @@ from beanproof.records import Entry
 SURE = 0.9
 """The confidence from which the reader's entry may be written unseen."""
 MOST_PROPOSALS = 4
+_COUNTED = 15
+
+
+def as_before(account: str, agreeing: Sequence[bool], whose: str) -> str:
+    """Word a habit from whether each earlier entry, newest first, had an account; nothing if there is none.
+
+    "Liabilities:Visa, as for 14 of your last 15 entries with Safeway."
+    """
+    latest = list(agreeing[:_COUNTED])
+    run = [*latest, False].index(False)
+    if run and (run == len(latest) or 3 * sum(latest) < 2 * len(latest)):
+        return f"{account}, as for your last {f'{run} entries' if run > 1 else 'entry'} {whose}."
+    if 2 * sum(latest) > len(latest):
+        return f"{account}, as for {sum(latest)} of your last {len(latest)} entries {whose}."
+    return ""
 
 
 class Restated(NamedTuple):
@@ -33,6 +49,8 @@ class Proposal:
     """Accounts that the ledger lacks, and that only a person may open."""
     restated: tuple[Restated, ...] = ()
     """One for each entry, where a rule has worked them out."""
+    reason: str = ""
+    """Which earlier entries supply what the note leaves out."""
 
     @property
     def entries(self) -> tuple[Entry, ...]:

@@ -13,11 +13,11 @@ from beanproof.reading import doubts
 from beanproof.reading.context import Context
 from beanproof.reading.missing_accounts import about_absent, with_new_account
 from beanproof.reading.name_vectors import remembering
+from beanproof.reading.owed import read_owed
 from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Reading
 from beanproof.reading.roles.rule import refusal
 from beanproof.reading.rules.languages import read_other_language
 from beanproof.reading.rules.several import read_several
-from beanproof.reading.rules.splits import read_split
 from beanproof.reading.trades.exchange import read_exchange
 from beanproof.reading.trades.reader import read_trade
 from beanproof.records import Books, Entry
@@ -31,7 +31,6 @@ _NO_ENTRY = Code.NO_ENTRY.finding(
 )
 _WAYS: tuple[Callable[[Context, Note], Reading | None], ...] = (
     read_exchange,
-    read_split,
     read_other_language,
 )
 """Each answers for the notes of its own kind. The learned stages read the rest."""
@@ -66,6 +65,8 @@ class Reader(Context):
             return Reading(findings=(refused,))
         else:
             reading = self.worked_out(note, ledger) or self._read_plain(note)
+            if ledger and not any(proposal.confidence >= SURE for proposal in reading.proposals):
+                reading = read_owed(self, note, ledger) or reading
         proposals, findings = reading.proposals, list(reading.findings)
         if reading.is_refused:
             return Reading(findings=reading.findings)

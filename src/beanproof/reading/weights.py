@@ -23,6 +23,10 @@ class Weights:
     priors: Priors
     kinds: Network
     """An account's name: its kind, and whether it is the sort that usually pays."""
+    names: Network
+    """An account's name: a vector for what belongs in it."""
+    things: Network
+    """A whole note: a vector for what it is about, to be matched with those of the names."""
     notes: Network
     """A whole note: its moves, its event, its accounts' words and its pattern."""
     refusals: Network

@@ -42,3 +42,8 @@ def terms(text: str) -> tuple[str, ...]:
 def telling(found: tuple[str, ...]) -> tuple[str, ...]:
     """Drop bank noise, legal forms and small words, unless there is nothing else."""
     return found if _FAINT.isdisjoint(found) else tuple(filterfalse(_FAINT.__contains__, found)) or found
+
+
+def is_faint(found: tuple[str, ...]) -> bool:
+    """Whether terms are nothing but bank noise, legal forms and small words."""
+    return _FAINT.issuperset(found)

@@ -107,6 +107,8 @@ class Screen:
             self.say()
         for effect in verdict.effects:
             self.say(effect)
+        if verdict.draft.reason:
+            self.say(verdict.draft.reason, "dim")
         self.findings(verdict.findings)
 
     def problems(self, problems: Sequence[Finding]) -> None:

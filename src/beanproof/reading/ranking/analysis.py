@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from beanproof.reading.ranking.allocation import likely_amounts
 from beanproof.reading.ranking.candidates import Candidate, assemble, rank
+from beanproof.reading.ranking.filling import with_precedents
 from beanproof.reading.ranking.formulas import Amount
 from beanproof.reading.ranking.legs import weigh_legs
 from beanproof.reading.ranking.shapes import likeliest_shapes
@@ -26,4 +27,5 @@ def analyse(predictions: Predictions, places: int, weights: Weights) -> Analysis
     chances = weigh_legs(predictions, weights.legs)
     amounts = likely_amounts(predictions, places)
     candidates = assemble(predictions, likeliest_shapes(predictions, chances), amounts, weights.portions)
+    candidates = with_precedents(predictions, chances, candidates, places)
     return Analysis(predictions, chances, amounts, rank(predictions, candidates, weights.ranker))

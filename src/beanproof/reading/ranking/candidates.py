@@ -8,20 +8,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.history.precedents import shape_of
+from beanproof.history.precedents import Precedent, shape_of
 from beanproof.reading.ranking.allocation import portion_table
 from beanproof.reading.ranking.forest import Forest, Table
 from beanproof.reading.ranking.formulas import STATED, Amount
 from beanproof.reading.ranking.legs import Leg
+from beanproof.reading.ranking.payers import Paying, payer_features, paying_in
 from beanproof.reading.ranking.shapes import Shape
+from beanproof.reading.ranking.shares import Sharing
+from beanproof.reading.ranking.splits import Estimate
+from beanproof.reading.ranking.usual import is_steady, says_no_more
 from beanproof.reading.tagging.catalogue import SIGNS
 from beanproof.reading.tagging.network import Floats
 from beanproof.reading.tagging.predictions import FigureAnswers, NoteAnswers, Predictions
 from beanproof.reading.tagging.quantities import misfits
+from beanproof.records import Entry
 from beanproof.text.figure import Unit
 
 _AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 2, 6: 2, 7: 1, 8: 1}
-_MOST_CANDIDATES = 20
+_MOST_CANDIDATES = 16
+_HOPELESS = 9
+"""A candidate this far behind the best, in log-odds, is dropped."""
 
 
 class Portion(NamedTuple):
@@ -40,6 +47,14 @@ class Candidate(NamedTuple):
     harmony: float
     promise: float
     """The log-odds of the parts, added up, before the ranker has seen the whole."""
+    core: "Candidate | None" = None
+    """For an entry that the books fill out, the two legs that the note speaks of."""
+    repeats: Precedent | None = None
+    """The usual entry that this is a copy of. It may have further postings in other currencies."""
+    sharing: Sharing | None = None
+    """The share that the books have for such an entry. It is taken out only where there is a `core`."""
+    estimate: Estimate | None = None
+    """The habitual split that the books have for such an entry; likewise followed only with a `core`."""
 
     @property
     def legs(self) -> tuple[Leg, ...]:
@@ -49,10 +64,21 @@ class Candidate(NamedTuple):
     def event(self) -> str:
         return self.shape.event
 
+    @property
+    def copied(self) -> Entry | None:
+        """The booked entry whose words and postings it takes, with any new amounts put in."""
+        source = self.repeats or (self.estimate if self.core else None)
+        return source.entry if source else None
+
     def numbers(self, predictions: Predictions) -> dict[str, Decimal]:
         """Each account's signed amount."""
         pairs = zip(self.legs, self.portions, strict=True)
         return {predictions.chart.accounts[leg.account].name: SIGNS[leg.side] * p.value for leg, p in pairs}
+
+    def paying(self, predictions: Predictions) -> Paying | None:
+        """The account that pays or is paid, with its habit."""
+        pairs = zip(self.legs, self.portions, strict=True)
+        return paying_in(predictions, {(leg.account, leg.side): portion.value for leg, portion in pairs})
 
     def figures_used(self, predictions: Predictions) -> set[int]:
         """The figures that the entry draws on or repeats, such as a stated total."""
@@ -121,7 +147,8 @@ def assemble(
             harmony = predictions.priors.harmony(moves, [portion.value for portion in portions])
             found.append(Candidate(shape, portions, harmony, shape.odds + 0.7 * score + 0.7 * harmony))
         candidates += sorted(found, key=lambda candidate: -candidate.promise)[:3]
-    return sorted(candidates, key=lambda candidate: -candidate.promise)[:_MOST_CANDIDATES]
+    best = sorted(candidates, key=lambda candidate: -candidate.promise)[:_MOST_CANDIDATES]
+    return [each for at, each in enumerate(best) if at < 4 or each.promise > best[0].promise - _HOPELESS]
 
 
 def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidate) -> dict[str, float]:
@@ -139,7 +166,7 @@ def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidat
     stated = [figure.value for figure in figures if figure.unit in (Unit.MONEY, Unit.NUMBER) and figure.value]
     things, each = predictions.tallies
     traced = [portion.amount for portion in candidate.portions if portion.amount]
-    as_money, as_total, _ = zip(*(misfits(amount, things, each) for amount in traced), strict=True)
+    as_money, as_total, _ = zip((0, 0, 0), *(misfits(amount, things, each) for amount in traced), strict=True)
     told = predictions.payer_evidence
     sizes = predictions.note[NoteAnswers.sizes]
     absent = [leg.account for leg in left_out if all(leg.account != kept.account for kept in candidate.legs)]
@@ -191,7 +218,7 @@ def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidat
         "figures left out": len(unused),
         "money left out": sum(figures[at].unit is Unit.MONEY for at in unused),
         "shares left out": sum(figures[at].unit in (Unit.PERCENT, Unit.FRACTION) for at in unused),
-        "weakest figure used+": min(matters[at] for at in used),
+        "weakest figure used+": min((matters[at] for at in used), default=1),
         "total stated+": max(
             (p for p, f in zip(totals, figures, strict=True) if f.value == total), default=0
         ),
@@ -200,12 +227,88 @@ def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidat
         ),
         "payee's habit+": max((precedent.named * precedent.share for precedent in same), default=0),
         "like a precedent+": max((precedent.similarity for precedent in same), default=0),
+        **payer_features(predictions, candidate.paying(predictions)),
+        **_choice_features(predictions, legs, candidate),
+    }
+
+
+def _choice_features(predictions: Predictions, legs: Sequence[Leg], candidate: Candidate) -> dict[str, float]:
+    """How the least likely account other than cash and cards was chosen, and how clear the payers are."""
+    chart, history, mentions = predictions.chart, predictions.history, predictions.mentions
+
+    def share(leg: Leg) -> float:
+        pays = chart.pays[leg.account] > 0.5
+        rivals = (o for o in legs if o.side == leg.side and (chart.pays[o.account] > 0.5) == pays)
+        return leg.chance / (leg.chance + 1e-6 + sum(o.chance for o in rivals if o not in candidate.legs))
+
+    purses = [leg for leg in candidate.legs if chart.pays[leg.account] > 0.5]
+    subject = min([leg for leg in candidate.legs if leg not in purses] or purses, key=lambda leg: leg.chance)
+    at, cell = subject.account, (subject.account, subject.side)
+    kin = (chart.roots == chart.roots[at]) & (np.arange(len(chart.roots)) != at)
+    hints = {
+        "suits the note": predictions.suits,
+        "is named": mentions.leaf_cover,
+        "has the topic": mentions.topic,
+        "had the topic": history.by_topic,
+        "had the payee": history.by_payee.max(axis=1),
+        "had the words": history.by_words.max(axis=1),
+    }
+    return {
+        "subject's chance+": subject.chance,
+        "subject's share+": share(subject),
+        "payer's chance+": min((leg.chance for leg in purses), default=1),
+        "payer's share+": min(map(share, purses), default=1),
+        "all shares+": math.prod(map(share, candidate.legs)),
+        "subject's evidence+": max(hint[at] - hint[kin].max(initial=0) for hint in hints.values()),
+        "hints for the subject+": sum(
+            hint[at] > max(hint[kin].max(initial=0), 0.3) for hint in hints.values()
+        ),
+        "hints for a rival-": sum(hint[kin].max(initial=0) > max(hint[at], 0.3) for hint in hints.values()),
+        "subject's root": chart.roots[at],
+        "subject had the amount+": min(history.same_amount[cell], 3),
+        "subject had a near amount+": history.near_amount[cell],
+        **{f"subject {name}+": hint[at] for name, hint in hints.items()},
+        **{f"a rival {name}-": hint[kin].max(initial=0) for name, hint in hints.items()},
+    }
+
+
+def _source_features(predictions: Predictions, candidate: Candidate) -> dict[str, float]:
+    """How well the books bear out what a candidate takes from them, or leaves."""
+    usual, sharing, core = candidate.repeats, candidate.sharing, candidate.core
+    taken = 1 if core else -1
+    on_top = bool(core and max(p.value for p in candidate.portions) > core.portions[0].value)
+    payee, account, root = sharing.kept if sharing else (0, 0, 0)
+    return {
+        "is a usual entry": bool(usual),
+        "repeats+": min(usual.repeats, 6) if usual else 0,
+        "amounts have varied-": len(set(usual.amounts[:6])) / len(usual.amounts[:6]) if usual else 0,
+        "usual entry's share+": usual.share if usual else 0,
+        "usual entry's age-": min(usual.age_days, 500) if usual else 0,
+        "says no more+": (1 if says_no_more(predictions, usual) else -1) if usual else 0,
+        "is plainly usual+": bool(
+            usual and says_no_more(predictions, usual) and is_steady(predictions, usual)
+        ),
+        "follows a split": (2 if candidate.estimate.is_expected else 1) * taken if candidate.estimate else 0,
+        "takes a share": taken * bool(sharing),
+        "shared as the payee's+": taken * payee,
+        "shared as the account's+": taken * account,
+        "shared as the root's+": taken * root,
+        "shared as the nearest+": taken * (payee or account or root),
+        "share is named+": taken * (sharing.is_named and not sharing.is_denied) if sharing else 0,
+        "share is denied-": taken * sharing.is_denied if sharing else 0,
+        "share is added as said+": (1 if on_top == sharing.is_added else -1) if sharing and core else 0,
     }
 
 
 def candidate_table(predictions: Predictions, candidates: Sequence[Candidate]) -> Table:
-    legs = _legs_of(candidate.shape for candidate in candidates)
-    rows = [_describe(predictions, legs, candidate) for candidate in candidates]
+    """Return a row for each candidate. A copy of a booked entry is judged by its core and its source."""
+    cores: dict[object, Candidate] = {}
+    keys = []
+    for core in (each.core if each.core and each.copied else each for each in candidates):
+        keys.append((core.legs, tuple(portion.value for portion in core.portions)))
+        cores.setdefault(keys[-1], core)
+    legs = _legs_of(core.shape for core in cores.values())
+    rows = [_describe(predictions, legs, core) for core in cores.values()]
     columns: dict[str, Floats] = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
     for name in ("promise", "all legs", "all amounts", "event", "pattern", "shape"):
         scores = columns[f"{name}+"]
@@ -213,16 +316,26 @@ def candidate_table(predictions: Predictions, candidates: Sequence[Candidate]) -
         columns[f"{name}, lead+"] = scores - np.where(scores >= ordered[-1], ordered[-2], ordered[-1])
     weights = np.exp(columns["promise+"] - columns["promise+"].max())
     left_out = columns["best figure left out-"]
+    columns["share of the promise+"] = weights / weights.sum()
+    columns["leaves out more than it must-"] = left_out - left_out.min()
+    places = list(map(list(cores).index, keys))
+    sources = [_source_features(predictions, candidate) for candidate in candidates]
+    by_account, by_manner = predictions.history.habits.steadiness
     return Table.of(
         {
-            **columns,
-            "share of the promise+": weights / weights.sum(),
-            "leaves out more than it must-": left_out - left_out.min(),
+            **{name: column[places] for name, column in columns.items()},
+            **{name: [source[name] for source in sources] for name in sources[0]},
+            "usual entries": sum(bool(candidate.repeats) for candidate in candidates),
+            "steady by account": by_account,
+            "steady by manner": by_manner,
+            "history": min(predictions.history.size, 30),
+            "payers that the words allow": min(predictions.payers_said.sum(), 4),
             "no event at all-": predictions.objections[-1],
             "likeliest objection-": predictions.objections[:-1].max(),
             "clearest pattern": predictions.patterns.max(),
             "clearest event": predictions.note[NoteAnswers.events].max(),
             "payee known": predictions.history.by_payee.max(),
+            "payee named": max((each.named for each in predictions.history.precedents), default=0),
             "figures": len(predictions.passage.figures),
             "words": len(predictions.passage.stems),
         }
@@ -237,4 +350,10 @@ def rank(
         return []
     chances = forest.predict(candidate_table(predictions, candidates).values)
     chances /= max(chances.sum(), 1)
-    return sorted(zip(chances.tolist(), candidates, strict=True), key=lambda pair: -pair[0])
+    order = np.argsort(-chances, kind="stable")
+    ranked = [candidates[at] for at in order]
+    # Where the books split such entries as a rule, the split leads. Its parts are seldom right to the cent.
+    if ranked[0].estimate:
+        splits = [each for each in ranked if each.core and each.estimate and each.estimate.is_expected]
+        ranked = [*splits[:1], *(each for each in ranked if each not in splits[:1])]
+    return list(zip(chances[order].tolist(), ranked, strict=True))

@@ -16,6 +16,8 @@ from beanproof.text.figure import A_YEAR
 
 TOLD = 0.3
 """The `payer_evidence` from which an account is more than a guess."""
+_MANY = 10
+"""More rivals than this say nothing, so that unrelated accounts don't weaken an answer."""
 
 
 def _calls() -> Floats:
@@ -84,6 +86,7 @@ def leg_table(predictions: Predictions) -> Table:
     rivals = np.where(paying > 0.5, -1, chart.kind)
     default = np.array([account.default for account in chart.accounts], float)
     nearest = mentions.alike.max(axis=1)
+    said = predictions.usual_payers * predictions.payers_said[:, None]
     within_kind: dict[str, Floats] = {
         "leaf named": mentions.leaf_cover,
         "path named": mentions.path_cover,
@@ -94,12 +97,18 @@ def leg_table(predictions: Predictions) -> Table:
         "like a word": nearest,
         "usually pays": chart.usual,
         "default": default,
+        "suits the note": predictions.suits,
+        "topic of its entries": history.by_topic,
+        "way of paying agrees": predictions.way_agrees,
     }
     by_side: dict[str, Floats] = {
         "mention's side": predictions.sides,
         "payee's habit": history.by_payee,
         "like a precedent": history.by_words,
         "usage": history.usage,
+        "usual payer": predictions.usual_payers,
+        "usual among those said": said / (said.sum(axis=0) + 0.01),
+        "same amount": history.same_amount.clip(max=3),
         "kind expected": expected,
         "pattern calls for it": chart.kinds
         @ (predictions.patterns @ predictions.priors.has_move).reshape(-1, 2),
@@ -113,7 +122,7 @@ def leg_table(predictions: Predictions) -> Table:
     columns: dict[str, ArrayLike] = {}
     for at, name in enumerate(names):
         columns |= {f"{name}+": scores[:, at], f"{name}, lead+": leads[:, at]}
-        if name in ("mention's side", "leaf named", "topic", "payee's habit"):
+        if name in ("mention's side", "leaf named", "topic", "payee's habit", "suits the note"):
             columns[f"{name}, best rival"] = scores[:, at] - leads[:, at]
         if name in (
             "like the note",
@@ -122,12 +131,13 @@ def leg_table(predictions: Predictions) -> Table:
             "its words expected",
             "topic",
             "leaf named",
+            "suits the note",
         ):
             columns[f"{name}, lead in root+"] = leads_in_root[:, at]
     for name, purse in zip(PURSES, chart.purses.T * (paying > 0.5), strict=True):
         columns |= {
             f"{name} purse": purse[:, None],
-            f"other {name} purses": (purse.sum() - purse)[:, None] * (rivals[:, None] < 0),
+            f"other {name} purses": (purse.sum() - purse).clip(max=2)[:, None] * (rivals[:, None] < 0),
         }
     leading = {at: lead_in(predictions.passage, mentions, at) for at in mentioned(mentions)}
     for name, words in PREPOSITIONS.items():
@@ -162,7 +172,15 @@ def leg_table(predictions: Predictions) -> Table:
             "paying expected": predictions.moves[PAYING].sum(axis=0),
             "best expected on the side": expected.max(axis=0),
             "claim on its word+": _share_of_place(predictions)[:, None],
-            "rivals": (rivals[:, None] == rivals).sum(axis=1, keepdims=True),
+            "rivals": (rivals[:, None] == rivals).sum(axis=1, keepdims=True).clip(max=_MANY),
+            "match+": (predictions.match - predictions.match[chart.pays <= 0.5].max(initial=0))[:, None],
+            "is a usual share+": history.background.shares,
+            "payee named": max((each.named for each in history.precedents), default=0),
+            "near amount+": history.near_amount,
+            "uses": history.background.uses.sum(axis=1, keepdims=True).clip(max=5),
+            "may pay by the words+": predictions.payers_said[:, None],
+            "payers that the words allow": min(predictions.payers_said.sum(), 4),
+            "best named payer": (mentions.strength * (paying > 0.5)).max(),
             "two postings expected": predictions.note[NoteAnswers.sizes][0],
             "figures": len(predictions.passage.figures),
             "words": len(predictions.passage.stems),

@@ -67,4 +67,7 @@ def _amend(proposal: Proposal, understood: Understanding, chart: Chart) -> Propo
         category, paying = (replace(leg, number=-leg.number) for leg in (category, paying))
         chance *= opposite
     postings = tuple(sorted((category, paying), key=lambda leg: leg.number < 0))
-    return replace(proposal, entry=replace(proposal.entry, postings=postings), confidence=chance)
+    reason = proposal.reason if paying.account == legs[1].account else ""
+    return replace(
+        proposal, entry=replace(proposal.entry, postings=postings), confidence=chance, reason=reason
+    )

@@ -17,7 +17,7 @@ from beanproof.history.rows import Booking, Columns, RowHistory, log_size
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow
 from beanproof.reading.rows.names import ChartNames
-from beanproof.text.terms import telling, terms
+from beanproof.text.terms import is_faint, telling, terms
 
 CANDIDATES = 16
 
@@ -100,7 +100,8 @@ class Witness:
             *_steadiness(past, agrees, row),
             min(len(found), 8) / 8,
             float(asked.max(initial=0)),
-            float(np.mean([not uses for uses in history.uses] or [True])),
+            # "Check 1042" names nobody, so its likeness to "Check 1043" says little.
+            float(is_faint(found)),
         ]
         features = np.hstack([each.T, np.tile(whole, (len(kept), 1))]).astype(np.float32)
         return Evidence([history.bookings[number] for number in kept], features, past, likeness)
@@ -210,7 +211,7 @@ class Witness:
                 self._names.roots.reshape(count, 5).T * (sign > 0),
                 self._names.roots.reshape(count, 5).T * (sign < 0),
                 unused,
-                np.log1p([spare, founded]) / 3 * unused,
+                np.log1p([spare.clip(max=50), founded]) / 3 * unused,
                 np.bincount(families, claims)[families] * unused / spare.clip(min=1) ** 0.5,
                 (rivals - rivals.max(axis=1, keepdims=True, initial=0)) * unused,
                 named[:5] * unused,

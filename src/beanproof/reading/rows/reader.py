@@ -9,17 +9,19 @@ import numpy as np
 from beanproof.history.history import History
 from beanproof.history.movements import is_transfer
 from beanproof.history.payees import Party, is_namesake, party
-from beanproof.history.rows import Booking, facing
+from beanproof.history.rows import Booking, facing, log_size
 from beanproof.models.encoder import Encoder
 from beanproof.notes import BankRow, Note
 from beanproof.reading.narration import word_row
-from beanproof.reading.proposals import MOST_PROPOSALS, Proposal
+from beanproof.reading.proposals import MOST_PROPOSALS, Proposal, as_before
 from beanproof.reading.rows.evidence import Evidence, Witness
 from beanproof.reading.rows.ranker import RowRanker
 from beanproof.records import Books, Entry, Posting
+from beanproof.text.terms import is_faint, terms
 
 _WEIGHED = 5
 _MODELS = 60
+_ALIKE, _RUN = 0.5, 3
 # The chance that a split's amounts are right where they had to be scaled to a new total, or where
 # entries like this one had a cost or a price, which a bank row can't supply.
 _GUESSED = 0.3
@@ -40,6 +42,8 @@ class RowReader:
             return []
         evidence = self._witness.evidence(note.text, row)
         chances = self._ranker.weigh(evidence.features)
+        if is_faint(terms(note.text)) and evidence.likeness.any() and not _has_run(row, evidence):
+            chances /= 2
         options = []
         for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
             booking = evidence.bookings[at]
@@ -50,12 +54,22 @@ class RowReader:
                 chances[at] /= 2
             others, sureness = _amounts(booking, row, models, self._books)
             if others:
-                options.append((float(chances[at]) * sureness, others, _payee(note.text, models)))
+                options.append((float(chances[at]) * sureness, others, _payee(note.text, models), booking))
         options.sort(key=lambda option: -option[0])
         return [
-            Proposal(self._entry(note.text, row, others, payee), chance)
-            for chance, others, payee in options[:MOST_PROPOSALS]
+            Proposal(
+                self._entry(note.text, row, others, payee),
+                chance,
+                reason=self._reason(booking, row, evidence),
+            )
+            for chance, others, payee, booking in options[:MOST_PROPOSALS]
         ]
+
+    def _reason(self, booking: Booking, row: BankRow, evidence: Evidence) -> str:
+        past, least = evidence.past, max(_ALIKE, 0.7 * evidence.likeness.max(initial=0))
+        alike = past.booking[(evidence.likeness >= least) & ((past.sign < 0) == (row.amount < 0))]
+        agreeing = (alike == self._witness.history.numbers[booking]).tolist()
+        return as_before(" and ".join(booking), agreeing, "with such words")
 
     def _models(self, booking: Booking, row: BankRow, evidence: Evidence) -> list[tuple[Entry, str]]:
         """Return the likest past entries with a booking, latest first, each with its own bank account."""
@@ -78,6 +92,12 @@ def _payee(text: str, models: list[tuple[Entry, str]]) -> str:
     """Return the payee that the books gave this bank's text before, as Verizon for VZW WEBPAY."""
     marks = ((entry.payee, leg.mark) for entry, _ in models[:1] for leg in entry.postings)
     return next((payee for payee, mark in marks if mark and party(text, mark.text) is Party.SAME), "")
+
+
+def _has_run(row: BankRow, evidence: Evidence) -> bool:
+    """Whether rows with such words have had this amount, or are many. "Check 1042" alone says nothing."""
+    alike = evidence.likeness >= _ALIKE
+    return bool(alike.sum() >= _RUN or (evidence.past.amount[alike] == log_size(float(row.amount))).any())
 
 
 def _rests_on_namesake(text: str, row: BankRow, models: list[tuple[Entry, str]], books: Books) -> bool:

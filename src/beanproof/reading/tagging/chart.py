@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +15,15 @@ from beanproof.models.encoder import Encoder
 from beanproof.reading.tagging.catalogue import KINDS, PAYING, ROOTS
 from beanproof.reading.tagging.network import Features, Floats, Network
 from beanproof.reading.tagging.passage import Passage
-from beanproof.reading.tagging.senses import purse, term
+from beanproof.reading.tagging.senses import MEANS, PURSES, purse, term
 from beanproof.reading.tagging.topics import Topics
-from beanproof.records import Account
+from beanproof.records import Account, Root
 from beanproof.text.words import stem, words
 
 _FILLERS = frozenset({"and", "of", "on", "for", "in", "to", "the", "or", "from", "at", "s"})
 _SHARED_PREFIX = 5
+_THING = 0.4
+_OWED = [KINDS.index(kind) for kind in ("payable", "borrowed", "lent", "prepaid", "accrued", "supplies")]
 _DIGITS = re.compile(r"\d+")
 
 
@@ -35,6 +37,11 @@ def _spoken(account: Account) -> str:
     return ", ".join(" ".join(word for word in words(part) if not word.isdigit()) for part in parts)
 
 
+def name_vectors(accounts: Sequence[Account], encoder: Encoder) -> Floats:
+    """Return the encoder's vector for each account's name."""
+    return encoder.embed([_spoken(account) for account in accounts])
+
+
 def _likely(chances: Floats) -> list[tuple[int, float]]:
     """The kinds worth considering for one account, with their shares."""
     kept = [int(kind) for kind in np.argsort(-chances)[:2] if chances[kind] >= 0.2 * chances.max()]
@@ -44,7 +51,7 @@ def _likely(chances: Floats) -> list[tuple[int, float]]:
 def name_features(accounts: Sequence[Account], encoder: Encoder) -> list[Features]:
     """What the names tell about the kinds of the accounts."""
     found = []
-    for account, vector in zip(accounts, encoder.embed([_spoken(a) for a in accounts]), strict=True):
+    for account, vector in zip(accounts, name_vectors(accounts, encoder), strict=True):
         _, *parents, leaf = account.name.split(":")
         path, last = name_stems(" ".join([*parents, leaf])), name_stems(leaf)
         features = ["", *path, *(f"leaf {word}" for word in last), *(word[:4] + "~" for word in path)]
@@ -90,19 +97,38 @@ class Mentions(NamedTuple):
 class Chart:
     """The accounts in a fixed order, with the words and vectors of their names."""
 
-    def __init__(self, accounts: Sequence[Account], encoder: Encoder, kinds: Network) -> None:
+    def __init__(
+        self,
+        accounts: Sequence[Account],
+        encoder: Encoder,
+        kinds: Network,
+        names: Network,
+        spenders: Collection[str] = (),
+    ) -> None:
+        """`spenders` are the accounts that have paid at many shops, whatever their names suggest."""
         self.accounts = tuple(accounts)
         self.index = {account.name: at for at, account in enumerate(accounts)}
         self.roots = np.array([ROOTS.index(account.root) for account in accounts])
-        self.vectors = encoder.embed([_spoken(account) for account in accounts])
-        guesses = kinds.predict(name_features(accounts, encoder))
+        self.vectors = name_vectors(accounts, encoder)
+        features = name_features(accounts, encoder)
+        self.meanings = names.outputs(features)
+        guesses = kinds.predict(features)
         self.kinds: Floats = guesses[:, :-1] / guesses[:, :-1].sum(axis=1, keepdims=True)
+        for at in (self.index[name] for name in spenders):
+            if self.kinds[at, _OWED].sum() < 0.5:
+                self.kinds[at] *= 0.2
+                self.kinds[at, KINDS.index("cash" if accounts[at].root is Root.ASSETS else "card")] += 0.8
         self.kind = self.kinds.argmax(axis=1)
         self.likely_kinds = [_likely(row) for row in self.kinds]
         self.pays: Floats = self.kinds[:, PAYING].sum(axis=1)
         self.usual: Floats = guesses[:, -1]
         self.purses = np.array([purse(account.name) for account in accounts], np.float32)
+        self.means = self._means()
+        """Whether each account (rows) is one for each of `MEANS`."""
+        self.families = np.unique([a.name.rpartition(":")[0] for a in accounts], return_inverse=True)[1]
+        """A number for each account, shared by those with the same parent."""
         self._topics = Topics(accounts, encoder)
+        self.billed = self._topics.billed
         self._index_words()
 
     def kind_of(self, at: int) -> str:
@@ -112,6 +138,15 @@ class Chart:
     def affinity(self, text: str) -> Floats:
         """Return how well the things in a text belong in each account."""
         return self._topics.affinity(text)
+
+    def _means(self) -> Floats:
+        named = dict(zip(PURSES, self.purses.T > 0, strict=True))
+        credit, money = self.kind == KINDS.index("card"), self.kind == KINDS.index("cash")
+        everyday = named["everyday"] | named["bank"]
+        cash = money & (named["pocket"] | named["cash"] & ~everyday & ~named["stored"])
+        bank = money & ~cash & ~named["savings"] & ~named["stored"]
+        fits = {"cash": cash, "credit": credit, "card": credit | bank, "bank": bank}
+        return np.array([fits[name] for name in MEANS], np.float32).T
 
     def _index_words(self) -> None:
         paths = [name_stems(account.name.partition(":")[2]) for account in self.accounts]
@@ -173,10 +208,14 @@ class Chart:
 
         spelled = np.maximum(best_name(self._leaf @ matches), self._path @ matches)
         together = np.maximum(best_name(self._leaf @ nearby), self._path @ nearby) * (spelled > 0)
-        topical = np.zeros_like(spelled)
+        topical, pays = np.zeros_like(spelled), self.pays > 0.5
         for start, end, affinity in self._topics.mentions(passage.text):
             span = slice(passage.word_at(start), passage.word_at(end - 1) + 1)
             topical[:, span] = np.maximum(topical[:, span], affinity[:, None])
+        # With a card called Ink or Holiday, the word is no thing that was bought, if another word is one.
+        of_payer = (spelled[pays].max(axis=0, initial=0) > 0) & (spelled[~pays].max(axis=0, initial=0) == 0)
+        if topical[~pays][:, ~of_payer].max(initial=0) >= _THING:
+            topical[np.ix_(~pays, of_payer)] *= 0.3
         alike = self.vectors @ passage.vectors.T
         return Mentions(
             spelled=spelled,
@@ -186,7 +225,7 @@ class Chart:
             path_cover=self._path @ found,
             rarity=(self._path > 0) @ (found * self._rarity),
             phrase=together.max(axis=1),
-            topic=self._topics.affinity(passage.text),
+            topic=topical.max(axis=1),
             likeness=self.vectors @ passage.meaning,
             place=(together + 0.3 * spelled + 0.7 * topical + 0.3 * alike).argmax(axis=1),
         )

@@ -15,7 +15,9 @@ from beanproof.text.figure import Unit
 MENTIONED = 0.45
 """The strength from which an account counts as mentioned."""
 _ARTICLES = frozenset({"the", "my", "our", "a", "an", "its", "his", "her", "their"})
+_SMALL = _ARTICLES | LISTS["skeleton"]
 _GAIN = 1.5
+_LIKENESS = 7.0
 
 
 def mentioned(mentions: Mentions) -> list[int]:
@@ -76,6 +78,20 @@ def note_features(passage: Passage, chart: Chart, mentions: Mentions) -> Feature
             features += [f"{sense} with {kind}" for sense in (*focused[:3], trend)]
     alike = (chart.kinds * mentions.likeness[:, None]).max(axis=0)
     return Features.of(features, passage.meaning * _GAIN, passage.mean(focus) * _GAIN, named * 2, alike * 3)
+
+
+def thing_features(passage: Passage) -> Features:
+    """What a note is about, with its amounts and small words left out."""
+    kept = np.array([stem.isalpha() and stem not in _SMALL for stem in passage.stems])
+    stems = list(itertools.compress(passage.stems, kept))
+    features = [*stems, *(f"{stem[:4]}~" for stem in stems), *map(" ".join, itertools.pairwise(stems))]
+    return Features.of(features, (passage.mean(kept) + passage.meaning) * _GAIN / 2)
+
+
+def match_scores(things: Floats, vectors: Floats, meanings: Floats, names: Floats) -> Floats:
+    """Score notes (rows) against accounts: the encoder's likeness, and what training has added to it."""
+    scores: Floats = things @ meanings.T + _LIKENESS * vectors @ names.T
+    return scores
 
 
 def mention_features(passage: Passage, chart: Chart, mentions: Mentions, account: int) -> Features:

@@ -65,6 +65,10 @@ class Network:
 
     def predict(self, inputs: Sequence[Features]) -> Floats:
         """Return the chance of a yes for each input and question."""
+        return as_chances(self.outputs(inputs), int(self.choices))
+
+    def outputs(self, inputs: Sequence[Features]) -> Floats:
+        """Return the last layer's sums for each input."""
         if not inputs:
             return np.zeros((0, len(self.output_bias)))
         hidden = np.stack([features.vector for features in inputs]) @ self.vector_weights + self.hidden_bias
@@ -73,4 +77,5 @@ class Network:
             hidden[index] += (
                 self.feature_scales[rows] @ self.feature_weights[rows] / np.sqrt(max(len(rows), 1))
             )
-        return as_chances(np.maximum(hidden, 0) @ self.output_weights + self.output_bias, int(self.choices))
+        sums: Floats = np.maximum(hidden, 0) @ self.output_weights + self.output_bias
+        return sums

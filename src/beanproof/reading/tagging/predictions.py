@@ -2,20 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from beanproof.history.precedents import Precedent, Precedents, shape_of
 from beanproof.reading.ranking.formulas import FORMULAS, ROLES
 from beanproof.reading.ranking.priors import Priors
 from beanproof.reading.tagging.catalogue import CREDIT, EVENTS, KINDS, MOVES, REFUSALS, ROOTS, SIGNS
 from beanproof.reading.tagging.chart import Chart, Mentions
-from beanproof.reading.tagging.features import figure_features, mention_features, mentioned, note_features
+from beanproof.reading.tagging.features import (
+    figure_features,
+    match_scores,
+    mention_features,
+    mentioned,
+    note_features,
+    thing_features,
+)
 from beanproof.reading.tagging.network import Floats, Network
 from beanproof.reading.tagging.passage import Passage
 from beanproof.reading.tagging.quantities import tallies
+from beanproof.reading.tagging.recall import Background, Recalled
+from beanproof.reading.tagging.senses import means_said
 from beanproof.reading.weights import Weights
+from beanproof.text.figure import Unit
 
 
 def _columns(*widths: int) -> list[slice]:
@@ -52,30 +60,6 @@ class FigureAnswers:
     width = total.stop
 
 
-class History(NamedTuple):
-    """What the booked entries say for each account (rows) and side (columns)."""
-
-    precedents: tuple[Precedent, ...]
-    by_payee: Floats
-    by_words: Floats
-    usage: Floats
-    size: int
-
-
-def recall(passage: Passage, chart: Chart, precedents: Precedents) -> History:
-    day = passage.facts.date
-    found = precedents.like(passage.text, day)
-    by_payee, by_words = np.zeros((2, len(chart.accounts), 2))
-    for precedent in found:
-        for account, sign in shape_of(precedent.entry):
-            if account in chart.index:
-                at = chart.index[account], SIGNS.index(sign)
-                by_payee[at] += precedent.named * precedent.share
-                by_words[at] = max(by_words[at], precedent.similarity)
-    usage = [[precedents.usage(account.name, sign, day) for sign in SIGNS] for account in chart.accounts]
-    return History(tuple(found), by_payee.clip(max=1), by_words, np.array(usage), len(precedents.entries))
-
-
 @dataclass(frozen=True)
 class Predictions:
     """The evidence from which entries are put together."""
@@ -83,8 +67,10 @@ class Predictions:
     passage: Passage
     chart: Chart
     mentions: Mentions
-    history: History
+    history: Recalled
     priors: Priors
+    match: Floats
+    """For each account, how well its name suits what the note is about, as a logit."""
     note: Floats
     """See `NoteAnswers`."""
     objections: Floats
@@ -122,6 +108,47 @@ class Predictions:
         return tallies(self.passage)
 
     @cached_property
+    def suits(self) -> Floats:
+        """The chance that the note is about each account other than cash and cards, by `match` alone."""
+        odds = np.exp(self.match - self.match.max()) * (self.chart.pays <= 0.5)
+        chances: Floats = odds / (odds.sum() + 1e-12)
+        return chances
+
+    @cached_property
+    def way_agrees(self) -> Floats:
+        """1 for the accounts that pay in a way that the note speaks of, -1 for the other payers, or 0."""
+        fits = (self.chart.means * means_said(self.passage.stems)).max(axis=1)
+        agrees: Floats = (2 * fits - 1) * (self.chart.pays > 0.5) * fits.max()
+        return agrees
+
+    @cached_property
+    def payers_said(self) -> Floats:
+        """1 for each paying account that the words leave possible."""
+        pays = self.chart.pays > 0.5
+        spelled = np.maximum(self.mentions.leaf_cover, self.mentions.path_cover) * pays
+        if spelled.max() >= 0.3 and not (self.way_agrees[spelled < 0.3] > 0).any():
+            return (spelled >= 0.7 * spelled.max()).astype(float)
+        return (pays & ((self.way_agrees >= 0) | (spelled >= 0.3))).astype(float)
+
+    @cached_property
+    def usual_payers(self) -> Floats:
+        """The chance by habit that each account is on each side, facing what the note seems to be about."""
+        history, chances = self.history, np.zeros((len(self.chart.accounts), 2))
+        sums = [f.value for f in self.passage.figures if f.unit in (Unit.MONEY, Unit.NUMBER)]
+        about = self.suits + self.mentions.strength**2 + history.by_topic**2
+        about = about + (history.by_payee + history.by_words**2).max(axis=1) * (self.chart.pays <= 0.5) * 2
+        weights = about[:, None] ** 3 * np.sqrt(self.chart.kinds @ self.moves)
+        for side, sign in enumerate(SIGNS) if history.size else ():
+            best = np.argsort(-weights[:, side], kind="stable")[:3]
+            for at, share in zip(
+                best.tolist(), weights[best, side] / (weights[best, side].sum() + 1e-9), strict=True
+            ):
+                if share > 0.1:
+                    habit = history.habits.habit(at, sign, float(max(sums, default=0)), history.payee)
+                    chances[:, 1 - side] += share * habit.chances
+        return chances
+
+    @cached_property
     def payer_evidence(self) -> Floats:
         """How clearly the note or a precedent says that each account pays."""
         told = [self.mentions.strength, self.history.by_payee[:, CREDIT], self.history.by_words[:, CREDIT]]
@@ -140,7 +167,17 @@ def _sides(passage: Passage, chart: Chart, mentions: Mentions, network: Network)
     return sides
 
 
-def gather(passage: Passage, chart: Chart, precedents: Precedents, weights: Weights) -> Predictions:
+def match_of(passage: Passage, chart: Chart, network: Network) -> Floats:
+    """Return how well each account's name suits what a note is about."""
+    features = thing_features(passage)
+    scores: Floats = match_scores(
+        network.outputs([features]), features.vector[None], chart.meanings, chart.vectors
+    )[0]
+    return scores
+
+
+def gather(passage: Passage, background: Background, weights: Weights) -> Predictions:
+    chart = background.chart
     mentions = chart.mentions(passage)
     features = [note_features(passage, chart, mentions)]
     (note,) = weights.notes.predict(features)
@@ -150,8 +187,9 @@ def gather(passage: Passage, chart: Chart, precedents: Precedents, weights: Weig
         passage=passage,
         chart=chart,
         mentions=mentions,
-        history=recall(passage, chart, precedents),
+        history=background.recall(passage),
         priors=weights.priors,
+        match=match_of(passage, chart, weights.things),
         note=note,
         objections=weights.refusals.predict(features)[0],
         sides=_sides(passage, chart, mentions, weights.mentions),

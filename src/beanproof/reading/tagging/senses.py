@@ -10,6 +10,8 @@ _DATA = read_table("reading", "senses")
 PURSES = {name: frozenset(map(stem, listed.split())) for name, listed in _DATA["purses"].items()}
 LISTS = {name: frozenset(listed.split()) for name, listed in _DATA["lists"].items()}
 PREPOSITIONS = {name: frozenset(listed) for name, listed in _DATA["prepositions"].items()}
+MEANS = tuple(_DATA["means"])
+_MEANS = {tuple(map(stem, each.split())): name for name, listed in _DATA["means"].items() for each in listed}
 _SENSES: dict[str, set[str]] = defaultdict(set)
 for _name, _listed in _DATA["notes"].items():
     for _word in _listed.split():
@@ -21,6 +23,16 @@ for _name, _listed in _DATA["notes"].items():
 def senses(stems: Iterable[str]) -> list[str]:
     """Return the senses of some stemmed words, in order."""
     return [sense for word in stems for sense in sorted(_SENSES.get(word, ()))]
+
+
+def means_said(stems: Sequence[str]) -> list[bool]:
+    """Return which of `MEANS` some stemmed words speak of. The longest phrase at a word counts."""
+    said, at = set(), 0
+    while at < len(stems):
+        size = next((size for size in (4, 3, 2) if tuple(stems[at : at + size]) in _MEANS), 1)
+        said.add(_MEANS.get(tuple(stems[at : at + size])))
+        at += size
+    return [name in said for name in MEANS]
 
 
 def term(stems: Sequence[str]) -> int:

@@ -1,6 +1,6 @@
 """General knowledge of what belongs in which account: a latte is Coffee, or else Restaurants or Food."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from beanproof.cache.slots import Slot
 from beanproof.cache.tables import read_table
 from beanproof.models.encoder import Encoder
+from beanproof.reading.tagging.brands import MOST_WORDS, topic_of_brand
 from beanproof.records import Account, Root
 from beanproof.text.words import tokens, words
 
@@ -23,6 +24,7 @@ _MERCHANT, _OUTRANKED = 0.85, 0.6
 # How much each step from the leaf lowers a component's say, and the say of a guess by the encoder.
 _PER_LEVEL, _GUESSED = 0.75, 0.7
 _LEAST_SIMILARITY = 0.5
+_SLIPS_FROM = 7
 
 
 def _keys(text: str) -> list[tuple[str, int, int]]:
@@ -36,6 +38,11 @@ def _keys(text: str) -> list[tuple[str, int, int]]:
     return keys
 
 
+def phrase_key(phrase: str) -> str:
+    """Return a phrase in the form in which it is looked up."""
+    return " ".join(word for word, _, _ in _keys(phrase) if word)
+
+
 class _Phrases(NamedTuple):
     """Stemmed phrases with their meanings, found in a text longest first."""
 
@@ -45,20 +52,24 @@ class _Phrases(NamedTuple):
 
     def add(self, listed: str, meaning: int) -> None:
         for phrase in listed.split(","):
-            key = [word for word, _, _ in _keys(phrase) if word]
+            key = phrase_key(phrase).split()
             if key and meaning not in (known := self.meanings.setdefault(" ".join(key), [])):
                 known.append(meaning)
                 self.longest[key[0]] = max(len(key), self.longest.get(key[0], 0))
 
-    def find(self, text: str) -> Iterator[tuple[int, int, list[int]]]:
+    def find(
+        self, text: str, unlisted: Callable[[str], list[int]] | None = None
+    ) -> Iterator[tuple[int, int, list[int]]]:
         keys = _keys(text)
         stems = tuple(word for word, _, _ in keys)
         taken = 0
         for at, word in enumerate(stems):
             if at < taken:
                 continue
-            for stop in range(min(len(stems), at + self.longest.get(word, 0)), at, -1):
-                if meanings := self.meanings.get(" ".join(stems[at:stop])):
+            longest = max(self.longest.get(word, 0), MOST_WORDS if unlisted else 0)
+            for stop in range(min(len(stems), at + longest), at, -1):
+                key = " ".join(stems[at:stop])
+                if meanings := self.meanings.get(key) or (unlisted(key) if unlisted else None):
                     yield keys[at][1], keys[stop - 1][2], meanings
                     taken = stop
                     break
@@ -87,7 +98,7 @@ def _stemmed() -> _Stemmed:
             stemmed.names[root].add(fields["names"], topic)
             stemmed.terms.add(fields.get("terms", ""), 2 * topic)
             stemmed.terms.add(fields.get("merchants", ""), 2 * topic + 1)
-            links = {kind: fields[kind] for kind in fields.keys() & {"near", "joins", "parent"}}
+            links = {kind: fields[kind] for kind in fields.keys() & {"near", "joins", "parent", "paid"}}
             stemmed.rows.append((root, name, {**links, "label": fields["names"].split(",")[0].strip()}))
     return stemmed
 
@@ -100,7 +111,7 @@ class _Catalogue:
         if not (stemmed := slot.read()):
             slot.write(stemmed := _stemmed())
         rows, self.names, self._terms = stemmed
-        index = {name: topic for topic, (_, name, _) in enumerate(rows)}
+        self._index = index = {name: topic for topic, (_, name, _) in enumerate(rows)}
         self.roots = [root for root, _, _ in rows]
         self.labels = [fields["label"] for _, _, fields in rows]
         self.catch_alls = [index[name] for name in _CATCH_ALLS]
@@ -116,11 +127,25 @@ class _Catalogue:
                 line.append(index[parent])
             self.lineage.append(line)
         self.reach = self._reach()
+        manners = ([rows[at][2]["paid"] for at in line if "paid" in rows[at][2]] for line in self.lineage)
+        self.billed = np.array([found[:1] == ["billed"] for found in manners], np.float32)
 
     def senses(self, text: str) -> Iterator[tuple[int, int, list[_Sense]]]:
         """Yield the start, the end and the senses of each known term in a text."""
-        for start, end, meanings in self._terms.find(text):
+        for start, end, meanings in self._terms.find(text, self._unlisted):
             yield start, end, [_Sense(meaning // 2, bool(meaning % 2)) for meaning in meanings]
+
+    def _unlisted(self, key: str) -> list[int]:
+        """Look up what is no listed term: a brand, or a long term with a letter dropped or two swapped."""
+        if topic := topic_of_brand(key):
+            return [2 * self._index[topic] + 1]
+        if len(key) >= _SLIPS_FROM and key.isalpha():
+            for at in range(1, len(key) - 2):
+                meant = [key[at + 1] + key[at], *(letter + key[at : at + 2] for letter in "aeiou" + key[at])]
+                for middle in meant:
+                    if meanings := self._terms.meanings.get(key[:at] + middle + key[at + 2 :]):
+                        return [meaning | 1 for meaning in meanings]
+        return []
 
     def _reach(self) -> Scores:
         """Return how much a text's topic (row) counts for an account's topic (column)."""
@@ -185,6 +210,32 @@ def _catalogue() -> _Catalogue:
     return _Catalogue()
 
 
+@lru_cache(maxsize=4096)
+def _ties(name: str, root: Root, aliases: tuple[str, ...]) -> Scores:
+    return _catalogue().ties(Account(name, root, aliases=aliases))
+
+
+@lru_cache(maxsize=16384)
+def _said(text: str) -> tuple[int, ...]:
+    return tuple({sense.topic for _, _, senses in _catalogue().senses(text) for sense in senses})
+
+
+def topics_said(text: str) -> Scores:
+    """Return how much a text speaks of each topic, or of one that leads to it."""
+    said: Scores = _catalogue().reach[list(_said(text))].max(axis=0, initial=0)
+    return said
+
+
+def topics_held(texts: Iterable[str]) -> Scores:
+    """Return how much of each topic an account holds, going by the words of its entries."""
+    held, count = np.zeros(len(_catalogue().roots), np.float32), 0.5
+    for said in filter(None, map(_said, texts)):
+        held[list(said)] += len(said) ** -0.5
+        count += 1
+    shares: Scores = np.sqrt(held / count)
+    return shares
+
+
 class Topics:
     """Scores, from 0 to 1 for each account in the order given, of where the things in a text belong."""
 
@@ -192,8 +243,10 @@ class Topics:
         self._catalogue = catalogue = _catalogue()
         ties = np.zeros((len(accounts), len(catalogue.roots)), dtype=np.float32)
         for row, account in enumerate(accounts):
-            ties[row] = catalogue.ties(account)
+            ties[row] = _ties(account.name, account.root, account.aliases)
         self._guess(ties, accounts, encoder)
+        self.billed: Scores = ties @ catalogue.billed / ties.sum(axis=1).clip(1e-6)
+        """Whether what each account holds is paid as a bill, and not in a shop."""
         self._fit = np.zeros((len(catalogue.roots), len(accounts)), dtype=np.float32)
         for row, topic in zip(*np.nonzero(ties), strict=True):
             self._fit[:, row] = np.maximum(self._fit[:, row], catalogue.reach[:, topic] * ties[row, topic])
@@ -214,6 +267,11 @@ class Topics:
         for row, similarity in zip(unknown, leaves @ labels.T, strict=True):
             if similarity.max() >= _LEAST_SIMILARITY:
                 ties[row, topics[similarity.argmax()]] = _GUESSED * similarity.max()
+
+    def home(self, topic: int) -> int | None:
+        """Return the one account in which a topic, by its place in the table, plainly belongs."""
+        *_, second, best = np.sort([0, *self._fit[topic]])
+        return int(self._fit[topic].argmax()) if best >= _NEAR and best > 1.2 * second else None
 
     def affinity(self, text: str) -> Scores:
         """Return how well the things in the text belong in each account."""

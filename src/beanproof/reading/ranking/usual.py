@@ -1,11 +1,12 @@
 """A usual entry named by its payee alone, or with one of its usual amounts: "Netflix", "paycheck 2480"."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 
-from beanproof.history.precedents import Precedent, Precedents, total_of
-from beanproof.reading.proposals import Proposal
+from beanproof.history.precedents import Precedent, total_of
+from beanproof.history.recent import main_postings
 from beanproof.reading.tagging.predictions import Predictions
+from beanproof.reading.tagging.recall import NAMED
 from beanproof.records import Root
 from beanproof.text.figure import Unit
 from beanproof.text.terms import WORDS, telling, terms
@@ -13,8 +14,8 @@ from beanproof.text.words import stem
 
 _EITHER_WAY = frozenset(terms("the my usual as again monthly month this today same"))
 _OUT, _IN = frozenset(terms("paid bill")), frozenset(terms("got came in paid pay"))
+_STALE_DAYS = 400
 _MEANS = frozenset(map(stem, WORDS["means"]))
-_NAMED = 0.7
 
 
 def says_no_more(predictions: Predictions, precedent: Precedent) -> bool:
@@ -38,6 +39,12 @@ def says_no_more(predictions: Predictions, precedent: Precedent) -> bool:
     return "?" not in text and said <= known
 
 
+def is_steady(predictions: Predictions, precedent: Precedent) -> bool:
+    """Whether the note bears out a precedent's amounts, or they have lately come at least twice in a row."""
+    is_stated = any(figure.unit in (Unit.MONEY, Unit.NUMBER) for figure in predictions.passage.facts.figures)
+    return is_stated or (precedent.repeats >= 2 and precedent.age_days < _STALE_DAYS)
+
+
 def _words(predictions: Predictions) -> str:
     text = predictions.passage.text
     for start, end in reversed(predictions.passage.facts.spans):
@@ -45,32 +52,30 @@ def _words(predictions: Predictions) -> str:
     return text
 
 
-def usual_entries(predictions: Predictions, precedents: Precedents) -> list[Proposal]:
-    """Return the precedents that the note asks to repeat. Their amounts come from the books."""
-    facts, found = predictions.passage.facts, []
+def usual_precedents(predictions: Predictions) -> list[Precedent]:
+    """Return the precedents that the note may ask to repeat, with the amounts that the books give them."""
+    facts, chart, found = predictions.passage.facts, predictions.chart, []
     stated = {figure.value for figure in facts.figures if figure.unit in (Unit.MONEY, Unit.NUMBER)}
+    precedents: Sequence[Precedent] = predictions.history.precedents
+    if stated and all(len(each.entry.postings) == 2 for each in precedents):
+        return []
     # In "paid the rent", the first word would only find other entries that have it.
     filler = _EITHER_WAY | _OUT | _IN
-    subject = " ".join(word for word in _words(predictions).split() if not filler.issuperset(terms(word)))
-    for precedent in precedents.like(subject, facts.date) if subject else predictions.history.precedents:
+    if subject := " ".join(
+        word for word in _words(predictions).split() if not filler.issuperset(terms(word))
+    ):
+        precedents = predictions.history.background.precedents.like(subject, facts.date)
+    for precedent in precedents:
         entry = precedent.entry
         amounts = {abs(posting.number) for posting in entry.postings} | {total_of(entry)}
         currencies = {posting.currency for posting in entry.postings} | {""}
         if (
-            max(precedent.named, precedent.similarity + 0.3) < _NAMED
-            or not stated <= amounts
-            or any(figure.currency not in currencies for figure in facts.figures)
-            or not all(posting.is_plain for posting in entry.postings)
-            or (stated and len(entry.postings) == 2)
+            max(precedent.named, precedent.similarity + 0.3) >= NAMED
+            and stated <= amounts
+            and all(figure.currency in currencies for figure in facts.figures)
+            and all(posting.is_plain and posting.account in chart.index for posting in entry.postings)
+            and not (stated and len(entry.postings) == 2)
+            and main_postings(entry)
         ):
-            continue
-        # One earlier entry does not show that the amount is fixed.
-        steady = bool(stated) or (precedent.repeats >= 2 and precedent.age_days < 400)
-        confidence = (0.97 if steady else 0.6) * (1 if says_no_more(predictions, precedent) else 0.6)
-        repeated = replace(
-            entry, date=facts.date, flag="*", tags=facts.tags, links=facts.links, file="", line=0
-        )
-        found.append(Proposal(repeated, confidence * (0.5 + 0.5 * precedent.share), "usual entry"))
-    if len({proposal.entry.postings for proposal in found if proposal.confidence > 0.5}) > 1:
-        found = [replace(proposal, confidence=proposal.confidence * 0.7) for proposal in found]
-    return sorted(found, key=lambda proposal: -proposal.confidence)
+            found.append(precedent)
+    return found

@@ -2,7 +2,9 @@
 
 import datetime
 import random
-from collections.abc import Mapping
+from collections.abc import Sequence
+
+from training.lives.world import WORLD
 
 _ONSETS = [*"bcdfghjklmnprstvwz", "br", "ch", "gr", "sh", "st", "tr"]
 _RHYMES = ["a", "e", "i", "o", "u", "an", "el", "or", "in", "ar", "us", "en", "ol", "ex", "am"]
@@ -22,11 +24,12 @@ def invent(rng: random.Random) -> str:
 class Voice:
     """One way of wording entries."""
 
-    def __init__(self, rng: random.Random, world: Mapping[str, list[str]]) -> None:
-        self._rng, self._world = rng, world
-        self._style = rng.choice(["tidy", "tidy", "tidy", "narration", "bank", "bank", "mixed"])
-        self._told = rng.choice([0, 0.1, 0.5, 0.9, 1])
-        self._blank = rng.choice([0, 0, 0, 0.05, 0.2, 0.6])
+    def __init__(self, rng: random.Random, styles: Sequence[str] = ()) -> None:
+        self._rng = rng
+        self._style = rng.choice(styles or ["tidy", "tidy", "tidy", "narration", "bank", "bank", "mixed"])
+        self._told = rng.choice([0.5, 0.9, 1, 1] if styles else [0, 0.1, 0.5, 0.9, 1])
+        self._blank = 0 if styles else rng.choice([0, 0, 0, 0.05, 0.2, 0.6])
+        self._cheques = rng.choice([0, 0, 0.03, 0.1])
         self._chatty = rng.choice([0, 0.1, 0.5])
         self._chatter = [invent(rng).lower() for _ in range(60)]
         self._form = " ".join(
@@ -36,7 +39,7 @@ class Voice:
 
     def say(self, payee: str, thing: str, day: datetime.date) -> tuple[str, str]:
         """Return a payee and a narration."""
-        rng, world = self._rng, self._world
+        rng, world = self._rng, WORLD
         if payee not in self._habits:
             blank = rng.choice(world["blank"][: rng.choice([1, 9])]) if rng.random() < self._blank else None
             self._habits[payee] = (
@@ -48,7 +51,9 @@ class Voice:
         blank, prefix, place, width = self._habits[payee]
         if blank is not None and rng.random() < 0.9:
             return "", f"{blank} {rng.randrange(9999)}" if blank == "Check" else blank
-        if rng.random() > self._told:
+        if self._style == "bank" and rng.random() < self._cheques:
+            return "", f"{rng.choice(world['numbered'])} {rng.randrange(9999)}"
+        if payee and rng.random() > self._told:
             thing = ""
         if self._style == "bank" or (self._style == "mixed" and rng.random() < 0.5):
             name = payee.replace(" ", "") if rng.random() < 0.1 else payee
