@@ -147,7 +147,7 @@ def test_a_steady_bill_needs_no_amount(home):
     [("Bill paid me back", "Assets:Receivable:Bill"), ("paid off the amex", "Liabilities:Amex")],
 )
 def test_a_debt_is_settled_at_its_balance_once_a_person_agrees(home, text, debt):
-    held = home.keeper.ledger.balance(debt, TODAY)["USD"]
+    held = beanproof.Ledger.open(home.path).balance(debt, TODAY)["USD"]
     verdict = home.ask(text)
     assert home.postings(text) == {f"{debt} {-held} USD", f"Assets:Checking {held} USD"}
     assert verdict.decision == "review"

@@ -8,6 +8,7 @@ from beanproof.guard.allocation import Allocation
 from beanproof.guard.case import Case
 from beanproof.guard.comparison import Comparison, Line
 from beanproof.guard.tracing import MONEY, Trace, trace
+from beanproof.reading.doubts import about_source
 from beanproof.reading.tagging.catalogue import SIGNS
 from beanproof.reading.tagging.passage import Passage
 from beanproof.reading.tagging.predictions import FigureAnswers
@@ -20,7 +21,12 @@ MATTERS = 0.8
 
 def amounts_fit(case: Case) -> Iterator[Finding]:
     """Doubt an amount that the words don't give, or give for something else, and a figure that is ignored."""
-    if not (comparison := case.comparison) or comparison.is_evident:
+    if not (comparison := case.comparison):
+        return
+    if (own := comparison.candidate) and own.core and own.estimate:
+        yield from about_source(comparison.analysis.predictions, own)
+        return
+    if comparison.is_evident:
         return
     traces = trace(comparison, list(_balances_cleared(case, comparison)))
     if untraced := [line for line in comparison.lines if line not in traces]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from beanproof.reading.proposals import SURE
 from beanproof.reading.ranking.analysis import Analysis
+from beanproof.reading.ranking.candidates import Candidate
 from beanproof.reading.ranking.legs import Leg, leg_of
 from beanproof.reading.ranking.usual import says_no_more
 from beanproof.reading.tagging.catalogue import CREDIT, DEBIT
@@ -62,14 +63,18 @@ class Comparison:
         )
 
     @cached_property
-    def chance(self) -> float:
-        """The reader's probability for exactly these accounts and amounts; 0 if it never thought of them."""
+    def candidate(self) -> Candidate | None:
+        """The reader's candidate with exactly these accounts and amounts, if it thought of them."""
         own = {(line.leg, line.value) for line in self.lines}
-        return sum(
-            chance
-            for chance, candidate in self.analysis.ranked
-            if own == {(leg, p.value) for leg, p in zip(candidate.legs, candidate.portions, strict=True)}
-        )
+        for _, each in self.analysis.ranked:
+            if own == {(leg, p.value) for leg, p in zip(each.legs, each.portions, strict=True)}:
+                return each
+        return None
+
+    @property
+    def chance(self) -> float:
+        """The reader's probability for that candidate; 0 if there is none."""
+        return sum(chance for chance, each in self.analysis.ranked if each is self.candidate)
 
     @property
     def is_evident(self) -> bool:

@@ -9,6 +9,7 @@ from beanproof.reading.context import Context
 from beanproof.reading.phrasing import sums
 from beanproof.reading.proposals import Proposal, Reading
 from beanproof.records import Root
+from beanproof.text.words import words
 
 _DEBTS = ("card", "lent", "borrowed", "receivable", "payable")
 _MOST_DEBTS = 3
@@ -34,7 +35,10 @@ def read_owed(context: Context, note: Note, ledger: Ledger) -> Reading | None:
             if held * sign <= 0:
                 continue
             stated = f"{context.padded(abs(held), currency):f} {currency}"
-            reading = context.read_learned(replace(note, text=f"{note.text.rstrip('.! ')} {stated}"))
+            # "The card" may be any of several.
+            is_spelled = predictions.mentions.leaf_cover[context.chart.index[name]] > 0
+            which = "" if is_spelled else " ".join(words(name.rpartition(":")[2]))
+            reading = context.read_learned(replace(note, text=f"{note.text.rstrip('.! ')} {which} {stated}"))
             for proposal in reading.proposals[:1]:
                 postings = proposal.entry.postings
                 if any(leg.account == name and leg.number == -held for leg in postings):

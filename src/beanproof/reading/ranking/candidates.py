@@ -353,7 +353,7 @@ def rank(
     order = np.argsort(-chances, kind="stable")
     ranked = [candidates[at] for at in order]
     # Where the books split such entries as a rule, the split leads. Its parts are seldom right to the cent.
-    if ranked[0].estimate:
+    if not ranked[0].repeats and (ranked[0].estimate or (predictions.history.payee and chances.max() < 0.5)):
         splits = [each for each in ranked if each.core and each.estimate and each.estimate.is_expected]
         ranked = [*splits[:1], *(each for each in ranked if each not in splits[:1])]
     return list(zip(chances[order].tolist(), ranked, strict=True))

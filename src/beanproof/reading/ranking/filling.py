@@ -75,6 +75,18 @@ def _shared(
                 yield filled._replace(shape=shape, promise=promise, sharing=sharing)
 
 
+def _splits_like(
+    predictions: Predictions, chances: Floats, entry: Entry, plain: Sequence[Candidate], places: int
+) -> Iterator[Candidate]:
+    """Offer a named payee's split even where no plain candidate has its accounts."""
+    for sign, posting in main_postings(entry).items():
+        at = predictions.chart.index.get(posting.account)
+        if at is not None and predictions.chart.pays[at] <= 0.5 and not sharing_for(predictions, at):
+            for estimate in estimates(predictions, at, DEBIT if sign > 0 else CREDIT, places):
+                if copy := _copied(predictions, chances, estimate.entry, SPLIT, plain):
+                    yield copy._replace(estimate=estimate)
+
+
 def with_precedents(
     predictions: Predictions, chances: Floats, candidates: Sequence[Candidate], places: int
 ) -> list[Candidate]:
@@ -92,7 +104,7 @@ def with_precedents(
         is_offered = at in pairs[:_SHARED]
         for leg in (leg for leg in candidate.legs if predictions.chart.pays[leg.account] <= 0.5):
             if sharing := sharing_for(predictions, leg.account):
-                if is_offered:
+                if is_offered and not sharing.is_denied:
                     filled += _shared(predictions, chances, candidate, leg, sharing, places)
                 plain[at] = candidate._replace(sharing=sharing)
                 break
@@ -100,10 +112,12 @@ def with_precedents(
                 plain[at] = candidate._replace(estimate=estimate._replace(is_expected=True))
                 if is_offered and (copy := _copied(predictions, chances, estimate.entry, SPLIT, candidates)):
                     filled.append(copy._replace(estimate=estimate))
+    if payee := predictions.history.payee:
+        filled += _splits_like(predictions, chances, payee, candidates, places)
     distinct: dict[object, Candidate] = {}
     for candidate in (*plain, *filled):
         key = frozenset(candidate.numbers(predictions).items())
-        if not (same := distinct.get(key)) or (candidate.repeats and not same.repeats):
+        if not (same := distinct.get(key)) or (candidate.copied and not same.copied):
             distinct[key] = candidate
         elif candidate.sharing and not same.core:
             # The note states the parts, and they are at the books' rate.

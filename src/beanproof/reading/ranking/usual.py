@@ -15,6 +15,7 @@ from beanproof.text.words import stem
 _EITHER_WAY = frozenset(terms("the my usual as again monthly month this today same"))
 _OUT, _IN = frozenset(terms("paid bill")), frozenset(terms("got came in paid pay"))
 _STALE_DAYS = 400
+_WHOLE = 0.9
 _MEANS = frozenset(map(stem, WORDS["means"]))
 
 
@@ -52,6 +53,10 @@ def _words(predictions: Predictions) -> str:
     return text
 
 
+def _is_meant(precedent: Precedent) -> bool:
+    return max(precedent.named, precedent.similarity + 0.3) >= NAMED
+
+
 def usual_precedents(predictions: Predictions) -> list[Precedent]:
     """Return the precedents that the note may ask to repeat, with the amounts that the books give them."""
     facts, chart, found = predictions.passage.facts, predictions.chart, []
@@ -65,12 +70,23 @@ def usual_precedents(predictions: Predictions) -> list[Precedent]:
         word for word in _words(predictions).split() if not filler.issuperset(terms(word))
     ):
         precedents = predictions.history.background.precedents.like(subject, facts.date)
+    if not stated and not any(map(_is_meant, precedents)):
+        # "Rent" may be in no entry's words, but in the name of its account.
+        background, named = (
+            predictions.history.background,
+            (predictions.mentions.leaf_cover >= _WHOLE).nonzero()[0],
+        )
+        latest = [
+            side[0].entry for at in named if chart.pays[at] <= 0.5 for side in background.dealings[at] if side
+        ]
+        alike = (each for entry in latest for each in background.precedents.like(entry.words, facts.date))
+        precedents = [each for each in alike if each.entry in latest and says_no_more(predictions, each)]
     for precedent in precedents:
         entry = precedent.entry
         amounts = {abs(posting.number) for posting in entry.postings} | {total_of(entry)}
         currencies = {posting.currency for posting in entry.postings} | {""}
         if (
-            max(precedent.named, precedent.similarity + 0.3) >= NAMED
+            _is_meant(precedent)
             and stated <= amounts
             and all(figure.currency in currencies for figure in facts.figures)
             and all(posting.is_plain and posting.account in chart.index for posting in entry.postings)

@@ -22,6 +22,7 @@ from beanproof.text.terms import is_faint, terms
 _WEIGHED = 5
 _MODELS = 60
 _ALIKE, _RUN = 0.5, 3
+_NUMBERED = terms("check cheque chq chk no number")
 # The chance that a split's amounts are right where they had to be scaled to a new total, or where
 # entries like this one had a cost or a price, which a bank row can't supply.
 _GUESSED = 0.3
@@ -42,7 +43,7 @@ class RowReader:
             return []
         evidence = self._witness.evidence(note.text, row)
         chances = self._ranker.weigh(evidence.features)
-        if is_faint(terms(note.text)) and evidence.likeness.any() and not _has_run(row, evidence):
+        if _names_nobody(note.text) and evidence.likeness.any() and not _has_run(row, evidence):
             chances /= 2
         options = []
         for at in np.argsort(-chances, kind="stable")[:_WEIGHED]:
@@ -92,6 +93,10 @@ def _payee(text: str, models: list[tuple[Entry, str]]) -> str:
     """Return the payee that the books gave this bank's text before, as Verizon for VZW WEBPAY."""
     marks = ((entry.payee, leg.mark) for entry, _ in models[:1] for leg in entry.postings)
     return next((payee for payee, mark in marks if mark and party(text, mark.text) is Party.SAME), "")
+
+
+def _names_nobody(text: str) -> bool:
+    return is_faint(tuple(term for term in terms(text) if term not in _NUMBERED))
 
 
 def _has_run(row: BankRow, evidence: Evidence) -> bool:
