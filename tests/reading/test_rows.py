@@ -168,7 +168,7 @@ def test_any_row_gives_balanced_entries_best_first(reader, text, amount, bank, d
 
 
 def test_the_shipped_weights_are_calibrated_on_ledgers_they_never_saw():
-    features, present, right = training.gather(range(10_000, 10_012), ENCODER)
+    features, present, right = training.gather(range(10_000, 10_040), ENCODER)
     chances = [
         RowRanker.load().weigh(rows[exists > 0]) for rows, exists in zip(features, present, strict=True)
     ]

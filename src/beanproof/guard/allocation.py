@@ -26,7 +26,10 @@ class Allocation:
 
     def __init__(self, comparison: Comparison, traces: Mapping[Line, Trace]) -> None:
         self._comparison, self._traces, analysis = comparison, traces, comparison.analysis
-        legs = {line: line.leg for line in comparison.lines if line.leg and len(line.parts) == 1}
+        # An account that the note's other transactions share has only a part of its amount here.
+        shared = {line.leg for line in comparison.all_lines[len(comparison.lines) :]}
+        whole = (line for line in comparison.lines if len(line.parts) == 1 and line.leg not in shared)
+        legs = {line: line.leg for line in whole if line.leg}
         traced = [(line.value, found.amount) for line, found in traces.items() if found.amount]
         valued = list(dict.fromkeys([*((amount.value, amount) for amount in analysis.amounts), *traced]))
         self._stated = {value for value, amount in valued if amount.formula is STATED}

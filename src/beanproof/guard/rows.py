@@ -6,7 +6,7 @@ from decimal import Decimal
 from beanproof.findings import Code, Finding
 from beanproof.guard.accounts import outdone
 from beanproof.guard.case import Case
-from beanproof.guard.fit import CREDIBLE
+from beanproof.guard.fit import CREDIBLE, RIVAL_ODDS
 from beanproof.ledger.marks import mark_for
 from beanproof.reading.proposals import SURE
 from beanproof.records import Posting
@@ -59,7 +59,8 @@ def row_text_fits(case: Case) -> Iterator[Finding]:
         for name in own
     }
     for name in (name for name in own if chances[name] < CREDIBLE):
-        if proposals and proposals[0].confidence >= SURE and read[0] and read[0][0] not in own:
+        bar = min(SURE, max(RIVAL_ODDS * chances[name], 2 * CREDIBLE))
+        if proposals and proposals[0].confidence >= bar and read[0] and read[0][0] not in own:
             yield outdone(name, read[0][0])
         else:
             message = f"Nothing that could be read in the row's text calls for {name}."

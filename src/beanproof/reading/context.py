@@ -106,9 +106,9 @@ class Context:
             )
             for chance, each in ranked
         ]
-        return Reading(
-            tuple(amended(read, self.understand(note.text, note.today), self.chart)), tuple(findings)
-        )
+        if not (ranked and ranked[0][1].copied):
+            read = amended(read, self.understand(note.text, note.today), self.chart)
+        return Reading(tuple(read), tuple(findings))
 
     def kind(self, account: str) -> str:
         """Return the kind of an account; none for one that is not open yet."""

@@ -46,7 +46,8 @@ def estimates(predictions: Predictions, subject: int, side: int, places: int) ->
 def _habit(predictions: Predictions, subject: int, side: int) -> Entry | None:
     """The latest entry on an account, of the payee if the note names one, where such entries are split."""
     chart, history, day = predictions.chart, predictions.history, predictions.passage.facts.date
-    entries = [each.entry for each in history.background.dealings[subject][side] if each.entry.date <= day]
+    dealings = history.background.dealings[subject][side]
+    entries = [each.entry for each in dealings if each.is_main and each.entry.date <= day]
     if history.payee and history.payee.payee:
         entries = [entry for entry in entries if entry.payee == history.payee.payee]
     latest = entries[:_LATEST]
