@@ -109,7 +109,7 @@ def test_unused_accounts_take_no_accept_away(books_of, home):
     crowded = books_of(HOME + opened(spare))
     for text, *_ in HABITUAL:
         assert crowded.ask(text).confidence == pytest.approx(home.ask(text).confidence, abs=0.05)
-    assert row(crowded, "SAFEWAY #1182", "-58.10").decision == "accept"
+    assert row(crowded, "SAFEWAY #1182", "-88.10").decision == "accept"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from beanproof.reading.proposals import Proposal, Reading
 from beanproof.records import Root
 from beanproof.text.words import words
 
-_DEBTS = ("card", "lent", "borrowed", "receivable", "payable")
+_DEBTS = ("card", "lent", "borrowed", "receivable", "note_receivable", "payable")
 _MOST_DEBTS = 3
 _LEAST = 0.3
 """The confidence from which a note, with a balance put in, counts as settling it."""

@@ -146,6 +146,11 @@ class Rule:
             return []
         if any(self._kind(leg.account) in _NO_PURCHASE for leg in self._legs):
             return []
+        # "Rent" and "Acme 250" give no direction. The books do.
+        if not any(
+            span.text.isalpha() or " " in span.text for span in self._marked.having(Role.FILLER, Role.REFUND)
+        ):
+            return []
         return [Kind.SPENT] if self._paying[0].number > 0 else [Kind.RECEIVED, Kind.REFUND]
 
     def _about_event(self) -> Iterator[Finding]:
