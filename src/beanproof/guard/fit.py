@@ -13,7 +13,7 @@ import numpy as np
 
 from beanproof.guard.comparison import Comparison
 from beanproof.guard.vocabulary import listed, places
-from beanproof.reading.ranking.legs import Leg
+from beanproof.reading.ranking.legs import Leg, is_a_guess
 from beanproof.reading.ranking.payers import paying_in
 from beanproof.reading.tagging.catalogue import CREDIT, DEBIT, KINDS, fitting
 from beanproof.reading.tagging.predictions import NoteAnswers, Predictions
@@ -38,7 +38,6 @@ UNUSUAL = 0.1
 _FLOOR = 1e-4
 _LONGER = 0.25
 _HINTED = 0.3
-_ALIKE = 0.35
 _PAYING = ("cash", "card")
 
 
@@ -87,7 +86,7 @@ def misfits(comparison: Comparison) -> list[Misfit]:
             free[_paying(predictions), leg.side] = 0
         elif free[rival, leg.side] > _bar(leg):
             found.append(Misfit(leg.account, leg.side, Fault.OUTDONE, rival))
-        elif leg.chance < _least_chance(leg, legs) or _is_a_guess(predictions, leg):
+        elif leg.chance < _least_chance(leg, legs) or is_a_guess(predictions, leg):
             found.append(Misfit(leg.account, leg.side, Fault.UNSUPPORTED))
     if not found and free.max() > EXPECTED and _is_short(comparison):
         return [Misfit(*divmod(int(free.argmax()), 2), Fault.MISSING)]
@@ -137,15 +136,6 @@ def _may_pay(comparison: Comparison, leg: Leg) -> bool:
         return leg.side == CREDIT
     allowed = payer.habit.chances * predictions.payers_said
     return bool(allowed[leg.account] >= UNUSUAL * allowed.sum())
-
-
-def _is_a_guess(predictions: Predictions, leg: Leg) -> bool:
-    """Whether the leg is one of several kinds of spending, and no word or precedent points to it."""
-    chart, history, at = predictions.chart, predictions.history, leg.account
-    if chart.kind_of(at) != "expense" or np.count_nonzero(chart.kind == chart.kind[at]) < 2:
-        return False
-    hints = predictions.mentions.strength[at], history.by_payee[at].max(), history.by_words[at].max()
-    return bool(max(hints) < _HINTED and predictions.mentions.alike[at].max() < _ALIKE)
 
 
 def _side_stated(predictions: Predictions, account: int) -> int | None:

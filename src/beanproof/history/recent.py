@@ -14,7 +14,7 @@ from beanproof.records import Entry, Posting
 
 KEPT = 20
 """So many of the latest dealings on each side of an account show today's habits."""
-_LATEST = 300
+_LATEST = 200
 _ROUNDING = Decimal("0.011")
 
 

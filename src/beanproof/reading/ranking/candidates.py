@@ -12,7 +12,7 @@ from beanproof.history.precedents import Precedent, shape_of
 from beanproof.reading.ranking.allocation import portion_table
 from beanproof.reading.ranking.forest import Forest, Table
 from beanproof.reading.ranking.formulas import STATED, Amount
-from beanproof.reading.ranking.legs import Leg
+from beanproof.reading.ranking.legs import Leg, is_a_guess
 from beanproof.reading.ranking.payers import Paying, payer_features, paying_in
 from beanproof.reading.ranking.shapes import Shape
 from beanproof.reading.ranking.shares import Sharing
@@ -27,6 +27,8 @@ from beanproof.text.figure import Unit
 
 _AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 2, 6: 2, 7: 1, 8: 1}
 _MOST_CANDIDATES = 16
+_GUESSED = 0.45
+"""The most that a category can get for being the commonest, with nothing in the note for it."""
 _HOPELESS = 9
 """A candidate this far behind the best, in log-odds, is dropped."""
 
@@ -352,6 +354,8 @@ def rank(
     chances /= max(chances.sum(), 1)
     order = np.argsort(-chances, kind="stable")
     ranked = [candidates[at] for at in order]
+    if any(is_a_guess(predictions, leg) for leg in ranked[0].legs):
+        chances = chances.clip(max=_GUESSED)
     # Where the books split such entries as a rule, the split leads. Its parts are seldom right to the cent.
     if not ranked[0].repeats and (ranked[0].estimate or (predictions.history.payee and chances.max() < 0.5)):
         splits = [each for each in ranked if each.core and each.estimate and each.estimate.is_expected]

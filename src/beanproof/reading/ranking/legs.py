@@ -16,6 +16,7 @@ from beanproof.text.figure import A_YEAR
 
 TOLD = 0.3
 """The `payer_evidence` from which an account is more than a guess."""
+_HINTED, _ALIKE = 0.3, 0.35
 _MANY = 10
 """More rivals than this say nothing, so that unrelated accounts don't weaken an answer."""
 
@@ -228,6 +229,20 @@ def leg_of(predictions: Predictions, chances: Floats, account: int, side: int) -
     """An account whose name allows several kinds is taken as the one that the note calls for."""
     kind = int((predictions.chart.kinds[account] * np.sqrt(predictions.moves[:, side] + 0.01)).argmax())
     return Leg(account, side, move(kind, side), float(chances[account, side]))
+
+
+def is_a_guess(predictions: Predictions, leg: Leg) -> bool:
+    """Whether the leg is one of several kinds of spending, and no word or precedent points to it."""
+    chart, history, at = predictions.chart, predictions.history, leg.account
+    if chart.kind_of(at) != "expense" or np.count_nonzero(chart.kind == chart.kind[at]) < 2:
+        return False
+    hints = (
+        predictions.mentions.strength[at],
+        history.by_topic[at],
+        *history.by_payee[at],
+        *history.by_words[at],
+    )
+    return bool(max(hints) < _HINTED and predictions.mentions.alike[at].max() < _ALIKE)
 
 
 def likeliest_legs(predictions: Predictions, chances: Floats, most: int = 10) -> list[Leg]:
