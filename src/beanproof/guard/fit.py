@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-import numpy as np
-
 from beanproof.guard.comparison import Comparison
 from beanproof.guard.vocabulary import listed, places
 from beanproof.reading.ranking.legs import Leg, is_a_guess
