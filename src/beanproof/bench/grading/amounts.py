@@ -126,6 +126,8 @@ def _matters(evidence: Evidence, figure: Figure) -> float:
 def _exchanged(evidence: Evidence, legs: Legs) -> Iterator[Objection]:
     """Weigh each two postings on one side against the same with each other's amounts."""
     for (one, first), (other, second) in combinations(legs.items(), 2):
+        if first == second and [figure.value for figure in evidence.sums] == [abs(first)]:
+            yield Objection(LIKELY, f"The entry books {abs(first):,f} twice on one side.")
         if first * second > 0 and first != second:
             kept = _suits(evidence, one, first) + _suits(evidence, other, second)
             exchanged = _suits(evidence, one, second) + _suits(evidence, other, first)

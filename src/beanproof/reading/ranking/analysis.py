@@ -8,6 +8,7 @@ from beanproof.reading.ranking.filling import with_precedents
 from beanproof.reading.ranking.formulas import Amount
 from beanproof.reading.ranking.legs import weigh_legs
 from beanproof.reading.ranking.shapes import likeliest_shapes
+from beanproof.reading.ranking.terms import settle_terms
 from beanproof.reading.tagging.network import Floats
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.weights import Weights
@@ -28,4 +29,5 @@ def analyse(predictions: Predictions, places: int, weights: Weights) -> Analysis
     amounts = likely_amounts(predictions, places)
     candidates = assemble(predictions, likeliest_shapes(predictions, chances), amounts, weights.portions)
     candidates = with_precedents(predictions, chances, candidates, places)
-    return Analysis(predictions, chances, amounts, rank(predictions, candidates, weights.ranker))
+    ranked = settle_terms(predictions, rank(predictions, candidates, weights.ranker))
+    return Analysis(predictions, chances, amounts, ranked)

@@ -64,7 +64,7 @@ def _share_of_place(predictions: Predictions) -> Floats:
     return share
 
 
-def _length(predictions: Predictions) -> int:
+def length(predictions: Predictions) -> int:
     """1 where the longest time in the note is within a year, -1 where it is longer, and 0 for none."""
     within = [f.value <= A_YEAR[f.unit] for f in predictions.passage.facts.figures if f.unit in A_YEAR]
     return 0 if not within else 1 if all(within) else -1
@@ -161,7 +161,7 @@ def leg_table(predictions: Predictions) -> Table:
             "has no common word": predictions.name_words[0] < 0,
             "its words expected opposite": predictions.name_words[1][:, ::-1],
             "term agrees+": chart.terms[:, None] * term(stems),
-            "length of time agrees": chart.terms[:, None] * _length(predictions),
+            "length of time agrees": chart.terms[:, None] * length(predictions),
             "term": chart.terms[:, None],
             "root named after it+": _root_named(predictions)[:, None] * mentions.strength[:, None],
             "root expected": by_root[chart.roots],
