@@ -124,6 +124,17 @@ def test_a_brand_is_known_the_first_time(home, text, category):
     assert accounts(home.ask(text)) == {category, "Liabilities:Visa"}
 
 
+@pytest.mark.parametrize("text", ["Zorblax quux 77 from checking", "new jeans returned, 40 back to the Visa"])
+def test_an_expense_with_no_ground_is_never_written_unseen(home, text):
+    assert home.ask(text).decision == "review"
+
+
+def test_one_kind_of_insurance_is_not_another(books_of):
+    books = books_of(opened(["Assets:Checking", "Expenses:Car:Insurance", "Expenses:Food", "Income:Salary"]))
+    assert books.ask("travel insurance 61 from checking").decision == "review"
+    assert books.ask("car insurance 61 from checking").confidence > 0.5
+
+
 def test_a_near_name_is_another_shop(home):
     assert accounts(home.ask("Jewel Osco 54.30")) == {"Expenses:Food:Groceries", "Liabilities:Visa"}
     verdict = row(home, "JEWEL OSCO 3344", "-54.30")

@@ -18,7 +18,7 @@ from beanproof.reading.ranking.shapes import Shape
 from beanproof.reading.ranking.shares import Sharing
 from beanproof.reading.ranking.splits import Estimate
 from beanproof.reading.ranking.usual import is_steady, says_no_more
-from beanproof.reading.tagging.catalogue import SIGNS
+from beanproof.reading.tagging.catalogue import CREDIT, SIGNS
 from beanproof.reading.tagging.network import Floats
 from beanproof.reading.tagging.predictions import FigureAnswers, NoteAnswers, Predictions
 from beanproof.reading.tagging.quantities import misfits
@@ -28,7 +28,8 @@ from beanproof.text.figure import Unit
 _AMOUNTS_BY_SIZE = {2: 4, 3: 4, 4: 3, 5: 2, 6: 2, 7: 1, 8: 1}
 _MOST_CANDIDATES = 16
 _GUESSED = 0.45
-"""The most that a category can get for being the commonest, with nothing in the note for it."""
+"""The most that an entry with an unfounded expense can get."""
+_SETTLED = 30
 _HOPELESS = 9
 """A candidate this far behind the best, in log-odds, is dropped."""
 
@@ -344,6 +345,18 @@ def candidate_table(predictions: Predictions, candidates: Sequence[Candidate]) -
     )
 
 
+def _is_unfounded(predictions: Predictions, leg: Leg) -> bool:
+    """Whether an expense is a guess, of another kind than the note's, or a refund of what was never spent."""
+    chart, history, at = predictions.chart, predictions.history, leg.account
+    if chart.kind_of(at) not in ("expense", "tax") or history.by_payee[at].max() > 0.5:
+        return False
+    return (
+        is_a_guess(predictions, leg)
+        or chart.is_another_kind(at, predictions.passage, predictions.mentions)
+        or (leg.side == CREDIT and history.size >= _SETTLED and not history.background.uses[at].any())
+    )
+
+
 def rank(
     predictions: Predictions, candidates: Sequence[Candidate], forest: Forest
 ) -> list[tuple[float, Candidate]]:
@@ -354,7 +367,7 @@ def rank(
     chances /= max(chances.sum(), 1)
     order = np.argsort(-chances, kind="stable")
     ranked = [candidates[at] for at in order]
-    if any(is_a_guess(predictions, leg) for leg in ranked[0].legs):
+    if any(_is_unfounded(predictions, leg) for leg in ranked[0].legs):
         chances = chances.clip(max=_GUESSED)
     # Where the books split such entries as a rule, the split leads. Its parts are seldom right to the cent.
     if not ranked[0].repeats and (ranked[0].estimate or (predictions.history.payee and chances.max() < 0.5)):

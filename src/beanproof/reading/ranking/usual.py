@@ -6,17 +6,15 @@ from collections.abc import Sequence
 from beanproof.history.precedents import Precedent, total_of
 from beanproof.history.recent import main_postings
 from beanproof.reading.tagging.predictions import Predictions
-from beanproof.reading.tagging.recall import NAMED
+from beanproof.reading.tagging.recall import MEANS_TERMS, NAMED
 from beanproof.records import Root
 from beanproof.text.figure import Unit
-from beanproof.text.terms import WORDS, telling, terms
-from beanproof.text.words import stem
+from beanproof.text.terms import telling, terms
 
 _EITHER_WAY = frozenset(terms("the my usual as again monthly month this today same"))
 _OUT, _IN = frozenset(terms("paid bill")), frozenset(terms("got came in paid pay"))
 _STALE_DAYS = 400
 _WHOLE = 0.9
-_MEANS = frozenset(map(stem, WORDS["means"]))
 
 
 def says_no_more(predictions: Predictions, precedent: Precedent) -> bool:
@@ -36,7 +34,7 @@ def says_no_more(predictions: Predictions, precedent: Precedent) -> bool:
     elif roots & {Root.EXPENSES, Root.LIABILITIES}:
         known |= _OUT
     # "Visa" and "debit" are noise in a bank's text, but a person means them.
-    said = {*telling(terms(text)), *_MEANS.intersection(terms(text))}
+    said = {*telling(terms(text)), *MEANS_TERMS.intersection(terms(text))}
     return "?" not in text and said <= known
 
 

@@ -139,6 +139,17 @@ class Chart:
         """Return how well the things in a text belong in each account."""
         return self._topics.affinity(text)
 
+    def is_another_kind(self, at: int, passage: Passage, mentions: Mentions) -> bool:
+        """Whether a note shares a word with an account only in a term for something else.
+
+        "Pet insurance" is no Car:Insurance, and "property tax" no Taxes:Income.
+        """
+        for start, end, affinity in self._topics.mentions(passage.text):
+            first, last = passage.word_at(start), passage.word_at(end - 1)
+            if first < last and mentions.spelled[at, last] > 0 and not mentions.spelled[at, first]:
+                return bool(max(affinity[at], mentions.topic[at]) < _THING)
+        return False
+
     def _means(self) -> Floats:
         named = dict(zip(PURSES, self.purses.T > 0, strict=True))
         credit, money = self.kind == KINDS.index("card"), self.kind == KINDS.index("cash")

@@ -19,9 +19,13 @@ from beanproof.reading.tagging.paying import PayingHabits
 from beanproof.reading.tagging.topics import topics_held, topics_said
 from beanproof.records import Entry, Root
 from beanproof.text.figure import Unit
+from beanproof.text.terms import WORDS, terms
+from beanproof.text.words import stem
 
 NAMED = 0.7
 """From this `Precedent.named`, a note names the payee."""
+MEANS_TERMS = frozenset(map(stem, WORDS["means"]))
+"""Words for a way of paying."""
 _MANY_SHOPS = 4
 
 
@@ -100,10 +104,18 @@ class Background:
         usage = self.precedents.usage
         return np.array([[usage(each.name, sign, day) for sign in SIGNS] for each in self.chart.accounts])
 
+    def _is_telling(self, precedent: Precedent, passage: Passage) -> bool:
+        """That "Check 1042" was for repairs says nothing of a note that ends in "from checking"."""
+        shared = set(terms(precedent.entry.words)).intersection(terms(passage.text))
+        if not shared or not shared <= MEANS_TERMS:
+            return True
+        accounts = (self.chart.index.get(leg.account) for leg in precedent.entry.postings)
+        return all(at is None or self.chart.accounts[at].root is not Root.EXPENSES for at in accounts)
+
     def recall(self, passage: Passage) -> Recalled:
         """Look a note up."""
         chart, day = self.chart, passage.facts.date
-        found = self.precedents.like(passage.text, day)
+        found = [each for each in self.precedents.like(passage.text, day) if self._is_telling(each, passage)]
         by_payee, by_words, same, near = np.zeros((4, len(chart.accounts), 2))
         for precedent in found:
             for account, sign in shape_of(precedent.entry):

@@ -113,6 +113,7 @@ class _Catalogue:
         rows, self.names, self._terms = stemmed
         self._index = index = {name: topic for topic, (_, name, _) in enumerate(rows)}
         self.roots = [root for root, _, _ in rows]
+        self.are_categories = np.array([root in (Root.EXPENSES, Root.INCOME) for root in self.roots])
         self.labels = [fields["label"] for _, _, fields in rows]
         self.catch_alls = [index[name] for name in _CATCH_ALLS]
         self.lineage: list[list[int]] = []
@@ -232,7 +233,7 @@ def topics_held(texts: Iterable[str]) -> Scores:
     for said in filter(None, map(_said, texts)):
         held[list(said)] += len(said) ** -0.5
         count += 1
-    shares: Scores = np.sqrt(held / count)
+    shares: Scores = np.sqrt(held / count) * _catalogue().are_categories
     return shares
 
 
