@@ -38,6 +38,7 @@ from .notes import BankRow as BankRow
 from .notes import Note as Note
 from .reading.proposals import Proposal as Proposal
 from .reading.proposals import Reading as Reading
+from .reading.proposals import Restated as Restated
 from .records import Account as Account
 from .records import Books as Books
 from .records import Cost as Cost

@@ -110,6 +110,13 @@ def test_a_short_or_misspelt_date_is_read(home, words, day):
     assert home.ask(f"Aldi 61.20 visa {words}").entry.startswith(f"2026-05-{day}")
 
 
+def test_a_notes_only_past_date_is_used_or_asked_about(home):
+    fee = "Bank: account fee USD 9.00 debited from checking on 14-MAY-2026. Keep USD 5,000 to avoid it."
+    for text in fee, "Aldi 61.20 visa, order of 14 May":
+        verdict = home.ask(text)
+        assert verdict.decision != "accept" or verdict.entry.startswith("2026-05-14")
+
+
 def test_a_total_price_is_not_a_rate(home):
     assert f"{VISA} -50.00 USD" in home.postings("lunch 237.5 RON @@ 50 USD visa")
 

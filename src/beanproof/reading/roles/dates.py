@@ -32,6 +32,9 @@ def date_edits(marked: Marked, today: datetime.date, books: Books) -> Iterator[E
     for mention in parsed if not marked.is_prose else ():
         if _is_other(mention, marked) and not any(s.overlaps(mention.start, mention.end) for s in spans):
             yield Edit(mention.start, mention.end)
+            if not spans and _may_be_the_events(mention, marked, today):
+                message = f'Did this happen today, or on "{marked.text[mention.start : mention.end]}"?'
+                yield Code.UNCLEAR_DATE.finding(message, "Give the day of the event first.")
     for span in spans:
         near = [mention for mention in marked.facts.dates if span.overlaps(mention.start, mention.end)]
         if not near and _says_nothing(span.text):
@@ -60,6 +63,12 @@ def _is_other(mention: DateMention, marked: Marked) -> bool:
         and len(name.text) > mention.end - mention.start
         for name in names
     )
+
+
+def _may_be_the_events(mention: DateMention, marked: Marked, today: datetime.date) -> bool:
+    """A due date lies ahead. A past day that is a note's only one is too likely the event's to be dropped."""
+    is_past = not mention.vague and mention.date < today
+    return is_past and marked.tags.chance(mention.start, mention.end, Role.OTHERDATE) >= 0.5
 
 
 def _follows_name(span: Span, marked: Marked) -> bool:
