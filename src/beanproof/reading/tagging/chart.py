@@ -146,7 +146,8 @@ class Chart:
         """
         for start, end, affinity in self._topics.mentions(passage.text):
             first, last = passage.word_at(start), passage.word_at(end - 1)
-            if first < last and mentions.spelled[at, last] > 0 and not mentions.spelled[at, first]:
+            is_shared = any(word.startswith(passage.stems[last]) for word in self.stems[at])
+            if first < last and is_shared and not mentions.spelled[at, first]:
                 return bool(max(affinity[at], mentions.topic[at]) < _THING)
         return False
 

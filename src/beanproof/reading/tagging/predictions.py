@@ -126,9 +126,10 @@ class Predictions:
         """1 for each paying account that the words leave possible."""
         pays = self.chart.pays > 0.5
         spelled = np.maximum(self.mentions.leaf_cover, self.mentions.path_cover) * pays
+        said = pays & ((self.way_agrees >= 0) | (spelled >= 0.3))
         if spelled.max() >= 0.3 and not (self.way_agrees[spelled < 0.3] > 0).any():
-            return (spelled >= 0.7 * spelled.max()).astype(float)
-        return (pays & ((self.way_agrees >= 0) | (spelled >= 0.3))).astype(float)
+            said = spelled >= 0.7 * spelled.max()
+        return np.array(said, float)
 
     @cached_property
     def usual_payers(self) -> Floats:
