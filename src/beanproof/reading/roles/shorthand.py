@@ -60,7 +60,7 @@ def transfer(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str |
         moved += f" and paid a {first.value - last.value:f} {items or 'fee'}" * (first.value > last.value)
     else:
         return None
-    return f"{moved} {_dates_and_marks(marked, edits)}"
+    return _dated(moved, marked, edits)
 
 
 def alert(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str | None:
@@ -76,7 +76,7 @@ def alert(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str | No
         accounts = [e for e in accounts if e.span.role is Role.CARD or not any(e.accounts & c for c in cards)]
     if len(amounts) == 1 and (ends := _ends(marked, accounts)):
         source, target = (each.spelling or each.span.text for each in ends)
-        return f"moved {amounts[0].text} from {source} to {target} {_dates_and_marks(marked, edits)}"
+        return _dated(f"moved {amounts[0].text} from {source} to {target}", marked, edits)
     if kind not in _SENTENCES or len({each.accounts for each in accounts}) > 1 or len(amounts) > 1:
         last = max(
             span.end for span in marked.having(Role.AMOUNT, Role.CARD, Role.PAYEE, Role.DATE, Role.ITEM)
@@ -96,7 +96,7 @@ def alert(marked: Marked, named: Sequence[Named], edits: list[Edit]) -> str | No
         "accounts": " ".join(each.spelling or each.span.text for each in accounts[:1]),
     }
     sentence = _SENTENCES[kind].format(**{name: _Part(text) for name, text in parts.items()})
-    return f"{sentence} {_dates_and_marks(marked, edits)}"
+    return _dated(sentence, marked, edits)
 
 
 def _ends(marked: Marked, accounts: Sequence[Named]) -> tuple[Named, Named] | None:
@@ -112,7 +112,8 @@ def _ends(marked: Marked, accounts: Sequence[Named]) -> tuple[Named, Named] | No
     return (sources[0], distinct[distinct[0] is sources[0]]) if len(sources) == 1 else None
 
 
-def _dates_and_marks(marked: Marked, edits: list[Edit]) -> str:
+def _dated(sentence: str, marked: Marked, edits: list[Edit]) -> str:
+    """A comma parts the day from the sentence, whose words might make it another event's."""
     days = [f"on {edited(marked.text, edits, span.start, span.end)}" for span in marked.having(Role.DATE)]
     marks = [*(f"#{tag}" for tag in marked.facts.tags), *(f"^{link}" for link in marked.facts.links)]
-    return " ".join([*(day.replace("on on ", "on ") for day in days), *marks])
+    return " ".join([sentence + "," * bool(days), *(day.replace("on on ", "on ") for day in days), *marks])
