@@ -41,6 +41,8 @@ def pytest_configure(config):
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(patch.undo)
     patch.setenv("BEANPROOF_CACHE", folder.name)
+    # Test workers share the cores, and numpy's threads spin while they wait for one.
+    patch.setenv("OPENBLAS_NUM_THREADS", "1")
     for name in "BEANPROOF_MODELS", "BEANPROOF_CALIBRATION":
         patch.delenv(name, raising=False)
 
