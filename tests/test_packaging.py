@@ -19,10 +19,10 @@ UNIX_NAMES = {
 }
 
 
-def test_all_means_every_extra():
+def test_all_means_every_extra_of_the_product():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extras = project["optional-dependencies"]
-    assert extras["all"] == [f"beanproof[{','.join(sorted(extras.keys() - {'all', 'dev'}))}]"]
+    assert extras["all"] == [f"beanproof[{','.join(sorted(extras.keys() - {'all', 'dev', 'training'}))}]"]
 
 
 def run_on_windows(node):

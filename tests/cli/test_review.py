@@ -14,8 +14,8 @@ from beanproof.cli.terminal.screen import Screen
 @pytest.fixture
 def queue(keep, note):
     keeper = keep(confidence=0.5, accounts=("Expenses:Groceries", "Expenses:Rent"))
-    for amount in 11, 12, 13, 14, 15:
-        keeper.add(note(f"{amount} for item{'s' * (amount - 10)} on the Visa"))
+    for amount, thing in enumerate(["bread", "cheese", "fruit", "rice", "milk"], 11):
+        keeper.add(note(f"{amount} for {thing} on the Visa"))
     return lambda: [verdict.note.text[:2] for verdict in keeper.queue()]
 
 

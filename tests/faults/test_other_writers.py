@@ -127,13 +127,18 @@ def test_the_command_line_the_mcp_server_and_fava_write_at_once(tmp_path):
         def post(endpoint, **fields):
             return client.post(f"/beancount/extension/Beanproof/{endpoint}", json=fields).json
 
+        def propose(note):
+            return post("card", origin={"kind": "note", "words": note, "today": str(books.TODAY)})["html"]
+
         def approve(note):
-            card = post("propose", note=note, today=str(books.TODAY))["html"]
+            card = propose(note)
+            origin = json.loads(html.unescape(re.search('data-origin="(.*?)"', card)[1]))
             entry = html.unescape(re.search(r"(?s)<textarea[^>]*>\n(.*?)</textarea>", card)[1])
             ticket = re.search('data-ticket="(.*?)"', card)[1]
-            return post("answer", ticket=ticket, action="approve", entry=entry)["settled"]
+            outcome = post("answer", ticket=ticket, origin=origin, action="approve", entry=entry)
+            return "Written to" in outcome["html"]
 
-        post("propose", note="5.00 at Aldi", today=str(books.TODAY))
+        propose("5.00 at Aldi")
         warm.wait()
         start.wait()
         return [amount for amount, note in notes(300).items() if approve(note)]

@@ -18,7 +18,7 @@ def postings(text):
 
 
 def test_a_mark_reads_back_and_a_banks_text_stays_text():
-    row = BankRow(datetime.date(2026, 3, 18), "Liabilities:Visa", Decimal("-23.10"), "USD", "A\\", DAY)
+    row = BankRow(datetime.date(2026, 3, 18), "Liabilities:Visa", Decimal("-23.10"), "USD", "A\\", posted=DAY)
     mark = mark_for(row, 'JO"S  SHOP\n2026-01-01 open Assets:X')
     assert mark == Mark('JO"S SHOP 2026-01-01 open Assets:X', DAY, "A\\")
     assert [posting.mark for posting in postings(marked(TYPED, {1: mark}))] == [None, mark]

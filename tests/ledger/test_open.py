@@ -73,7 +73,7 @@ def test_old_errors_are_notices_with_their_place(ledger_of):
         'include "old.bean"\ninclude "gone.bean"\n', old='\n2026-02-01 * "x"\n  Assets:Cash 1 USD'
     )
     assert [(problem.severity, problem.message) for problem in ledger.problems] == [
-        (Severity.NOTICE, 'main.bean: The include "gone.bean" matches no file.'),
+        (Severity.NOTICE, 'main.bean:10: The include "gone.bean" matches no file.'),
         (Severity.NOTICE, "old.bean:2: Transaction does not balance: (1 USD)."),
     ]
 

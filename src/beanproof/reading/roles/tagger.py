@@ -69,7 +69,7 @@ class Tagger:
         return scores
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def tagger_of(encoder: Encoder) -> Tagger:
-    """Return the shipped tagger, loading it once."""
+    """Return the shipped tagger, loading it once. Two Bookkeepers may take turns, as in Fava."""
     return Tagger(encoder)
