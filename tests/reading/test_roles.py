@@ -117,6 +117,17 @@ def test_a_notes_only_past_date_is_used_or_asked_about(home):
         assert verdict.decision != "accept" or verdict.entry.startswith("2026-05-14")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Shell 41.20 visa, though in the end all that went in was a quart of oil",
+        "Aldi 61.20 left the visa at home so had to make do with what was on me",
+    ],
+)
+def test_a_long_remark_is_not_passed_over(home, text):
+    assert home.ask(text).decision != "accept"
+
+
 def test_a_total_price_is_not_a_rate(home):
     assert f"{VISA} -50.00 USD" in home.postings("lunch 237.5 RON @@ 50 USD visa")
 

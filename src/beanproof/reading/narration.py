@@ -21,6 +21,7 @@ from beanproof.text.terms import terms
 from beanproof.text.words import words
 
 _MOST_CHARACTERS = 160
+_ARTICLES = "a", "an", "the"
 _JOINING_WORDS = 3
 """So many words of filler between two parts of a narration stay in it."""
 
@@ -88,7 +89,7 @@ def _names(marked: Marked) -> list[Span]:
             start = names.pop().start
             span = Span(Role.PAYEE, start, span.end, marked.text[start : span.end], span.chance)
         names.append(span)
-    return names
+    return [span for span in names if span.text.lower() not in _ARTICLES]
 
 
 def _is_destination(name: Span, marked: Marked) -> bool:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from beanproof.findings import Code, Finding, Severity
 from beanproof.reading.ranking.formulas import all_amounts
 from beanproof.reading.roles.labels import ROLES, Kind, Role
-from beanproof.reading.roles.spans import CLEAR, MONEY, Marked
+from beanproof.reading.roles.spans import CLEAR, MONEY, Marked, Span
 from beanproof.reading.roles.understanding import Understanding
 from beanproof.reading.roles.vocabulary import listed
 from beanproof.reading.tagging.chart import Chart
@@ -26,6 +26,8 @@ _NO_PURCHASE = "loan", "bond", "fixed_asset"
 """The interest on a repayment, or the loss on a disposal, does not make it spending or income."""
 _FAINT, _CLAUSE = 0.02, 4
 """From this chance of no event, so many words in a row with no role are asked about."""
+_SENTENCE = 7
+"""So many words in a row with no role are asked about, however sure the tagger is."""
 _SEARCHED_FIGURES = 6
 _CENT = Decimal("0.01")
 _BALANCE = (
@@ -81,6 +83,10 @@ def _cue(marked: Marked, role: Role) -> str:
         return marked.text
     word = marked.tags.words[int(marked.tags.chances[:, ROLES.index(role)].argmax())]
     return marked.text[word.start : word.end]
+
+
+def _word_count(text: str) -> int:
+    return sum(word.strip(",;.").isalpha() for word in text.split())
 
 
 class Rule:
@@ -244,6 +250,21 @@ class Rule:
         names = (leg.account for leg in self._legs if leg not in self._paying)
         return {stem(word) for word in words(text)} <= {stem(word) for name in names for word in words(name)}
 
+    def _remarks(self) -> list[Span]:
+        """The runs of words with no role that are long enough to say something, and any hedge."""
+        marked = self._marked
+        is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= _FAINT
+        least = _CLAUSE if is_suspect else _SENTENCE
+        runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text) >= least)
+        return [*runs, *(span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)]
+
+    def _third_parties(self) -> list[Span]:
+        """In a loan or a repayment that names two people, the money may have gone between those."""
+        people = [span for span in self._marked.having(Role.PERSON) if len(span.text) > 1]
+        if len(people) < 2 or any(self._root(leg) in (Root.INCOME, Root.EXPENSES) for leg in self._legs):
+            return []
+        return [span for span in people if not self._is_in_entry(span.text)]
+
     def _about_words(self, books: Books) -> Iterator[Finding]:
         marked = self._marked
         if marked.is_prose:
@@ -256,11 +277,10 @@ class Rule:
                 yield Code.UNKNOWN_CARD.finding(message, "Open an account for it, or give one this alias.")
         for span in (span for span in marked.having(Role.UNKNOWN) if span.text in self._understood.plain):
             yield Code.UNCLEAR_WORD.finding(f'What does "{span.text}" mean here?', "Spell it out.")
-        if sum(marked.tags.kinds[kind] for kind in self._no_events()) >= _FAINT and not marked.tags.is_alert:
-            for span in marked.having(Role.FILLER) if self._paying else ():
-                if sum(word.isalpha() for word in span.text.split()) >= _CLAUSE:
-                    message = f'What does "{span.text.strip(" ,;.()")}" mean here?'
-                    yield Code.UNCLEAR_WORD.finding(message, "Leave it out if it changes nothing.")
+        if self._paying and not marked.tags.is_alert:
+            for span in (*self._remarks(), *self._third_parties()):
+                message = f'What does "{span.text.strip(" ,;.()")}" mean here?'
+                yield Code.UNCLEAR_WORD.finding(message, "Leave it out if it changes nothing.")
         days = {
             date.date
             for date in marked.facts.dates
