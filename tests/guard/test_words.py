@@ -213,6 +213,16 @@ def test_current_is_told_from_noncurrent(firm, words, right, wrong):
     assert "wrong-term" in codes(firm, text, BORROWED.format(wrong))
 
 
+def test_a_term_that_the_reader_has_to_guess_is_asked_about(firm):
+    verdict = firm.propose(Note("The company borrows 700 EUR from a bank.", TODAY))
+    assert "wrong-term" in {finding.code for finding in verdict.findings}
+
+
+def test_an_unknown_account_leads_to_the_one_whose_name_it_begins(firm):
+    (found,) = firm.check(entry("Assets:Trade 5 EUR, Assets:Current:Cash", TODAY)).findings
+    assert found.hint.startswith("The nearest accounts are Assets:Current:TradeReceivables")
+
+
 def test_a_stated_movement_is_binding(firm):
     text = "A payment of 1000 EUR comes in, increasing trade receivables."
     assert "wrong-direction" in codes(

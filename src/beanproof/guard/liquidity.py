@@ -22,10 +22,12 @@ _TWIN = 0.6
 
 def term_fits(case: Case) -> Iterator[Finding]:
     """Doubt a long-term account for a short-term matter, or the reverse, where the chart has both."""
-    if not (comparison := case.comparison) or comparison.is_evident:
+    if not (comparison := case.comparison) or comparison.is_usual:
         return
     said, chart = _terms_said(comparison), comparison.analysis.predictions.chart
-    if not said:
+    # A proposer that books a new loan with no term in the words has guessed it.
+    is_guess = not said and not case.binding and not case.row and _is_new_loan(comparison)
+    if not is_guess and (not said or comparison.is_evident):
         return
     terms = {
         at: term
@@ -33,7 +35,7 @@ def term_fits(case: Case) -> Iterator[Finding]:
         if (term := _is_current(case, comparison, at)) is not None
     }
     used = {line.leg.account for line in comparison.all_lines if line.leg}
-    for term in sorted(said - {terms.get(at) for at in used}):
+    for term in sorted((said or {True, False}) - {terms.get(at) for at in used}):
         twins = [
             (float(chart.vectors[leg.account] @ chart.vectors[other]), leg.account, other)
             for leg in comparison.legs
@@ -42,9 +44,11 @@ def term_fits(case: Case) -> Iterator[Finding]:
         ]
         if twins and max(twins)[0] >= _TWIN:
             own, twin = map(comparison.name, max(twins)[1:])
+            message = f"The words speak of something {_TERMS[term]}, but {own} is {_TERMS[not term]}."
+            if is_guess:
+                message = f"The words give no term, so this could as well be {twin}."
             yield Code.WRONG_TERM.finding(
-                f"The words speak of something {_TERMS[term]}, but {own} is {_TERMS[not term]}.",
-                f"Post to {twin} instead of {own}.",
+                message, f"If it is {_TERMS[term]}, post to {twin} instead of {own}."
             )
 
 
@@ -54,15 +58,19 @@ def _terms_said(comparison: Comparison) -> set[bool]:
     stems = predictions.passage.stems
     said = {False for _ in places("term", "noncurrent", stems)}
     said |= {True for at in places("term", "current", stems) if predictions.passage.stem_at(at - 1) != "non"}
-    is_new_loan = any(
-        predictions.chart.kind_of(leg.account) in listed("term", "timed")
-        and (leg.side == CREDIT) == (predictions.chart.accounts[leg.account].root is Root.LIABILITIES)
-        for leg in comparison.legs
-    )
-    if said or not is_new_loan:
+    if said or not _is_new_loan(comparison):
         return said
     lengths = {f.value <= A_YEAR[f.unit] for f in predictions.passage.facts.figures if f.unit in A_YEAR}
     return lengths if len(lengths) == 1 else set()
+
+
+def _is_new_loan(comparison: Comparison) -> bool:
+    chart = comparison.analysis.predictions.chart
+    return any(
+        chart.kind_of(leg.account) in listed("term", "timed")
+        and (leg.side == CREDIT) == (chart.accounts[leg.account].root is Root.LIABILITIES)
+        for leg in comparison.legs
+    )
 
 
 def _is_current(case: Case, comparison: Comparison, at: int) -> bool | None:

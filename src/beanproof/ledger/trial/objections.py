@@ -72,7 +72,9 @@ def nearest_accounts(name: str, chart: Mapping[str, Account]) -> list[str]:
         leaf = name.rpartition(":")[2].lower()
         parts = (*account.name.split(":")[1:], *account.aliases)
         whole = fuzz.ratio(name.lower(), account.name.lower())
-        return whole + max(fuzz.ratio(leaf, part.lower()) for part in parts) - (30 if account.closed else 0)
+        # "Cash" is a fair name for "CashAndCashEquivalents".
+        own = (max(fuzz.ratio(leaf, part), 90 * part.startswith(leaf)) for part in map(str.lower, parts))
+        return whole + max(own) - (30 if account.closed else 0)
 
     return [account.name for account in sorted(chart.values(), key=likeness, reverse=True)[:3]]
 
