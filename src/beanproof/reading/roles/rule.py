@@ -2,6 +2,7 @@
 word has a role that explains why not. The reader and the guard both apply it.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -27,7 +28,7 @@ _NO_PURCHASE = "loan", "bond", "fixed_asset"
 _FAINT, _CLAUSE = 0.02, 4
 """From this chance of no event, so many words in a row with no role are asked about."""
 _SENTENCE = 7
-"""So many words in a row with no role are asked about, however sure the tagger is."""
+"""So many words in a row with no role may change what was bought, or how, however sure the tagger is."""
 _SEARCHED_FIGURES = 6
 _CENT = Decimal("0.01")
 _BALANCE = (
@@ -254,7 +255,8 @@ class Rule:
         """The runs of words with no role that are long enough to say something, and any hedge."""
         marked = self._marked
         is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= _FAINT
-        least = _CLAUSE if is_suspect else _SENTENCE
+        is_spending = any(self._root(leg) is Root.EXPENSES for leg in self._legs)
+        least = _CLAUSE if is_suspect else _SENTENCE if is_spending else math.inf
         runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text) >= least)
         return [*runs, *(span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)]
 
@@ -263,7 +265,8 @@ class Rule:
         people = [span for span in self._marked.having(Role.PERSON) if len(span.text) > 1]
         if len(people) < 2 or any(self._root(leg) in (Root.INCOME, Root.EXPENSES) for leg in self._legs):
             return []
-        return [span for span in people if not self._is_in_entry(span.text)]
+        others = [span for span in people if not self._is_in_entry(span.text)]
+        return others if len(others) < len(people) else []
 
     def _about_words(self, books: Books) -> Iterator[Finding]:
         marked = self._marked
