@@ -265,7 +265,8 @@ class Rule:
         people = [span for span in self._marked.having(Role.PERSON) if len(span.text) > 1]
         if len(people) < 2 or any(self._root(leg) in (Root.INCOME, Root.EXPENSES) for leg in self._legs):
             return []
-        others = [span for span in people if not self._is_in_entry(span.text)]
+        debtors = {stem(leg.account.rpartition(":")[2].lower()) for leg in self._legs}
+        others = [span for span in people if stem(span.text.lower()) not in debtors]
         return others if len(others) < len(people) else []
 
     def _about_words(self, books: Books) -> Iterator[Finding]:
