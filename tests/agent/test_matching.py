@@ -327,3 +327,10 @@ def test_a_ledger_with_windows_line_ends_is_marked_and_corrected_alike(tmp_path)
         books.approve_all()
     assert windows.path.read_bytes() == unix.path.read_bytes().replace(b"\n", b"\r\n")
     assert windows.moved() == unix.moved() and b"42.60" not in windows.path.read_bytes()
+
+
+@pytest.mark.parametrize("date", ["0001-01-02", "9999-12-30"])
+def test_an_entry_at_either_end_of_the_calendar_is_judged(tmp_path, date):
+    (path := tmp_path / "main.beancount").write_text(CHART.replace("2026-01-01", "0001-01-01"), "utf-8")
+    entry = f'{date} * "Aldi"\n  Expenses:Groceries  5.00 USD\n  {VISA}\n'
+    assert Bookkeeper.open(path).check(entry).transactions

@@ -5,11 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from operator import attrgetter
 
 from beanproof.records import Books, Entry, Mark, Root
-
-_DATE = attrgetter("date")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,10 +50,13 @@ def movements(entries: Iterable[Entry], account: str) -> Iterator[Movement]:
 
 def around(books: Books, days: Sequence[datetime.date], reach: int) -> Sequence[Entry]:
     """Return the entries from `reach` days before the first of some days to as many after the last."""
-    start = bisect_left(books.entries, min(days) - datetime.timedelta(reach), key=_DATE)
-    return books.entries[
-        start : bisect_right(books.entries, max(days) + datetime.timedelta(reach), key=_DATE)
-    ]
+    # Days are counted as numbers, since a date near the year 1 or 9999 can't be moved.
+    start = bisect_left(books.entries, min(days).toordinal() - reach, key=_day)
+    return books.entries[start : bisect_right(books.entries, max(days).toordinal() + reach, key=_day)]
+
+
+def _day(entry: Entry) -> int:
+    return entry.date.toordinal()
 
 
 def others_of(entry: Entry, account: str) -> frozenset[str]:
