@@ -69,7 +69,7 @@ def test_a_count_is_no_amount(home, note):
         "need to pay Shell 40 on the Visa",
         "tried to buy shoes for 60 but the Visa was declined",
         "electricity 88.20 due on the 25th",
-        "Shell put a 100 hold on the Visa",
+        "car hire desk has blocked 250 on my Visa as a deposit hold",
         "my sister paid 64 for dinner",
         "groceries roughly 50 visa",
         "lunch 300 kyat visa",

@@ -123,7 +123,7 @@ def test_a_closed_or_missing_card_is_named(books):
         ("coffee 4 cash, and got paid 2000", [20, 20]),
         ("groceries 30 on Monday, taxi 12 yesterday", [18, 19]),
         ("groceries 30 on Monday and 45 on Tuesday", [18, 19]),
-        ("moved 200 from checking to cash and paid 300 on the Visa from checking", [20, 20]),
+        ("moved 200 from checking to cash and sent 145 from checking to the Visa", [20, 20]),
         ("yesterday coffee 4 cash and taxi 12 on the Visa", [19, 19]),
         ("coffee 4 at Starbucks and groceries 30 at Aldi", [20, 20]),
         ("groceries 40 and detergent 12 at Target on the Visa", [20]),
