@@ -35,6 +35,10 @@ class _Listing(Struct):
     most: Annotated[int, Meta(ge=1, le=MOST_LISTED)] = STEP
     words: str = ""
 
+    def more(self, count: int) -> int:
+        """Return how many "Show more" asks for, or 0 if it would show no more of `count`."""
+        return min(self.most + STEP, MOST_LISTED) if self.most < min(count, MOST_LISTED) else 0
+
 
 class _Wish(Struct):
     origin: Origin
@@ -115,7 +119,7 @@ class Beanproof(FavaExtensionBase):
             cards = [Card.of(origin, review.reconsider(group)) for group in groups[: asked.most]]
             shown = [self._show(card, keeper) for card in cards]
         waiting = sum(len(group.members) for group in groups)
-        more = min(asked.most + STEP, MOST_LISTED) if len(groups) > asked.most else 0
+        more = asked.more(len(groups))
         return self._render("queue", shown=shown, waiting=waiting, more=more)
 
     @_endpoint("GET")
@@ -133,7 +137,7 @@ class Beanproof(FavaExtensionBase):
             booked = keeper.booked(asked.words, asked.most) if asked.words.strip() else []
         places = {(one.verdict.file, one.verdict.line) for one in listed}
         others = [one for one in booked if (one.transactions[0].file, one.transactions[0].line) not in places]
-        more = min(asked.most + STEP, MOST_LISTED) if len(listed) > asked.most else 0
+        more = asked.more(len(listed))
         return self._render("log", listed=listed[: asked.most], others=others, more=more)
 
     @_endpoint("GET")
@@ -143,7 +147,7 @@ class Beanproof(FavaExtensionBase):
         with self.keepers.turn() as keeper:
             scored = keeper.audit(today=asked.today)
         odd = [anomaly for anomaly in scored if anomaly.score >= ODD_SCORE]
-        more = min(asked.most + STEP, MOST_LISTED) if len(odd) > asked.most else 0
+        more = asked.more(len(odd))
         return self._render("audit", anomalies=odd[: asked.most], odd=len(odd), count=len(scored), more=more)
 
     @_endpoint("GET")
