@@ -13,7 +13,17 @@ A file holds charts of accounts, each followed by its notes:
 An account line has a handle, the name and the kind (see kinds.toml); a star marks the account that
 usually pays. Debits stand left of the arrow and credits right of it, separated by semicolons. An
 amount is arithmetic without spaces, and one posting may leave it out to take the remainder. The payee
-follows the bar.
+follows the bar. A note may give its words their roles, in the markup of tagger/markup.py.
+
+Before its notes, a chart may say what its owner did in the half year that leads up to them:
+
+    @habits
+    24~ big shop / top-up => gro 42.10 <- cur | Morrisons
+    monthly broadband => net 31 <- cur | Plusnet
+    late 4 swim => gym 5.50 <- cur | Lido
+
+A habit has a count, or is `weekly`, `fortnightly` or `monthly`. With `~` its amounts vary around those
+given. `early` and `late` confine it to the first four months or the last two. Slashes part its narrations.
 """
 
 import ast
@@ -28,10 +38,12 @@ from pathlib import Path
 from beanproof.reading.ranking.formulas import evaluate
 from beanproof.reading.tagging.catalogue import KINDS, REFUSALS
 from beanproof.records import Account, Books, Posting, Root
+from training.tagger.markup import Piece, pieces_of
 
 EXAMPLES = Path(__file__).parent / "examples"
 TODAY = datetime.date(2026, 12, 31)
 """The day on which every note is written."""
+_HABIT = re.compile(r"(?:(early|late) )?(\d+|weekly|fortnightly|monthly)(~?) (.*)")
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,18 @@ class Example:
     postings: tuple[Posting, ...] = ()
     payee: str = ""
     refusal: str = ""
+    pieces: tuple[Piece, ...] = ()
+    """The text with its roles, where they are given."""
+
+
+@dataclass(frozen=True)
+class Habit:
+    """A dealing that comes again and again. The example's text is its narrations."""
+
+    example: Example
+    how_often: str
+    varies: bool
+    when: str
 
 
 @dataclass
@@ -54,6 +78,7 @@ class Chart:
     kinds: dict[str, str] = field(default_factory=dict)
     handles: dict[str, str] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
+    habits: list[Habit] = field(default_factory=list)
 
     def books(self) -> Books:
         """Return books with these accounts and no entries."""
@@ -95,13 +120,28 @@ def _add_account(line: str, chart: Chart) -> None:
     chart.handles[handle.rstrip("*")] = name
 
 
-def _add_example(line: str, chart: Chart) -> None:
-    text, answer = (part.strip() for part in line.rsplit("=>", 1))
+def _example(line: str, chart: Chart) -> Example:
+    marked, answer = (part.strip() for part in line.rsplit("=>", 1))
     answer, _, payee = (part.strip() for part in answer.partition("|"))
+    pieces = pieces_of(marked)
+    text = "".join(piece.text for piece in pieces)
+    pieces = pieces if text != marked else ()
     if answer in REFUSALS:
-        chart.examples.append(Example(text, refusal=answer))
-    else:
-        chart.examples.append(Example(text, _postings(answer, chart), payee))
+        return Example(text, refusal=answer, pieces=pieces)
+    return Example(text, _postings(answer, chart), payee, pieces=pieces)
+
+
+def _add_example(line: str, chart: Chart) -> None:
+    chart.examples.append(_example(line, chart))
+
+
+def _add_habit(line: str, chart: Chart) -> None:
+    if not (found := _HABIT.fullmatch(line)):
+        raise ValueError("a habit begins with a count, or with weekly, fortnightly or monthly")
+    when, how_often, varies, rest = found.groups("")
+    if not (example := _example(rest, chart)).postings:
+        raise ValueError("a habit needs postings")
+    chart.habits.append(Habit(example, how_often, bool(varies), when))
 
 
 def read_charts(path: Path) -> list[Chart]:
@@ -113,6 +153,8 @@ def read_charts(path: Path) -> list[Chart]:
             if line.startswith("@chart"):
                 charts.append(Chart(*line.split()[1:3]))
                 add = _add_account
+            elif line.startswith("@habits"):
+                add = _add_habit
             elif line.startswith("@notes"):
                 add = _add_example
             elif line.strip() and not line.startswith("# "):

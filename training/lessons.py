@@ -1,7 +1,7 @@
 """Sets notes in books as users have them: with or without history, hints or a fitting account.
 
-A model-written example is set at the end of a life that is simulated over its chart. The simulator writes
-further notes, in those lives and in lives with charts of their own.
+A model-written example is set at the end of a life: the one that its chart's habits describe, or else one
+that is simulated over the chart. The simulator writes further notes, there and in lives of its own.
 """
 
 import datetime
@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from beanproof.models.encoder import Encoder
+from beanproof.reading.roles.labels import Role
 from beanproof.reading.tagging.topics import Topics
 from beanproof.records import Books
 from training.corpus import TODAY, Chart, Example
@@ -19,11 +20,14 @@ from training.lives.flows import Flow
 from training.lives.invented import InventedLife
 from training.lives.life import account_named, unrelated_accounts
 from training.lives.notes import Jotter
+from training.lives.owned import OwnedLife
 from training.lives.written import WrittenLife
 
 _GROUPS = 5
 _JOTTED, _INVENTED_JOTTED = 10, 22
 """How many notes the simulator writes in a life over a written chart, and in one of its own."""
+_SPANS = 183, 120, 50
+"""The days of history that each third of an owner's notes has."""
 _CURRENCY_SIGN = re.compile(r"(?<!\w)[$£€₹](?=\d)")
 _TYPED = ("tidy",) * 7 + ("narration", "narration", "mixed")
 
@@ -72,6 +76,29 @@ def _without_sign(example: Example) -> Example:
 
 def settings_of(source: Chart, encoder: Encoder) -> Iterator[Setting]:
     """Yield a chart's examples in groups, each in a life of its own."""
+    return _in_own_life(source) if source.habits else _in_simulated_lives(source, encoder)
+
+
+def _in_own_life(source: Chart) -> Iterator[Setting]:
+    rng = random.Random(source.name)
+    examples = rng.sample(source.examples, len(source.examples))
+    for group, days in enumerate(_SPANS):
+        life, own = OwnedLife(source, rng), examples[group :: len(_SPANS)]
+        spare = unrelated_accounts(rng, rng.choice([0] * 18 + [30, 100]))
+        accounts = {name: account_named(name) for name in (*spare, *source.accounts)}
+        chart = Chart(source.name, source.currency, accounts, spare | source.kinds, habits=source.habits)
+        lessons = [
+            Lesson(each, chart, needs_history=bool(each.postings) and not _states_amount(each))
+            for each in own
+        ]
+        yield Setting(life.books(accounts, life.lately(life.dealings(_TYPED), days, own)), lessons)
+
+
+def _states_amount(example: Example) -> bool:
+    return any(piece.roles & {Role.AMOUNT, Role.PRICE} for piece in example.pieces)
+
+
+def _in_simulated_lives(source: Chart, encoder: Encoder) -> Iterator[Setting]:
     rng, topics = random.Random(source.name), Topics(list(source.accounts.values()), encoder)
     lengths = sorted(len(example.text.split()) for example in source.examples)
     is_everyday = "salary" in source.kinds.values() or (

@@ -19,16 +19,16 @@ from beanproof.reading.roles.tagger import SHIPPED
 from training.tagger.generator import Generator, acquainted, reworded, roughened
 from training.tagger.markup import TAGGED, Labelled, read_tagged
 from training.tagger.network import Network
-from training.tagger.weak import weak_notes
+from training.tagger.weak import marked_notes, weak_notes
 
 ROUNDS = 14
-_GENERATED, _WEAK = 8500, 1300
+_GENERATED, _WEAK = 5500, 1100
 """Notes in each round, beside one form of each model-written one."""
 _HARD = 0.5
 """A generated note whose kind and figures were this surprising comes again in the next round."""
 _WEIGHT = 3
 """What a note's kind and the role of a figure count for, against the role of a word."""
-_HELD_OUT = 12
+_HELD_OUT = 25
 """One model-written note in this many is only scored."""
 _ROW, _ROWS = 80, 6
 """The word pieces in a row, and the rows in a batch. A longer note is left out."""
@@ -158,6 +158,7 @@ def main(path: Path = SHIPPED, rounds: int = ROUNDS, start: Path | None = None, 
         if name in network.learned:
             network.learned[name].data = torch.from_numpy(array).float()
     notes = [note for file in sorted(TAGGED.glob("*.txt")) for note in read_tagged(file)]
+    notes += marked_notes()
     held_out = _batches(notes[::_HELD_OUT], encoder, rng)
     del notes[::_HELD_OUT]
     optimiser = torch.optim.AdamW(network.learned.values(), betas=(0.9, 0.98), weight_decay=0, fused=True)

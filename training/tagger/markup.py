@@ -58,7 +58,7 @@ def pieces_of(line: str) -> tuple[Piece, ...]:
     return tuple(piece for piece in pieces if piece.text)
 
 
-def _kinds(pieces: tuple[Piece, ...]) -> frozenset[Kind]:
+def kinds_of(pieces: tuple[Piece, ...]) -> frozenset[Kind]:
     """The kinds of note that some roles allow."""
     roles = {role for piece in pieces for role in piece.roles}
     sums = sum(Role.AMOUNT in piece.roles for piece in pieces)
@@ -87,7 +87,7 @@ def read_tagged(path: Path) -> Iterator[Labelled]:
     for line in path.read_text("utf-8").splitlines():
         if line.strip() and not line.startswith("#"):
             pieces = pieces_of(line.strip())
-            yield Labelled(pieces, _kinds(pieces), "alerts" in path.name)
+            yield Labelled(pieces, kinds_of(pieces), "alerts" in path.name)
 
 
 if __name__ == "__main__":

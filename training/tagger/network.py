@@ -49,8 +49,8 @@ class Network:
             learned[f"{head}.bias"] = torch.zeros(size)
         self.learned = {name: tensor.requires_grad_() for name, tensor in learned.items()}
 
-    def __call__(self, ids: Tensor, shapes: Tensor, places: Tensor, training: bool) -> tuple[Tensor, ...]:
-        """Score the roles of each piece, and each note's kind and source.
+    def states(self, ids: Tensor, shapes: Tensor, places: Tensor, training: bool) -> Tensor:
+        """Return a vector for each piece, in its context.
 
         A row holds several notes, each of which begins where the place is 0, and sees only itself.
         """
@@ -58,8 +58,7 @@ class Network:
         def dropped(states: Tensor) -> Tensor:
             return functional.dropout(states, _DROPOUT, training)
 
-        begins = places == 0
-        notes = begins.flatten().cumsum(0).view_as(places) - 1
+        notes = (places == 0).flatten().cumsum(0).view_as(places)
         sees = (notes[:, :, None] == notes[:, None, :])[:, None]
         states = torch.from_numpy(self._base.embedded(ids.numpy(), places.numpy()))
         states = dropped(self._norm("embeddings", states + self.learned["shapes"][shapes].sum(-2)))
@@ -73,7 +72,12 @@ class Network:
             states = self._norm(f"{layer}.attention.output", states + attended)
             inner = functional.gelu(self._product(f"{layer}.intermediate.dense", states))
             states = self._norm(f"{layer}.output", states + self._product(f"{layer}.output.dense", inner))
-        states = dropped(states)
+        return dropped(states)
+
+    def __call__(self, ids: Tensor, shapes: Tensor, places: Tensor, training: bool) -> tuple[Tensor, ...]:
+        """Score the roles of each piece, and each note's kind and source."""
+        states, begins = self.states(ids, shapes, places, training), places == 0
+        notes = begins.flatten().cumsum(0) - 1
         kinds, cues = self._head("kinds", states[begins]), self._head("cues", states).flatten(0, 1)
         owners = notes.flatten()[:, None].expand_as(cues)
         kinds = kinds + torch.zeros_like(kinds).scatter_reduce(0, owners, cues, "amax", include_self=False)

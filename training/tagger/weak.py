@@ -11,10 +11,11 @@ from beanproof.records import Books, Root
 from beanproof.text.facts import Facts, read_facts
 from beanproof.text.figure import Unit
 from training.corpus import Chart, Example, all_charts
-from training.tagger.markup import BOOKED, Labelled, Piece
+from training.tagger.markup import BOOKED, Labelled, Piece, kinds_of
 
 _TODAY = datetime.date(2026, 12, 31)
 _SEARCHED_FIGURES = 6
+_ALERT_WORDS = 7
 _ANY = frozenset(Role)
 _WORDS = frozenset({Role.FILLER, Role.ITEM, Role.ACCOUNT, Role.PERSON, Role.PAYEE, Role.OTHERDATE})
 _OPERAND = frozenset({Role.AMOUNT, Role.QUANTITY, Role.PRICE, Role.RATE, Role.DISCOUNT})
@@ -64,6 +65,37 @@ def _figure_roles(example: Example, facts: Facts) -> list[frozenset[Role]]:
     return roles
 
 
+def _is_alert(example: Example) -> bool | None:
+    """A bank writes at length, with capitals and cents, and names the account. Digits settle it."""
+    roles = {role for piece in example.pieces for role in piece.roles}
+    if len(example.text.split()) < _ALERT_WORDS or example.text.islower():
+        return False
+    if Role.CARD in roles and example.text[0].isupper():
+        return True
+    return None if roles & {Role.CARD, Role.ACCOUNT, Role.ASIDE} or ":" in example.text else False
+
+
+def marked_note(example: Example, chart: Chart) -> Labelled:
+    """Return an example whose roles are given, with the kinds that they and its answer allow."""
+    kinds, by_roles = _kinds(example, chart), kinds_of(example.pieces)
+    fillers = "".join(piece.text for piece in example.pieces if Role.FILLER in piece.roles)
+    if example.refusal:
+        kinds = kinds if by_roles & BOOKED else by_roles | (kinds & {Kind.STATEMENT})
+    elif Kind.REFUND in by_roles:
+        kinds |= {Kind.REFUND} if kinds & {Kind.RECEIVED} else set()
+    elif Kind.REFUND in kinds or (kinds == {Kind.RECEIVED} and not any(map(str.isalpha, fillers))):
+        # Only the books can tell which way "Acme 250" went, or that "Acme sent 250" is a refund.
+        kinds |= {Kind.RECEIVED} if Kind.REFUND in kinds else {Kind.SPENT}
+    known = Known(accounts=account_stems(chart.accounts.values()))
+    return Labelled(example.pieces, frozenset(kinds), _is_alert(example), known)
+
+
+def marked_notes() -> Iterator[Labelled]:
+    """Yield the examples whose roles are given."""
+    for chart in all_charts():
+        yield from (marked_note(example, chart) for example in chart.examples if example.pieces)
+
+
 def _labelled(example: Example, chart: Chart) -> Labelled:
     text, kinds = example.text, _kinds(example, chart)
     facts = read_facts(text, _TODAY, Books(chart.accounts, currency=chart.currency))
@@ -94,7 +126,6 @@ def _labelled(example: Example, chart: Chart) -> Labelled:
 
 
 def weak_notes() -> Iterator[Labelled]:
-    """Yield every example, with the roles and kinds that its answer allows."""
+    """Yield the other examples, with the roles and kinds that their answers allow."""
     for chart in all_charts():
-        for example in chart.examples:
-            yield _labelled(example, chart)
+        yield from (_labelled(example, chart) for example in chart.examples if not example.pieces)

@@ -70,7 +70,7 @@ class Context:
         self.understand.cache_clear()
 
     def _understand(self, text: str, today: datetime.date) -> Understanding:
-        return understand(text, today, self.history, tagger_of(self.encoder), self._names)
+        return understand(text, today, self.history, tagger_of(self.encoder).tag, self._names)
 
     def rule(self, note: Note, entries: Sequence[Entry]) -> Rule:
         """Lay the entries for a note beside the roles of its words."""

@@ -1,7 +1,7 @@
 """A note with a role for every word, and the plain note that says the same to the ranker."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from beanproof.findings import Code, Finding
@@ -13,7 +13,7 @@ from beanproof.reading.roles.figures import figure_edits, is_trade, sum_edits, u
 from beanproof.reading.roles.inputs import Known
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import CLEAR, Edit, Marked, edited
-from beanproof.reading.roles.tagger import Tagger
+from beanproof.reading.roles.tagger import Tags
 from beanproof.text import phrases
 from beanproof.text.facts import read_facts
 from beanproof.text.tokens import cut
@@ -38,11 +38,11 @@ class Understanding:
 
 
 def understand(
-    text: str, today: datetime.date, history: History, tagger: Tagger, names: Names
+    text: str, today: datetime.date, history: History, tag: Callable[[str, Known], Tags], names: Names
 ) -> Understanding:
     """Tag a note, and resolve its spans against the calendar and the chart."""
     books, known = history.books, Known(_payee_stems(text, today, history), names.stems)
-    marked = Marked(text, tagger.tag(text, known), read_facts(text, today, books))
+    marked = Marked(text, tag(text, known), read_facts(text, today, books))
     if marked.is_foreign:
         return Understanding(marked, text)
     named = _named(marked, names)
