@@ -1,8 +1,13 @@
-"""Rebuilds all shipped weights: `python -m training`."""
+"""Rebuilds all shipped weights: `python -m training`. The tagger has a core of its own."""
+
+from concurrent.futures import ProcessPoolExecutor
 
 from training import reader, rows
 from training.tagger import fitting
 
-fitting.main()
-reader.main()
-rows.main()
+if __name__ == "__main__":
+    with ProcessPoolExecutor(1) as pool:
+        tagger = pool.submit(fitting.main)
+        reader.main()
+        rows.main()
+        tagger.result()

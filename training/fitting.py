@@ -188,12 +188,12 @@ def fit_forest(table: Table, answers: np.ndarray, counts: Floats, trees: int, de
     )
     model = HistGradientBoostingClassifier(
         max_iter=trees,
-        learning_rate=0.1,
+        learning_rate=0.09,
         max_depth=depth,
-        max_leaf_nodes=31,
-        min_samples_leaf=20,
+        max_leaf_nodes=63,
+        min_samples_leaf=40,
         l2_regularization=3,
-        max_features=0.3,
+        max_features=0.35,
         max_bins=_BINS + 1,
         early_stopping=False,
         monotonic_cst=[{"+": 1, "-": -1}.get(name[-1], 0) for name in table.names],

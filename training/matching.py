@@ -54,14 +54,20 @@ class Pairings:
         return [(self._term(term), {name}) for term, name in rng.sample(homed, min(most, len(homed) // 10))]
 
     def of(self, chart: Chart) -> list[Pairing]:
-        """Pair a chart's notes, and some terms, with its accounts other than cash and cards."""
+        """Pair a chart's notes and habits, and some terms, with its accounts other than cash and cards."""
         accounts = [
             each for each in chart.accounts.values() if chart.kinds[each.name] not in ("cash", "card")
         ]
         names, books = {each.name for each in accounts}, chart.books()
+        texts = [(example.text, example) for example in chart.examples]
+        texts += [
+            (f"{narration} {habit.example.payee * (not at)} 12", habit.example)
+            for habit in chart.habits
+            for at, narration in enumerate(habit.example.text.split("/"))
+        ]
         notes = [
-            (thing_features(read_passage(example.text, TODAY, books, self._encoder)), right)
-            for example in chart.examples
+            (thing_features(read_passage(text, TODAY, books, self._encoder)), right)
+            for text, example in texts
             if (right := names & {leg.account for leg in example.postings})
         ]
         notes += self._terms(accounts, min(_TERMS_A_CHART, len(notes)), random.Random(chart.name))

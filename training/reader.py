@@ -25,13 +25,15 @@ from beanproof.reading.ranking.formulas import STATED, Amount
 from beanproof.reading.ranking.legs import leg_of, leg_table, obeying_hints
 from beanproof.reading.ranking.priors import Priors
 from beanproof.reading.ranking.shapes import likeliest_shapes
+from beanproof.reading.roles.accounts import Names
 from beanproof.reading.tagging.catalogue import KINDS
 from beanproof.reading.tagging.chart import Chart, name_features
 from beanproof.reading.tagging.features import figure_features, mention_features, mentioned, note_features
 from beanproof.reading.tagging.network import Features, Floats, Network
 from beanproof.reading.tagging.passage import read_passage
 from beanproof.reading.tagging.predictions import NoteAnswers, Predictions, match_of
-from beanproof.reading.tagging.recall import Background, spenders
+from beanproof.reading.tagging.recall import Background
+from beanproof.reading.tagging.uses import uses_in
 from beanproof.reading.weights import SHIPPED, Weights
 from beanproof.records import Account, Root
 from training import corpus
@@ -39,11 +41,14 @@ from training.answers import figure_answers, note_answers, refusal_answers, side
 from training.fitting import UNASKED, Regimen, fit_forest, fit_match, fit_network
 from training.lessons import Lesson, invented_setting, settings_of
 from training.matching import Pairings
+from training.plain import plain_text
 from training.priors import common_things, counted
 
 _FOLDS = 3
 _FROM_BOOKS = 3
 """The weight of a note for which the books offer a whole entry or a share. Such notes are few."""
+_OWNED = 2
+"""The weight of a note whose writer knew the owner's habits, as a user does."""
 _NAMES = Path(__file__).parent / "account-names.txt"
 _NOTHING = np.zeros(0)
 
@@ -99,7 +104,7 @@ def _train_kinds(charts: Sequence[corpus.Chart], encoder: Encoder) -> Network:
             ]
     answers = np.array([[*(kind == other for other in KINDS), usual] for _, kind, usual in named])
     return fit_network(
-        name_features([account for account, *_ in named], encoder), answers, Regimen(64, 10, 2)
+        name_features([account for account, *_ in named], encoder), answers, Regimen(48, 10, 3)
     )
 
 
@@ -118,7 +123,7 @@ def _train_namers(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[_Na
 
     def fit(without: int | None) -> _Namers:
         kept = [at for at in range(len(charts)) if at % _FOLDS != without]
-        regimen = Regimen(128, 10, rate=5e-3, cue_dropout=0.3, dropout=0.1)
+        regimen = Regimen(128, 10, least_count=3, rate=5e-3, cue_dropout=0.3, dropout=0.1)
         match = fit_match([*(each for at in kept for each in own[at]), *invented], regimen, width=64)
         return _Namers(_train_kinds([charts[at] for at in kept], encoder), *match)
 
@@ -128,14 +133,14 @@ def _train_namers(charts: Sequence[corpus.Chart], encoder: Encoder) -> tuple[_Na
 def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder, namers: Sequence[_Namers]) -> list[Pupil]:
     pupils, priors = [], common_things(charts)
     settings = [(at, each) for at, source in enumerate(charts) for each in settings_of(source, encoder)]
-    settings += [(seed, invented_setting(seed)) for seed in range(len(charts) // 2)]
+    settings += [(seed, invented_setting(seed)) for seed in range(len(charts) // 4)]
     for number, (books, lessons) in settings:
         kinds, names, things = namers[number % _FOLDS]
         history = History(books)
-        chart = Chart(list(books.accounts.values()), encoder, kinds, names, spenders(history))
-        background = Background(chart, history)
+        chart = Chart(list(books.accounts.values()), encoder, kinds, names, uses_in(history))
+        background, named = Background(chart, history), Names(chart)
         for lesson in lessons:
-            passage = read_passage(lesson.example.text, corpus.TODAY, books, encoder)
+            passage = read_passage(plain_text(lesson, history, named, encoder), corpus.TODAY, books, encoder)
             seen = (
                 chart.mentions(passage),
                 background.recall(passage),
@@ -183,7 +188,7 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
         lambda pupil: note_answers(pupil.lesson, pupil.predictions)[None] if pupil.teaches else None,
-        Regimen(256, 16, least_count=4),
+        Regimen(256, 14, least_count=7),
         choices=len(pupils[0].predictions.priors.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
@@ -200,7 +205,7 @@ def _train_refusals(pupils: Sequence[Pupil]) -> Network:
             if pupil.predictions.passage.figures or not pupil.lesson.simulated
             else None
         ),
-        Regimen(32, 6, least_count=3, cue_dropout=0.15, dropout=0.15),
+        Regimen(32, 6, least_count=5, cue_dropout=0.15, dropout=0.15),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.predictions = replace(pupil.predictions, objections=guess[0])
@@ -217,7 +222,7 @@ def _train_mentions(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda c: [mention_features(c.passage, c.chart, c.mentions, at) for at in mentioned(c.mentions)],
         answers,
-        Regimen(48, 6, least_count=6, rate=5e-3, cue_dropout=0.35),
+        Regimen(48, 6, least_count=14, rate=5e-3, cue_dropout=0.35),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         sides = np.full((len(pupil.predictions.chart.accounts), 2), -1.0)
@@ -240,7 +245,7 @@ def _train_figures(pupils: Sequence[Pupil]) -> Network:
         lambda pupil: (
             figure_answers(pupil.lesson, pupil.predictions.passage, pupil.traced) if pupil.teaches else None
         ),
-        Regimen(128, 10, least_count=4),
+        Regimen(128, 10, least_count=7),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.predictions = replace(pupil.predictions, figures=guess)
@@ -263,7 +268,9 @@ def _thinned(pupil: Pupil, table: Table, answers: np.ndarray, easy: np.ndarray, 
         np.random.default_rng(list(pupil.lesson.example.text.encode())).integers(one_in, size=len(easy)) == 0
     )
     kept = ~easy | drawn
-    counts = np.where(easy, one_in, 1) * (_FROM_BOOKS if any(each.core for each in pupil.candidates) else 1)
+    is_from_books = any(each.core for each in pupil.candidates)
+    weight = _FROM_BOOKS if is_from_books else _OWNED if pupil.lesson.chart.habits else 1
+    counts = np.where(easy, one_in, 1) * weight
     return _Sheet(pupil.half, Table(table.names, table.values[kept]), answers[kept], counts[kept])
 
 
@@ -294,7 +301,7 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
                 + predictions.suits[:, None] * [10, 1]
             )
             sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.7, one_in=20))
-    forest, held_out = _forest_stage(sheets, trees=160, depth=7)
+    forest, held_out = _forest_stage(sheets, trees=160, depth=8)
     for pupil, table in zip(pupils, tables, strict=True):
         pupil.chances = obeying_hints(
             pupil.predictions, held_out[pupil.half].predict(table.values).reshape(-1, 2)
@@ -332,7 +339,7 @@ def _train_ranker(pupils: Sequence[Pupil]) -> Forest:
         # "Paid the rent" is vague only in books that have no usual rent.
         if pupil.lesson.example.refusal != "vague" or not any(each.repeats for each in pupil.candidates):
             sheets.append(_thinned(pupil, table, right, easy, one_in=6))
-    forest, held_out = _forest_stage(sheets, trees=300, depth=6)
+    forest, held_out = _forest_stage(sheets, trees=280, depth=9)
     for pupil, table in zip(ranked, tables, strict=True):
         chances = held_out[pupil.half].predict(table.values)
         pupil.ranks = chances / max(chances.sum(), 1)
@@ -361,10 +368,9 @@ def report(pupils: Sequence[Pupil]) -> None:
     """Print how often the held-out answer is right, and how far its confidence can be believed."""
     groups = defaultdict(list)
     for pupil in pupils:
-        where = "with" if pupil.predictions.history.size else "without"
-        groups[
-            "simulated notes" if pupil.lesson.simulated else f"model-written notes {where} history"
-        ].append(pupil)
+        lesson, size = pupil.lesson, pupil.predictions.history.size
+        history = "their owners'" if lesson.chart.habits else "simulated" if size else "no"
+        groups["simulated notes" if lesson.simulated else f"written notes, {history} history"].append(pupil)
     for name, group in sorted(groups.items()):
         answerable = sum(len(p.right_legs) == len(p.lesson.example.postings) > 0 for p in group)
         right = np.array([bool(p.candidates) and p.is_right(p.candidates[p.ranks.argmax()]) for p in group])

@@ -21,8 +21,8 @@ from training.tagger.markup import TAGGED, Labelled, read_tagged
 from training.tagger.network import Network
 from training.tagger.weak import marked_notes, weak_notes
 
-ROUNDS = 14
-_GENERATED, _WEAK = 5500, 1100
+ROUNDS = 20
+_GENERATED, _WEAK = 5000, 1100
 """Notes in each round, beside one form of each model-written one."""
 _HARD = 0.5
 """A generated note whose kind and figures were this surprising comes again in the next round."""
@@ -30,10 +30,15 @@ _WEIGHT = 3
 """What a note's kind and the role of a figure count for, against the role of a word."""
 _HELD_OUT = 25
 """One model-written note in this many is only scored."""
-_ROW, _ROWS = 80, 6
+_ROW, _ROWS = 80, 7
 """The word pieces in a row, and the rows in a batch. A longer note is left out."""
 _RATE, _WARM_UP = 1.5e-3, 0.04
 _SMOOTHING = 0.01
+_FIGURES = {
+    frozenset({Role.FILLER}): frozenset(Role),
+    frozenset({Role.VAGUE}): frozenset({Role.AMOUNT}),
+}
+"""A figure that its writer left unmarked may be anything, and one among vague words is still the amount."""
 
 
 class Batch(NamedTuple):
@@ -63,7 +68,12 @@ def _one(note: Labelled, encoder: Encoder) -> _Laid:
     is_figure = np.zeros(len(roles), bool)
     for first, word in zip(inputs.firsts, inputs.words, strict=True):
         is_figure[first] = word.kind == "digits"
-        roles[first] = [role in allowed[word.start] for role in ROLES]
+        right = (
+            _FIGURES.get(allowed[word.start], allowed[word.start])
+            if is_figure[first]
+            else allowed[word.start]
+        )
+        roles[first] = [role in right for role in ROLES]
     kinds, alert = [kind in note.kinds for kind in KINDS], [note.is_alert is not no for no in (True, False)]
     fields = inputs.ids, inputs.shapes, range(len(roles)), roles, is_figure, [kinds], [alert]
     return _Laid(note, list(map(np.array, fields)))
@@ -72,7 +82,7 @@ def _one(note: Labelled, encoder: Encoder) -> _Laid:
 def _padding(count: int) -> _Laid:
     """A note of nothing, about which nothing is asked."""
     masks = (count, len(ROLES)), count, (1, len(KINDS)), (1, 2)
-    pieces = np.zeros(count, int), np.zeros((count, 3), int), np.arange(count)
+    pieces = np.zeros(count, int), np.zeros((count, 4), int), np.arange(count)
     return _Laid(None, [*pieces, *(np.ones(shape, bool) for shape in masks)])
 
 

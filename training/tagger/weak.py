@@ -114,9 +114,11 @@ def _labelled(example: Example, chart: Chart) -> Labelled:
         roles = [others - {Role.PAYEE}] * len(text)
         mark(start, start + len(example.payee), frozenset({Role.PAYEE, Role.PERSON}))
     for date in facts.dates:
-        mark(date.start, date.end, frozenset({Role.OTHERDATE, Role.ITEM if date.incidental else Role.DATE}))
-    for figure, allowed in zip(facts.figures, _figure_roles(example, facts), strict=True):
-        mark(figure.start, figure.end, allowed)
+        allowed = {Role.OTHERDATE, Role.ITEM if date.incidental else Role.DATE}
+        is_plain = example.postings and len(facts.dates) == 1 and not (date.incidental or date.vague)
+        mark(date.start, date.end, frozenset({Role.DATE} if is_plain else allowed))
+    for figure, possible in zip(facts.figures, _figure_roles(example, facts), strict=True):
+        mark(figure.start, figure.end, possible)
     starts = [at for at in range(len(text)) if not at or roles[at] != roles[at - 1]]
     pieces = (Piece(text[a:b], roles[a]) for a, b in zip(starts, [*starts[1:], len(text)], strict=True))
     is_alert = None if "alerts" in chart.name else False

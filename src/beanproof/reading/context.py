@@ -25,7 +25,8 @@ from beanproof.reading.roles.understanding import Understanding, understand
 from beanproof.reading.tagging.chart import Chart
 from beanproof.reading.tagging.passage import read_passage
 from beanproof.reading.tagging.predictions import Predictions, gather
-from beanproof.reading.tagging.recall import Background, spenders
+from beanproof.reading.tagging.recall import Background
+from beanproof.reading.tagging.uses import uses_in
 from beanproof.reading.weights import load_weights
 from beanproof.records import Books, Entry, Posting, Root
 
@@ -48,8 +49,8 @@ class Context:
     @cached_property
     def chart(self) -> Chart:
         accounts, weights = list(self.books.accounts.values()), load_weights()
-        with remembering(self.encoder, self.books):
-            return Chart(accounts, self.encoder, weights.kinds, weights.names, spenders(self.history))
+        with remembering(self.encoder, self.books, "notes"):
+            return Chart(accounts, self.encoder, weights.kinds, weights.names, uses_in(self.history))
 
     @cached_property
     def _background(self) -> Background:

@@ -13,7 +13,8 @@ from beanproof.reading.roles.inputs import Known
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import CLEAR, Marked, Span
 from beanproof.reading.roles.tagger import tagger_of
-from beanproof.reading.roles.understanding import NAMED
+from beanproof.reading.tagging.recall import NAMED, WHOLLY_NAMED
+from beanproof.reading.tagging.topics import known_terms
 from beanproof.records import Books, Posting, Root
 from beanproof.text import phrases
 from beanproof.text.facts import read_facts
@@ -22,6 +23,7 @@ from beanproof.text.words import words
 
 _MOST_CHARACTERS = 160
 _ARTICLES = "a", "an", "the"
+_MAY_BE_SHOP = 0.1
 _JOINING_WORDS = 3
 """So many words of filler between two parts of a narration stay in it."""
 
@@ -34,11 +36,13 @@ def word_note(
     place = party if party and _is_destination(party, marked) else None
     party = None if place else party
     said = party.text if party else " ".join(span.text for span in marked.having(Role.ITEM))
-    known = _known(said, postings, history, day) if said else None
+    known = _known(said, postings, history, day, marked.tags.is_alert) if said else None
     items = " ".join(span.text for span in marked.having(Role.ITEM))
     if party and party.role is Role.PERSON and not known and items:
         # A shop that the books know may have been tagged as a thing.
-        known = found if (found := _known(items, postings, history, day)) and found.entry.payee else None
+        known = (
+            found if (found := _known(items, postings, history, day, False)) and found.entry.payee else None
+        )
     name = " ".join(phrases.printable(party.text).split()) if party else ""
     if marked.tags.is_alert or (phrases.is_bank_text(name) and not name.isalpha()):
         name = phrases.merchant(name) or name
@@ -55,7 +59,7 @@ def word_row(
     """Return the payee and narration for a bank row's text. Only a stranger's plain words need the tagger."""
     text = phrases.printable(text[:2000])
     row = [each for each in phrases.split(text) if not _is_reference(each.key)]
-    known = _known(" ".join(each.text for each in row), postings, history, day)
+    known = _known(" ".join(each.text for each in row), postings, history, day, True)
     if phrases.is_bank_text(text):
         return _in_habit(phrases.merchant(text), phrases.memo(text), known, postings, history)
     name = known.entry.payee if known else ""
@@ -102,6 +106,10 @@ def _party(marked: Marked) -> Span | None:
     names = _names(marked)
     if shops := [span for span in names if span.role is Role.PAYEE]:
         return max(shops, key=lambda span: span.chance > 0.6)
+    for start, end, is_shop in known_terms(marked.text) if not marked.is_prose else ():
+        # The tagger takes a brand for the thing that it sells, as in "Uber home".
+        if is_shop and marked.tags.chance(start, end, Role.PAYEE) >= _MAY_BE_SHOP:
+            return Span(Role.PAYEE, start, end, marked.text[start:end], _MAY_BE_SHOP)
     for span in names:
         before = marked.text[: span.start].lower().split()[-2:]
         if not {"for", "with"} & set(before) and "'" not in marked.text[span.start : span.end + 1]:
@@ -179,11 +187,23 @@ def _is_category(posting: Posting, books: Books) -> bool:
     return account is None or account.root in (Root.EXPENSES, Root.INCOME)
 
 
-def _known(text: str, postings: Sequence[Posting], history: History, day: datetime.date) -> Precedent | None:
+def _is_named(found: Precedent, text: str, is_bank_text: bool) -> bool:
+    """ "Hertz" names Hertz Car Rental, but "Nottingham Trent" is not Nottingham City Council."""
+    if found.named >= WHOLLY_NAMED or is_bank_text:
+        return found.named >= NAMED
+    own = terms(found.entry.payee or found.entry.narration)
+    return found.named >= NAMED and all(
+        any(each.startswith(said[:4]) for each in own) for said in terms(text)
+    )
+
+
+def _known(
+    text: str, postings: Sequence[Posting], history: History, day: datetime.date, is_bank_text: bool
+) -> Precedent | None:
     """Return the precedent of the payee that the text names, if possible one with the same accounts."""
     accounts = {leg.account for leg in postings}
     return max(
-        (found for found in history.precedents.like(text, day) if found.named >= NAMED),
+        (found for found in history.precedents.like(text, day) if _is_named(found, text, is_bank_text)),
         key=lambda found: (
             bool(found.entry.payee),
             found.named,

@@ -48,7 +48,7 @@ class Reader(Context):
     def _rows(self) -> "RowReader":
         from beanproof.reading.rows.reader import RowReader
 
-        with remembering(self.encoder, self.books):
+        with remembering(self.encoder, self.books, "rows"):
             return RowReader(self.history, self.encoder)
 
     def learn(self, entry: Entry, corrects: Note | None = None) -> None:

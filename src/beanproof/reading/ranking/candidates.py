@@ -253,6 +253,7 @@ def _choice_features(predictions: Predictions, legs: Sequence[Leg], candidate: C
         "is named": mentions.leaf_cover,
         "has the topic": mentions.topic,
         "had the topic": history.by_topic,
+        "had the like": mentions.like_entries,
         "had the payee": history.by_payee.max(axis=1),
         "had the words": history.by_words.max(axis=1),
     }
@@ -269,6 +270,9 @@ def _choice_features(predictions: Predictions, legs: Sequence[Leg], candidate: C
         "hints for a rival-": sum(hint[kin].max(initial=0) > max(hint[at], 0.3) for hint in hints.values()),
         "subject's root": chart.roots[at],
         "subject had the amount+": min(history.same_amount[cell], 3),
+        "subject's uses": min(history.background.uses[cell], 10),
+        "side is its usual one+": (history.background.uses[cell] + 0.5)
+        / (history.background.uses[at].sum() + 1),
         "subject had a near amount+": history.near_amount[cell],
         **{f"subject {name}+": hint[at] for name, hint in hints.items()},
         **{f"a rival {name}-": hint[kin].max(initial=0) for name, hint in hints.items()},

@@ -99,6 +99,7 @@ def leg_table(predictions: Predictions) -> Table:
         "usually pays": chart.usual,
         "default": default,
         "suits the note": predictions.suits,
+        "like its entries": mentions.like_entries,
         "topic of its entries": history.by_topic,
         "way of paying agrees": predictions.way_agrees,
     }

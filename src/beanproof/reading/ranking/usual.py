@@ -11,8 +11,10 @@ from beanproof.records import Root
 from beanproof.text.figure import Unit
 from beanproof.text.terms import telling, terms
 
-_EITHER_WAY = frozenset(terms("the my usual as again monthly month this today same"))
-_OUT, _IN = frozenset(terms("paid bill")), frozenset(terms("got came in paid pay"))
+_EITHER_WAY = frozenset(terms("the my usual as again monthly month this today same last has went through"))
+_OUT = frozenset(terms("paid pd bill out gone taken drafted debited renewed autopay dd sub"))
+_IN = frozenset(terms("got came in paid pay landed arrived received"))
+_CAME_OUT = re.compile(r"(?i)\bc[ao]me (out|off)\b")
 _STALE_DAYS = 400
 _WHOLE = 0.9
 
@@ -48,7 +50,7 @@ def _words(predictions: Predictions) -> str:
     text = predictions.passage.text
     for start, end in reversed(predictions.passage.facts.spans):
         text = f"{text[:start]} {text[end:]}"
-    return text
+    return _CAME_OUT.sub("gone", text)
 
 
 def _is_meant(precedent: Precedent) -> bool:

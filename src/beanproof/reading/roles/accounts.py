@@ -44,13 +44,13 @@ def account_stems(accounts: Iterable[Account]) -> frozenset[str]:
 
 
 def _is_short_for(word: str, full: str) -> bool:
-    """Whether a word has one slip, as in "chekcing", or leaves letters out, as in "chk" and "sav"."""
+    """Whether a word has one slip, as in "chekcing", or leaves letters out: "chk", "sav", "ccard"."""
     if len(word) < 3 or word[0] != full[:1] or not word.isalpha():
         return False
     if len(word) > 3 and len(full) > 3 and OSA.distance(word, full) == 1:
         return True
-    has_vowels = bool(set(word[1:]) & set("aeiou"))
-    return full.startswith(word) or (not has_vowels and LCSseq.similarity(word, full) == len(word))
+    is_contracted = not set(word[1:]) & set("aeiou") or (len(word) > 3 and word[-3:] == full[-3:])
+    return full.startswith(word) or (is_contracted and LCSseq.similarity(word, full) == len(word))
 
 
 class Names:
@@ -104,6 +104,8 @@ class Names:
         purses = {
             kind: [a.name for a in self._accounts if self._kind(a.name) == kind] for kind in ("cash", "card")
         }
+        if said == {"cash"}:
+            return frozenset(self._chart.pockets or purses["cash"])
         if said & listed("accounts", "debit"):
             return frozenset(name for name in purses["cash"] if "cash" not in self._words[name])
         return frozenset(purses["card"] if said and said <= listed("accounts", "credit") else ())

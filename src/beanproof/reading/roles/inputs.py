@@ -1,17 +1,21 @@
 """A note as the tagger's network is shown it, in training and in use."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+from beanproof.reading.tagging.topics import known_terms
 from beanproof.text.scanner import Token
 from beanproof.text.tokens import Tokens
 from beanproof.text.words import stem
 
 MOST_PIECES = 254
-_FORMS, _SPACINGS = 16, 3
-SHAPES = _FORMS + _SPACINGS + 4
+_SPACING, _HINT, _TERM, SHAPES = accumulate((16, 3, 4, 3))
+"""The forms of a word come first among the shapes. Each further sort begins at one of these."""
 _PIECES_OF_A_WORD = 4
 _SMALL = 100
+_CENTS = 13
+"""The form of a number with two decimals."""
 
 
 class Known(NamedTuple):
@@ -26,8 +30,9 @@ class Inputs(NamedTuple):
     """Word pieces, between the marks for a text's start and end."""
 
     ids: list[int]
-    shapes: list[tuple[int, int, int]]
-    """What the pieces lack: capitals or the form of a number, the space before, and what the ledger knows."""
+    shapes: list[tuple[int, int, int, int]]
+    """What the pieces lack: capitals or the form of a number, the space before, what the ledger knows, and
+    whether the word is a known thing or shop."""
     firsts: list[int]
     """The piece at which each word begins."""
     words: list[Token]
@@ -36,11 +41,13 @@ class Inputs(NamedTuple):
 
 def inputs_of(text: str, known: Known, cut: Callable[[str], Sequence[int]], marks: tuple[int, int]) -> Inputs:
     """Lay a text out. `cut` gives the ids of a word's pieces."""
-    tokens, found = Tokens(text), Inputs([marks[0]], [(0, 0, 0)], [], [])
+    tokens, found = Tokens(text), Inputs([marks[0]], [(0, 0, 0, 0)], [], [])
+    listed = {at: 1 + is_shop for start, end, is_shop in known_terms(text) for at in range(start, end)}
     for word in (tokens[index] for index in range(len(tokens))):
         # The digits of an amount say nothing about its role, and would take several pieces.
         is_plain = word.kind != "digits" or (word.whole and int(word.text) <= _SMALL)
-        pieces = cut(word.text if is_plain else "250")[:_PIECES_OF_A_WORD]
+        form = _form(word, text[word.start : word.end])
+        pieces = cut(word.text if is_plain else "dollars" if form == _CENTS else "250")[:_PIECES_OF_A_WORD]
         if len(found.ids) + len(pieces) > MOST_PIECES:
             break
         if pieces:
@@ -51,10 +58,10 @@ def inputs_of(text: str, known: Known, cut: Callable[[str], Sequence[int]], mark
             found.ids.extend(pieces)
             stemmed = stem(word.text) if word.kind == "word" else None
             hint = (stemmed in known.payees) + 2 * (stemmed in known.accounts)
-            shape = _form(word, text[word.start : word.end]), _FORMS + spacing, _FORMS + _SPACINGS + hint
+            shape = form, _SPACING + spacing, _HINT + hint, _TERM + listed.get(word.start, 0)
             found.shapes.extend([shape] * len(pieces))
     found.ids.append(marks[1])
-    found.shapes.append((0, 0, 0))
+    found.shapes.append((0, 0, 0, 0))
     return found
 
 
@@ -73,5 +80,5 @@ def _form(word: Token, written: str) -> int:
     if len(last) == 3:
         return 11 if word.text[-4] == "." else 12
     if len(last) == 2 and (len(groups) == 1 or len(groups[-1]) == 3):
-        return 13
+        return _CENTS
     return 14 if len(groups) == 1 else 15

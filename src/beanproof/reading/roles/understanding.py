@@ -14,13 +14,11 @@ from beanproof.reading.roles.inputs import Known
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import CLEAR, Edit, Marked, edited
 from beanproof.reading.roles.tagger import Tags
+from beanproof.reading.tagging.recall import NAMED
 from beanproof.text import phrases
 from beanproof.text.facts import read_facts
 from beanproof.text.tokens import cut
 from beanproof.text.words import stem
-
-NAMED = 0.7
-"""How surely a text must name a booked payee."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from beanproof.reading.tagging.network import Features, Floats, Network
 from beanproof.reading.tagging.passage import Passage
 from beanproof.reading.tagging.senses import MEANS, PURSES, purse, term
 from beanproof.reading.tagging.topics import Topics
+from beanproof.reading.tagging.uses import Uses
 from beanproof.records import Account, Root
 from beanproof.text.words import stem, words
 
@@ -85,6 +86,7 @@ class Mentions(NamedTuple):
     """The share of the name that stands together."""
     topic: Floats
     likeness: Floats
+    like_entries: Floats
     place: NDArray[np.intp]
     """The word that points at the account most."""
 
@@ -103,18 +105,20 @@ class Chart:
         encoder: Encoder,
         kinds: Network,
         names: Network,
-        spenders: Collection[str] = (),
+        uses: Uses,
     ) -> None:
-        """`spenders` are the accounts that have paid at many shops, whatever their names suggest."""
         self.accounts = tuple(accounts)
         self.index = {account.name: at for at, account in enumerate(accounts)}
         self.roots = np.array([ROOTS.index(account.root) for account in accounts])
         self.vectors = name_vectors(accounts, encoder)
+        self.contents: Floats = np.zeros_like(self.vectors)
+        """The encoder's vector for what each account's entries say; zero where it has none."""
+        self.contents[[self.index[name] for name in uses.words]] = encoder.embed(list(uses.words.values()))
         features = name_features(accounts, encoder)
         self.meanings = names.outputs(features)
         guesses = kinds.predict(features)
         self.kinds: Floats = guesses[:, :-1] / guesses[:, :-1].sum(axis=1, keepdims=True)
-        for at in (self.index[name] for name in spenders):
+        for at in (self.index[name] for name in dict.fromkeys([*uses.spenders, *uses.pockets])):
             if self.kinds[at, _OWED].sum() < 0.5:
                 self.kinds[at] *= 0.2
                 self.kinds[at, KINDS.index("cash" if accounts[at].root is Root.ASSETS else "card")] += 0.8
@@ -123,6 +127,8 @@ class Chart:
         self.pays: Floats = self.kinds[:, PAYING].sum(axis=1)
         self.usual: Floats = guesses[:, -1]
         self.purses = np.array([purse(account.name) for account in accounts], np.float32)
+        self.pockets = uses.pockets
+        self.purses[[self.index[name] for name in uses.pockets], list(PURSES).index("pocket")] = 1
         self.means = self._means()
         """Whether each account (rows) is one for each of `MEANS`."""
         self.families = np.unique([a.name.rpartition(":")[0] for a in accounts], return_inverse=True)[1]
@@ -239,6 +245,7 @@ class Chart:
             phrase=together.max(axis=1),
             topic=topical.max(axis=1),
             likeness=self.vectors @ passage.meaning,
+            like_entries=self.contents @ passage.meaning,
             place=(together + 0.3 * spelled + 0.7 * topical + 0.3 * alike).argmax(axis=1),
         )
 

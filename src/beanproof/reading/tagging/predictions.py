@@ -25,6 +25,8 @@ from beanproof.reading.tagging.senses import means_said
 from beanproof.reading.weights import Weights
 from beanproof.text.figure import Unit
 
+_BY_ENTRIES = 3
+
 
 def _columns(*widths: int) -> list[slice]:
     ends = np.cumsum([0, *widths]).tolist()
@@ -70,7 +72,7 @@ class Predictions:
     history: Recalled
     priors: Priors
     match: Floats
-    """For each account, how well its name suits what the note is about, as a logit."""
+    """For each account, how well it suits what the note is about, as a logit."""
     note: Floats
     """See `NoteAnswers`."""
     objections: Floats
@@ -169,11 +171,10 @@ def _sides(passage: Passage, chart: Chart, mentions: Mentions, network: Network)
 
 
 def match_of(passage: Passage, chart: Chart, network: Network) -> Floats:
-    """Return how well each account's name suits what a note is about."""
+    """Return how well each account's name and entries suit what a note is about."""
     features = thing_features(passage)
-    scores: Floats = match_scores(
-        network.outputs([features]), features.vector[None], chart.meanings, chart.vectors
-    )[0]
+    by_name = match_scores(network.outputs([features]), features.vector[None], chart.meanings, chart.vectors)
+    scores: Floats = by_name[0] + _BY_ENTRIES * chart.contents @ features.vector
     return scores
 
 

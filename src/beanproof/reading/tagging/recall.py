@@ -1,7 +1,6 @@
 """What the booked entries say about a note, account by account."""
 
 import datetime
-from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -9,14 +8,14 @@ import numpy as np
 
 from beanproof.history.history import History
 from beanproof.history.precedents import Precedent, shape_of
-from beanproof.history.recent import KEPT, Dealing, name_of
+from beanproof.history.recent import KEPT, Dealing
 from beanproof.history.rows import log_size
 from beanproof.reading.tagging.catalogue import SIGNS
 from beanproof.reading.tagging.chart import Chart
 from beanproof.reading.tagging.network import Floats
 from beanproof.reading.tagging.passage import Passage
 from beanproof.reading.tagging.paying import PayingHabits
-from beanproof.reading.tagging.topics import topics_held, topics_said
+from beanproof.reading.tagging.topics import known_terms, topics_held, topics_said
 from beanproof.records import Entry, Root
 from beanproof.text.figure import Unit
 from beanproof.text.terms import WORDS, terms
@@ -24,19 +23,10 @@ from beanproof.text.words import stem
 
 NAMED = 0.7
 """From this `Precedent.named`, a note names the payee."""
+WHOLLY_NAMED = 0.8
+"""From this, it has all the words of the name."""
 MEANS_TERMS = frozenset(map(stem, WORDS["means"]))
 """Words for a way of paying."""
-_MANY_SHOPS = 4
-
-
-def spenders(history: History) -> list[str]:
-    """Return the accounts that have lately paid for expenses at several payees."""
-    books, recent, payees = history.books, history.recent, defaultdict(set)
-    for name, account in books.accounts.items():
-        for dealing in recent.on(name, 1) if account.root is Root.EXPENSES else ():
-            payees[dealing.facing].add(name_of(dealing.entry))
-    roots = (Root.ASSETS, Root.LIABILITIES)
-    return [n for n, a in books.accounts.items() if a.root in roots and len(payees[n]) >= _MANY_SHOPS]
 
 
 class Recalled(NamedTuple):
@@ -105,8 +95,16 @@ class Background:
         return np.array([[usage(each.name, sign, day) for sign in SIGNS] for each in self.chart.accounts])
 
     def _is_telling(self, precedent: Precedent, passage: Passage) -> bool:
-        """That "Check 1042" was for repairs says nothing of a note that ends in "from checking"."""
+        """That "Check 1042" was for repairs says nothing of a note that ends in "from checking".
+
+        Nor does Jewel of Morroco say anything of Jewel Osco, which is known as another shop.
+        """
         shared = set(terms(precedent.entry.words)).intersection(terms(passage.text))
+        shops = (
+            terms(passage.text[start:end]) for start, end, is_shop in known_terms(passage.text) if is_shop
+        )
+        if shared and precedent.named < WHOLLY_NAMED and any(shared < set(shop) for shop in shops):
+            return False
         if not shared or not shared <= MEANS_TERMS:
             return True
         accounts = (self.chart.index.get(leg.account) for leg in precedent.entry.postings)
