@@ -216,3 +216,20 @@ def test_the_guard_doubts_a_payer_only_against_words_or_a_firm_habit(home, text,
     entry = f'2026-05-20 * "Jeans"\n  Expenses:Clothes  40.00 USD\n  {payer}\n'
     findings = home.keeper.check(entry, home.note(text)).findings
     assert ("wrong-account" in {finding.code for finding in findings}) == is_doubted
+
+
+@pytest.mark.parametrize("text", ["Julie 25", "visa 25"])
+def test_a_bare_name_with_an_amount_is_asked_about(home, text):
+    assert home.ask(text).decision != "accept"
+
+
+def test_cash_is_the_account_that_the_cash_machine_fills(books_of):
+    drawn = paid("ATM withdrawal", "Assets:Sporran", "Assets:Checking", [60, 80, 60], every=20)
+    books = books_of(HOME.replace("Assets:Wallet", "Assets:Sporran") + drawn)
+    assert accounts(books.ask("coffee 3.40 cash")) == {"Expenses:Food:Coffee", "Assets:Sporran"}
+
+
+@pytest.mark.parametrize("text", ["rent has gone out", "Elm Court came out", "rent taken as usual"])
+def test_a_usual_bill_may_be_said_to_have_left(home, text):
+    assert home.ask(text).decision == "accept"
+    assert "Expenses:Rent 1400.00 USD" in home.postings(text)

@@ -127,3 +127,8 @@ def test_any_text_gives_short_single_lines(text, times):
     for part in (*worded(plain(Note(text * times, DAY)).text), *row_worded(text * times)):
         assert len(part.encode().decode()) <= 170
         assert not set(part) & set("\n\r\0\x1b")
+
+
+def test_a_name_that_only_begins_like_a_payees_is_another():
+    history = [*HISTORY, Entry(DAY, "Oakland City Council", "Permit", legs(REPAIRS, BANK))]
+    assert worded("Paid Oakland Plumbing 90 for the sink", REPAIRS, BANK, history)[0] == "Oakland Plumbing"

@@ -229,3 +229,14 @@ def test_the_guard_holds_anyones_entry_to_the_same_rule(home, note, code):
     entry = f'2026-05-20 * "Aldi" "Groceries"\n  {GROCERIES}  61.20 USD\n  {VISA}  -61.20 USD\n'
     assert home.keeper.check(entry, home.note("Aldi 61.20 visa")).decision is Decision.ACCEPT
     assert code in {finding.code for finding in home.keeper.check(entry, home.note(note)).findings}
+
+
+def test_a_card_that_is_called_after_an_expense_is_still_unknown(home):
+    assert "unknown-card" in home.codes("groceries 22.40 using a gift card")
+
+
+def test_a_discount_after_the_amount_is_not_passed_over(home):
+    entry = f'2026-05-20 * "Coat"\n  Expenses:Clothing  90.00 USD\n  {VISA}\n'
+    verdict = home.keeper.check(entry, home.note("coat 90, 50% off, visa"))
+    assert "taken off 90 already" in said(verdict)
+    assert "taken off" not in said(home.keeper.check(entry, home.note("coat 90 after 50% off, visa")))

@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from training.lessons import invented_setting
+from training.corpus import read_charts
+from training.lessons import invented_setting, settings_of
 from training.lives.flows import Flow
 from training.lives.invented import InventedLife
 from training.lives.wallet import Wallet
@@ -34,3 +35,27 @@ def test_notes_are_answered_on_the_accounts_of_their_books():
         for example in (lesson.example for lesson in lessons):
             assert example.refusal or {leg.account for leg in example.postings} <= books.accounts.keys()
             assert sum(leg.number for leg in example.postings) == 0
+
+
+OWNER = """@chart owner GBP
+cur* Assets:Bank cash
+tin Assets:Tin cash
+mat Expenses:Materials expense
+vat Assets:VAT tax_receivable
+tea Expenses:Tea expense
+@habits
+weekly~ screws / glue => mat 38.33; vat 7.67 <- cur | Yard
+early 1 urn => tea 2 <- tin | Stall
+@notes
+[stall|payee] [2|amount] => tea 2 <- tin | Stall
+"""
+
+
+def test_an_owners_habits_become_the_history_of_their_notes(tmp_path):
+    (tmp_path / "owner.txt").write_text(OWNER, "utf-8")
+    (chart,) = read_charts(tmp_path / "owner.txt")
+    whole, _, young = settings_of(chart, encoder=None)
+    assert [lesson.example.text for lesson in whole.lessons] == ["stall 2"]
+    assert (len(whole.books.entries), len(young.books.entries)) == (27, 7)
+    taxed = [entry.postings for entry in whole.books.entries if len(entry.postings) == 3]
+    assert all(abs(5 * vat.number - net.number) < 0.04 for _, vat, net in taxed)

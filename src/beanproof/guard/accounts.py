@@ -6,7 +6,9 @@ from beanproof.findings import Code, Finding, Severity
 from beanproof.guard.case import Case
 from beanproof.guard.comparison import Comparison
 from beanproof.guard.fit import Fault, Misfit, grows_on, misfits
-from beanproof.reading.tagging.catalogue import SIGNS
+from beanproof.reading.roles.labels import Kind
+from beanproof.reading.roles.spans import CLEAR
+from beanproof.reading.tagging.catalogue import CREDIT, SIGNS
 from beanproof.records import Root
 
 _SIGN_NAMES = {1: "positive", -1: "negative"}
@@ -17,7 +19,8 @@ def postings_fit(case: Case) -> Iterator[Finding]:
     if not (comparison := case.comparison):
         return
     found = misfits(comparison)
-    if backwards := [misfit for misfit in found if misfit.fault is Fault.BACKWARDS]:
+    backwards = [misfit for misfit in found if misfit.fault is Fault.BACKWARDS]
+    if backwards and not _is_plain_refund(case, comparison):
         yield _backwards(case, comparison, backwards)
     for misfit in found:
         name = comparison.name(misfit.account)
@@ -35,6 +38,18 @@ def postings_fit(case: Case) -> Iterator[Finding]:
             f"Nothing that could be read in the words calls for {' or '.join(dict.fromkeys(unread))}.",
             "Use only accounts that the words name or imply.",
         )
+
+
+def _is_plain_refund(case: Case, comparison: Comparison) -> bool:
+    """Whether the entry undoes one expense, and the tagger is sure that the note tells of a refund."""
+    credited = [line.account for line in comparison.all_lines if line.side == CREDIT]
+    if not case.note or len(comparison.all_lines) != 2 or len(credited) != 1:
+        return False
+    account, tags = (
+        case.ledger.books.accounts.get(credited[0]),
+        case.reader.understand(case.note.text, case.note.today).marked.tags,
+    )
+    return bool(account and account.root is Root.EXPENSES and tags.kinds[Kind.REFUND] >= CLEAR)
 
 
 def outdone(account: str, rival: str) -> Finding:

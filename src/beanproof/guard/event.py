@@ -8,6 +8,7 @@ from beanproof.guard.case import Case
 from beanproof.history.identity import are_same
 from beanproof.reading.doubts import refusal
 from beanproof.reading.proposals import SURE
+from beanproof.reading.roles.rule import FAINT
 
 SUSPECTED = 0.1
 """The chance of no event from which an entry is doubted, unless the words plainly give that entry."""
@@ -24,7 +25,7 @@ def is_event(case: Case) -> Iterator[Finding]:
     if (doubt := refusal(predictions)) and doubt.code == Code.NOT_A_TRANSACTION:
         severity = case.contradiction if doubt.severity is Severity.REJECT else doubt.severity
         yield replace(doubt, severity=severity, hint=_ONLY_IF_REAL)
-    elif suspicion > SUSPECTED and not comparison.is_evident:
+    elif suspicion > SUSPECTED and not comparison.is_evident and not _is_tagged_as_event(case):
         yield Code.NOT_A_TRANSACTION.finding(
             "The words may be a question, a plan or a failed payment, not something that has happened.",
             _ONLY_IF_REAL,
@@ -39,6 +40,13 @@ def is_event(case: Case) -> Iterator[Finding]:
             "The words are too long to be read whole, so the entry was checked against a part only.",
             "Give only the words for this entry.",
         )
+
+
+def _is_tagged_as_event(case: Case) -> bool:
+    """The tagger weighs words in their context, so in a short note its certainty outweighs a suspicion."""
+    if not case.note or case.reader.understand(case.note.text, case.note.today).marked.is_prose:
+        return False
+    return case.reader.rule(case.note, (case.entry, *case.others)).chance > 1 - FAINT
 
 
 def roles_hold(case: Case) -> Iterator[Finding]:

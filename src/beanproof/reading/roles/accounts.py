@@ -86,12 +86,19 @@ class Names:
         wanted = {*said, *meant.values()}
         hits = {name: len(own & wanted) for name, own in self._words.items() if own & {*meant.values()}}
         best = frozenset(name for name, count in hits.items() if count == max(hits.values()))
-        strange = [word for word in telling if meant[word] not in known | self._others]
+        # "Gift" in "gift card" is no account word, although the chart has Expenses:Gifts.
+        is_purse = not best and span.chance >= CLEAR and len(telling) < len(written)
+        strange = [
+            word for word in telling if meant[word] not in (known if is_purse else known | self._others)
+        ]
         if strange and not best and (fitting := self._fitting(span.text, strange)):
             return Named(span, fitting)
         if best and self._chart.affinity(" ".join(strange)).max(initial=0) >= _FITS:
             strange = []
         strange = [word for word in strange if not (best and word in listed("accounts", "networks"))]
+        # In "cap on tap", the other word shows what "cap" is short for.
+        own = [full for name in best for full in self._words[name]]
+        strange = [word for word in strange if not any(_is_short_for(word, full) for full in own)]
         respelt = " ".join(meant.get(word, typed) for word, typed in written.items())
         unknown = " ".join(re.findall(rf"(?i){'|'.join(re.escape(written[w]) for w in strange)}", span.text))
         return Named(span, best, unknown if strange else "", respelt if {*meant.values()} - {*meant} else "")

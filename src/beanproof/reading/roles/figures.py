@@ -93,7 +93,7 @@ def _rounded(value: Decimal, books: Books) -> str:
     return f"{value.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):.{places}f}"
 
 
-def unread_amounts(marked: Marked, edits: list[Edit]) -> Iterator[Finding]:
+def unread_amounts(marked: Marked, edits: list[Edit], books: Books) -> Iterator[Finding]:
     """Doubt words of an amount that the parser can't read, such as a currency that it does not know."""
     read = [*marked.facts.spans, *((edit.start, edit.end) for edit in edits)]
     for span in marked.having(Role.AMOUNT, Role.PRICE) if not marked.is_prose else ():
@@ -102,7 +102,7 @@ def unread_amounts(marked: Marked, edits: list[Edit]) -> Iterator[Finding]:
             marked.text[word.start : word.end]
             for word in words
             if (word.kind or category(word.text[0]) == "Sc") and word.text not in listed("figures", "empty")
-            if span.role is Role.AMOUNT or word.text.upper() not in money_codes()
+            if word.text.upper() not in (money_codes() if span.role is Role.PRICE else {books.currency})
             if not any(start <= word.start < end for start, end in read)
         ]
         if rest:

@@ -22,10 +22,12 @@ DOUBTED = 0.25
 """The chance of another kind of note from which a person is asked."""
 REFUSED = 0.9
 """The chance of an instruction or a statement from which no entry is proposed."""
+_SPENT = 0.95
+"""Most notes tell of spending, so the tagger leans that way. It takes this chance to gainsay a receipt."""
 _ADVANCES = "loan", "bond", "unearned"
 _NO_PURCHASE = "loan", "bond", "fixed_asset"
 """The interest on a repayment, or the loss on a disposal, does not make it spending or income."""
-_FAINT, _CLAUSE = 0.02, 4
+FAINT, _CLAUSE = 0.02, 4
 """From this chance of no event, so many words in a row with no role are asked about."""
 _SENTENCE = 7
 """So many words in a row with no role may change what was bought, or how, however sure the tagger is."""
@@ -109,7 +111,7 @@ class Rule:
         if self._marked.is_foreign:
             return []
         found = [*self._about_event(), *self._understood.doubts, *self._about_words(books)]
-        return [*found, *self.misfits()]
+        return [*found, *self._about_bare_name(), *self.misfits()]
 
     def misfits(self) -> list[Finding]:
         """Return those of the doubts that another entry for the same note might not raise."""
@@ -177,15 +179,26 @@ class Rule:
 
     def _about_direction(self) -> Iterator[Finding]:
         opposites, marked = self._opposites(), self._marked
-        if sum(marked.tags.kinds[kind] for kind in opposites) >= (
-            1 - DOUBTED if marked.is_prose else 2 * DOUBTED
-        ):
+        least = _SPENT if Kind.SPENT in opposites else 1 - DOUBTED if marked.is_prose else 2 * DOUBTED
+        if sum(marked.tags.kinds[kind] for kind in opposites) >= least:
             account, pays = self._paying[0].account, self._paying[0].number < 0
             cue = f'"{_cue(marked, Role.REFUND)}" says' if marked.having(Role.REFUND) else "The words say"
             yield Code.WRONG_DIRECTION.finding(
                 f"{cue} that money {'came in' if pays else 'went out'}, but the entry has the opposite.",
                 f"Make {account} {'positive' if pays else 'negative'}.",
             )
+
+    def _about_bare_name(self) -> Iterator[Finding]:
+        """With only a friend or a card and an amount, a note may be a loan, a repayment or a purchase."""
+        spans = [span for span in self._marked.spans if any(map(str.isalpha, span.text))]
+        names = [span for span in spans if span.role not in (Role.AMOUNT, Role.DATE)]
+        if len(names) != 1 or any(self._root(leg) in (Root.INCOME, Root.EXPENSES) for leg in self._legs):
+            return
+        named = {name for each in self._understood.named for name in each.accounts}
+        is_friend = any(self._kind(leg.account) in ("lent", "borrowed") for leg in self._legs)
+        if (is_friend and len(words(names[0].text)) == 1) or (named and named <= set(self._chart.spenders)):
+            message = f'The note gives only "{names[0].text}" and an amount. What happened?'
+            yield Code.UNCLEAR_NOTE.finding(message, "Say what it was for, or which way the money went.")
 
     def _about_figures(self) -> Iterator[Finding]:
         marked, edits = self._marked, self._understood.edits
@@ -208,6 +221,12 @@ class Rule:
             for figure in (f for f in marked.figures(Role.PRICE) if f.value in posted):
                 message = f'"{marked.written(figure)}" is the price of one. How many were there?'
                 yield Code.UNCLEAR_AMOUNT.finding(message, "Give the number, or the total.")
+        for span in marked.having(Role.DISCOUNT):
+            # "Half-price sushi 4.25" and "48 after 20% off" give what was paid.
+            stated = [f for f in marked.figures(Role.AMOUNT) if f.end <= span.start and posted == {f.value}]
+            if len(stated) == 1 == len(sums) and "after" not in words(marked.text[stated[0].end : span.end]):
+                message = f'Is "{span.text}" taken off {marked.written(stated[0])} already?'
+                yield Code.UNCLEAR_AMOUNT.finding(message, "Give only what it cost.")
         if self._paying and len(self._legs) == 2:
             for figure in self._unused(figures):
                 message = f'The words have "{marked.written(figure)}", which has no part in the entry.'
@@ -254,7 +273,7 @@ class Rule:
     def _remarks(self) -> list[Span]:
         """The runs of words with no role that are long enough to say something, and any hedge."""
         marked = self._marked
-        is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= _FAINT
+        is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= FAINT
         is_spending = any(self._root(leg) is Root.EXPENSES for leg in self._legs)
         least = _CLAUSE if is_suspect else _SENTENCE if is_spending else math.inf
         runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text) >= least)

@@ -49,7 +49,7 @@ def understand(
     if not is_trade(marked, books):
         found += [*sum_edits(marked, books), *date_edits(marked, today, books), *figure_edits(marked, books)]
     edits = [each for each in found if isinstance(each, Edit)]
-    doubts = [*(each for each in found if isinstance(each, Finding)), *unread_amounts(marked, edits)]
+    doubts = [*(each for each in found if isinstance(each, Finding)), *unread_amounts(marked, edits, books)]
     restated = shorthand.alert(marked, named, edits) or shorthand.transfer(marked, named, edits)
     plain = " ".join(restated.split()) if restated else edited(text, edits)
     retracted = (names.by_words(span) for span in marked.having(Role.RETRACTED))

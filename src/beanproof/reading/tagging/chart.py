@@ -127,7 +127,7 @@ class Chart:
         self.pays: Floats = self.kinds[:, PAYING].sum(axis=1)
         self.usual: Floats = guesses[:, -1]
         self.purses = np.array([purse(account.name) for account in accounts], np.float32)
-        self.pockets = uses.pockets
+        self.spenders, self.pockets = uses.spenders, uses.pockets
         self.purses[[self.index[name] for name in uses.pockets], list(PURSES).index("pocket")] = 1
         self.means = self._means()
         """Whether each account (rows) is one for each of `MEANS`."""
