@@ -47,8 +47,8 @@ from training.priors import common_things, counted
 _FOLDS = 3
 _FROM_BOOKS = 3
 """The weight of a note for which the books offer a whole entry or a share. Such notes are few."""
-_OWNED = 2
-"""The weight of a note whose writer knew the owner's habits, as a user does."""
+_AS_WRITTEN = 2.5
+"""The weight of a note in the books that its writer had in mind: with the owner's habits, or with none."""
 _NAMES = Path(__file__).parent / "account-names.txt"
 _NOTHING = np.zeros(0)
 
@@ -188,7 +188,7 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
         lambda pupil: note_answers(pupil.lesson, pupil.predictions)[None] if pupil.teaches else None,
-        Regimen(256, 14, least_count=7),
+        Regimen(256, 16, least_count=5),
         choices=len(pupils[0].predictions.priors.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
@@ -222,7 +222,7 @@ def _train_mentions(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda c: [mention_features(c.passage, c.chart, c.mentions, at) for at in mentioned(c.mentions)],
         answers,
-        Regimen(48, 6, least_count=14, rate=5e-3, cue_dropout=0.35),
+        Regimen(48, 6, least_count=10, rate=5e-3, cue_dropout=0.35),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         sides = np.full((len(pupil.predictions.chart.accounts), 2), -1.0)
@@ -245,7 +245,7 @@ def _train_figures(pupils: Sequence[Pupil]) -> Network:
         lambda pupil: (
             figure_answers(pupil.lesson, pupil.predictions.passage, pupil.traced) if pupil.teaches else None
         ),
-        Regimen(128, 10, least_count=7),
+        Regimen(128, 10, least_count=5),
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
         pupil.predictions = replace(pupil.predictions, figures=guess)
@@ -269,7 +269,8 @@ def _thinned(pupil: Pupil, table: Table, answers: np.ndarray, easy: np.ndarray, 
     )
     kept = ~easy | drawn
     is_from_books = any(each.core for each in pupil.candidates)
-    weight = _FROM_BOOKS if is_from_books else _OWNED if pupil.lesson.chart.habits else 1
+    is_as_written = pupil.lesson.chart.habits or not pupil.predictions.history.size
+    weight = _FROM_BOOKS if is_from_books else _AS_WRITTEN if is_as_written else 1
     counts = np.where(easy, one_in, 1) * weight
     return _Sheet(pupil.half, Table(table.names, table.values[kept]), answers[kept], counts[kept])
 

@@ -237,6 +237,6 @@ def test_a_card_that_is_called_after_an_expense_is_still_unknown(home):
 
 def test_a_discount_after_the_amount_is_not_passed_over(home):
     entry = f'2026-05-20 * "Coat"\n  Expenses:Clothing  90.00 USD\n  {VISA}\n'
-    verdict = home.keeper.check(entry, home.note("coat 90, 50% off, visa"))
+    verdict = home.keeper.check(entry, home.note("coat 90 half price, visa"))
     assert "taken off 90 already" in said(verdict)
-    assert "taken off" not in said(home.keeper.check(entry, home.note("coat 90 after 50% off, visa")))
+    assert "taken off" not in said(home.keeper.check(entry, home.note("half price coat 90, visa")))

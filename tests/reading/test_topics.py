@@ -93,8 +93,8 @@ def test_an_alias_ties_an_account_under_a_renamed_root(encoder):
 
 
 def test_the_encoder_places_an_unknown_name(encoder):
-    found = scores(encoder, "Expenses:Dentalwork Expenses:Zxqv", "root canal")
-    assert 1 > found["Expenses:Dentalwork"] > found["Expenses:Zxqv"] == 0
+    found = scores(encoder, "Expenses:Toothcare Expenses:Zxqv", "root canal")
+    assert 1 > found["Expenses:Toothcare"] > found["Expenses:Zxqv"] == 0
 
 
 def test_mentions_tell_the_parts_of_a_split_apart(encoder):

@@ -105,7 +105,11 @@ def _party(marked: Marked) -> Span | None:
     """The shop; or else a person who pays or is paid, as one after "for" or "with" is not."""
     names = _names(marked)
     if shops := [span for span in names if span.role is Role.PAYEE]:
-        return max(shops, key=lambda span: span.chance > 0.6)
+        shop = max(shops, key=lambda span: span.chance > 0.6)
+        # The tagger may end a known name early, as at "corner" in "corner shop".
+        ends = (end for start, end, _ in known_terms(marked.text) if start == shop.start)
+        end = max([shop.end, *ends])
+        return shop._replace(end=end, text=marked.text[shop.start : end])
     for start, end, is_shop in known_terms(marked.text) if not marked.is_prose else ():
         # The tagger takes a brand for the thing that it sells, as in "Uber home".
         if is_shop and marked.tags.chance(start, end, Role.PAYEE) >= _MAY_BE_SHOP:
@@ -144,7 +148,7 @@ def _subject(marked: Marked, party: Span | None, stands_apart: bool) -> str:
     parts = parts or [
         said[1].removeprefix("the ")
         for said in purposes
-        if said[0] == "for" and said[1:] not in ([], ["the"])
+        if said[0] in ("for", "für") and said[1:] not in ([], ["the"])
     ]
     subject = " ".join(phrases.printable(", ".join(parts)).split()).strip(" ,;:-/")
     if subject.count("(") != subject.count(")"):

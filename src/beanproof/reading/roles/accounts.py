@@ -82,7 +82,7 @@ class Names:
         known = self.stems
         if (joined := stem("".join(written.values()))) in known:
             said = telling = [joined]
-        meant = {word: self._meant(word, known) for word in telling}
+        meant = {word: self._meant(word, said) for word in telling}
         wanted = {*said, *meant.values()}
         hits = {name: len(own & wanted) for name, own in self._words.items() if own & {*meant.values()}}
         best = frozenset(name for name, count in hits.items() if count == max(hits.values()))
@@ -96,9 +96,6 @@ class Names:
         if best and self._chart.affinity(" ".join(strange)).max(initial=0) >= _FITS:
             strange = []
         strange = [word for word in strange if not (best and word in listed("accounts", "networks"))]
-        # In "cap on tap", the other word shows what "cap" is short for.
-        own = [full for name in best for full in self._words[name]]
-        strange = [word for word in strange if not any(_is_short_for(word, full) for full in own)]
         respelt = " ".join(meant.get(word, typed) for word, typed in written.items())
         unknown = " ".join(re.findall(rf"(?i){'|'.join(re.escape(written[w]) for w in strange)}", span.text))
         return Named(span, best, unknown if strange else "", respelt if {*meant.values()} - {*meant} else "")
@@ -114,13 +111,19 @@ class Names:
         if said == {"cash"}:
             return frozenset(self._chart.pockets or purses["cash"])
         if said & listed("accounts", "debit"):
-            return frozenset(name for name in purses["cash"] if "cash" not in self._words[name])
+            banks = (name for name in purses["cash"] if name not in self._chart.pockets)
+            return frozenset(name for name in banks if not {"cash", "wallet"} & self._words[name])
         return frozenset(purses["card"] if said and said <= listed("accounts", "credit") else ())
 
     def _kind(self, name: str) -> str:
         return self._chart.kind_of(self._chart.index[name])
 
-    def _meant(self, word: str, known: frozenset[str]) -> str:
+    def _meant(self, word: str, said: list[str]) -> str:
+        known = self.stems
+        # In "cred union", the other word shows what the short one stands for.
+        beside = {full for own in self._words.values() if own.intersection(said) for full in own}
+        if word not in known and len(near := [full for full in beside if _is_short_for(word, full)]) == 1:
+            return near[0]
         if word in known or word in self._others or self._chart.affinity(word).max(initial=0) >= _FITS:
             return word
         near = [full for full in known if _is_short_for(word, full)]

@@ -20,6 +20,7 @@ from beanproof.text.words import tokens
 
 _NO_DATE = 0.15
 """Below this chance of being the event's date, words that parse as one are something else."""
+_LATELY = 31
 _SHORTEST_SLIP = 5
 _CLOCK = re.compile(r"(?<![0-9])[0-9]{1,2}(?::[0-9]{2}){1,2}")
 _COMPACT = re.compile(r"\b(20[0-9]{2})([01][0-9])([0-3][0-9])\b")
@@ -33,14 +34,17 @@ def date_edits(marked: Marked, today: datetime.date, books: Books) -> Iterator[E
         if _is_other(mention, marked) and not any(s.overlaps(mention.start, mention.end) for s in spans):
             yield Edit(mention.start, mention.end)
             if not spans and _may_be_the_events(mention, marked, today):
-                message = f'Did this happen today, or on "{marked.text[mention.start : mention.end]}"?'
-                yield Code.UNCLEAR_DATE.finding(message, "Give the day of the event first.")
+                yield _which_day(mention, marked)
+    for mention in marked.facts.dates if not (parsed or spans or marked.is_prose) else ():
+        if _may_be_the_events(mention, marked, today) and (today - mention.date).days <= _LATELY:
+            yield _which_day(mention, marked)
     for span in spans:
         near = [mention for mention in marked.facts.dates if span.overlaps(mention.start, mention.end)]
         if not near and _says_nothing(span.text):
             continue
         if len(near) == 1 and _covers(near[0], marked.text, span.start, span.end):
-            if near[0].incidental and not (parsed or near[0].vague or marked.is_prose) and len(spans) == 1:
+            has_day = any(not _is_other(mention, marked) for mention in parsed)
+            if near[0].incidental and not (has_day or near[0].vague or marked.is_prose) and len(spans) == 1:
                 yield _unclear(span)
         elif not near and _follows_name(span, marked):
             yield _unclear(span)
@@ -69,6 +73,11 @@ def _may_be_the_events(mention: DateMention, marked: Marked, today: datetime.dat
     """A due date lies ahead. A past day that is a note's only one is too likely the event's to be dropped."""
     is_past = not mention.vague and mention.date < today
     return is_past and marked.tags.chance(mention.start, mention.end, Role.OTHERDATE) >= 0.5
+
+
+def _which_day(mention: DateMention, marked: Marked) -> Finding:
+    message = f'Did this happen today, or on "{marked.text[mention.start : mention.end]}"?'
+    return Code.UNCLEAR_DATE.finding(message, "Give the day of the event first.")
 
 
 def _follows_name(span: Span, marked: Marked) -> bool:

@@ -37,7 +37,7 @@ def is_trade(marked: Marked, books: Books) -> bool:
 
 def sum_edits(marked: Marked, books: Books) -> Iterator[Edit]:
     """Yield the value of `3.80*4`. In "45+10 tip" the parts may belong to two accounts, and stay."""
-    for value, start, end in read_sums(marked.text):
+    for value, start, end in read_sums(marked.text) if not marked.is_prose else ():
         numbers = [word for word in marked.tags.words if start <= word.start < end and word.kind == "digits"]
         written = marked.text[start:end]
         if not numbers or marked.tags.chance(numbers[0].start, numbers[0].end, *OPERANDS) < 0.5:

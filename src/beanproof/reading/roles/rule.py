@@ -31,6 +31,7 @@ FAINT, _CLAUSE = 0.02, 4
 """From this chance of no event, so many words in a row with no role are asked about."""
 _SENTENCE = 7
 """So many words in a row with no role may change what was bought, or how, however sure the tagger is."""
+_PARTY = 12
 _SEARCHED_FIGURES = 6
 _CENT = Decimal("0.01")
 _BALANCE = (
@@ -76,6 +77,12 @@ def _states_balance(understood: Understanding) -> bool:
 
 def _looks_like_money(figure: Figure) -> bool:
     return figure.unit is not Unit.NUMBER or figure.value.as_tuple().exponent == _CENT.as_tuple().exponent
+
+
+def _may_count_people(figure: Figure, marked: Marked) -> bool:
+    """Whether a figure is a small bare number after "for", as in "lunch for 3"."""
+    is_small = figure.value <= _PARTY and not _looks_like_money(figure)
+    return is_small and words(marked.text[: figure.start])[-1:] == ["for"]
 
 
 def _cue(marked: Marked, role: Role) -> str:
@@ -168,7 +175,10 @@ class Rule:
             kind
             for kind in kinds
             if self._paying and not marked.is_prose and kind is not Kind.STATEMENT
-            if any(span.chance >= CLEAR for span in marked.having(_NO_EVENTS[kind][0]))
+            if any(
+                span.chance >= CLEAR or kind is Kind.INSTRUCTION
+                for span in marked.having(_NO_EVENTS[kind][0])
+            )
         ]
         chance = sum(marked.tags.kinds[kind] for kind in kinds)
         if chance >= (1 - DOUBTED if marked.is_prose or not self._paying else DOUBTED) or cued:
@@ -196,7 +206,8 @@ class Rule:
             return
         named = {name for each in self._understood.named for name in each.accounts}
         is_friend = any(self._kind(leg.account) in ("lent", "borrowed") for leg in self._legs)
-        if (is_friend and len(words(names[0].text)) == 1) or (named and named <= set(self._chart.spenders)):
+        pays = [name in self._chart.spenders or self._kind(name) == "card" for name in named]
+        if (is_friend and len(words(names[0].text)) == 1) or (pays and all(pays)):
             message = f'The note gives only "{names[0].text}" and an amount. What happened?'
             yield Code.UNCLEAR_NOTE.finding(message, "Say what it was for, or which way the money went.")
 
@@ -214,7 +225,10 @@ class Rule:
             f.value for f in figures if marked.chance(f, *MONEY) >= (0.5 if _looks_like_money(f) else CLEAR)
         }
         for figure in figures:
-            if figure.value in posted - sums and figure.unit in (Unit.MONEY, Unit.NUMBER):
+            is_doubtful = figure.value not in sums or (
+                len(figures) == 1 and _may_count_people(figure, marked)
+            )
+            if figure.value in posted and is_doubtful and figure.unit in (Unit.MONEY, Unit.NUMBER):
                 message = f'Is "{marked.written(figure)}" what it cost? It may be a count or a reference.'
                 yield Code.UNCLEAR_AMOUNT.finding(message, "Say how much.")
         if marked.having(Role.AMOUNT) == [] and not any(edit.text for edit in edits):
@@ -224,7 +238,11 @@ class Rule:
         for span in marked.having(Role.DISCOUNT):
             # "Half-price sushi 4.25" and "48 after 20% off" give what was paid.
             stated = [f for f in marked.figures(Role.AMOUNT) if f.end <= span.start and posted == {f.value}]
-            if len(stated) == 1 == len(sums) and "after" not in words(marked.text[stated[0].end : span.end]):
+            if (
+                stated
+                and "%" not in span.text
+                and "after" not in words(marked.text[stated[0].end : span.end])
+            ):
                 message = f'Is "{span.text}" taken off {marked.written(stated[0])} already?'
                 yield Code.UNCLEAR_AMOUNT.finding(message, "Give only what it cost.")
         if self._paying and len(self._legs) == 2:
