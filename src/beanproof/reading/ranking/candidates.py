@@ -12,7 +12,7 @@ from beanproof.history.precedents import Precedent, shape_of
 from beanproof.reading.ranking.allocation import portion_table
 from beanproof.reading.ranking.forest import Forest, Table
 from beanproof.reading.ranking.formulas import STATED, Amount
-from beanproof.reading.ranking.legs import Leg, is_a_guess
+from beanproof.reading.ranking.legs import TOLD, Leg, is_a_guess
 from beanproof.reading.ranking.payers import Paying, payer_features, paying_in
 from beanproof.reading.ranking.shapes import Shape
 from beanproof.reading.ranking.shares import Sharing
@@ -30,6 +30,8 @@ _MOST_CANDIDATES = 16
 _GUESSED = 0.45
 """The most that an entry with an unfounded expense can get."""
 _SETTLED = 30
+_UNDECIDED, _MORE_USUAL = 0.75, 3
+"""Below this chance an entry is for review anyway, and a payer with so many times the habit is shown first."""
 _HOPELESS = 9
 """A candidate this far behind the best, in log-odds, is dropped."""
 
@@ -361,6 +363,22 @@ def _is_unfounded(predictions: Predictions, leg: Leg) -> bool:
     )
 
 
+def _as_usually_paid(predictions: Predictions, ranked: list[Candidate]) -> Candidate:
+    """Return the best entry, or its twin with a far more usual payer if nothing tells who paid."""
+    best, paying = ranked[0], ranked[0].paying(predictions)
+    if not paying or paying.side != CREDIT or predictions.payer_evidence.max() >= TOLD:
+        return best
+    rest = {
+        (leg, p.value) for leg, p in zip(best.legs, best.portions, strict=True) if leg.account != paying.payer
+    }
+    for each in ranked[1:]:
+        own = {(leg, p.value) for leg, p in zip(each.legs, each.portions, strict=True)}
+        if rest < own and len(own) == len(best.legs) and (other := each.paying(predictions)):
+            is_allowed = predictions.payers_said[other.payer]
+            return each if is_allowed and other.chance > _MORE_USUAL * paying.chance else best
+    return best
+
+
 def rank(
     predictions: Predictions, candidates: Sequence[Candidate], forest: Forest
 ) -> list[tuple[float, Candidate]]:
@@ -373,6 +391,9 @@ def rank(
     ranked = [candidates[at] for at in order]
     if any(_is_unfounded(predictions, leg) for leg in ranked[0].legs):
         chances = chances.clip(max=_GUESSED)
+    if chances.max() < _UNDECIDED:
+        usual = _as_usually_paid(predictions, ranked)
+        ranked = [usual, *(each for each in ranked if each is not usual)]
     # Where the books split such entries as a rule, the split leads. Its parts are seldom right to the cent.
     if not ranked[0].repeats and (ranked[0].estimate or (predictions.history.payee and chances.max() < 0.5)):
         splits = [each for each in ranked if each.core and each.estimate and each.estimate.is_expected]

@@ -16,11 +16,10 @@ from beanproof.records import Books
 from beanproof.text.dates import DateMention
 from beanproof.text.facts import read_facts
 from beanproof.text.tokens import vocabulary
-from beanproof.text.words import tokens
+from beanproof.text.words import tokens, words
 
 _NO_DATE = 0.15
 """Below this chance of being the event's date, words that parse as one are something else."""
-_LATELY = 31
 _SHORTEST_SLIP = 5
 _CLOCK = re.compile(r"(?<![0-9])[0-9]{1,2}(?::[0-9]{2}){1,2}")
 _COMPACT = re.compile(r"\b(20[0-9]{2})([01][0-9])([0-3][0-9])\b")
@@ -36,7 +35,9 @@ def date_edits(marked: Marked, today: datetime.date, books: Books) -> Iterator[E
             if not spans and _may_be_the_events(mention, marked, today):
                 yield _which_day(mention, marked)
     for mention in marked.facts.dates if not (parsed or spans or marked.is_prose) else ():
-        if _may_be_the_events(mention, marked, today) and (today - mention.date).days <= _LATELY:
+        # The parser passes over "order of 14 May", which may be the day of the purchase.
+        is_dated = words(marked.text[: mention.start])[-1:] in (["of"], ["from"])
+        if is_dated and _may_be_the_events(mention, marked, today):
             yield _which_day(mention, marked)
     for span in spans:
         near = [mention for mention in marked.facts.dates if span.overlaps(mention.start, mention.end)]
