@@ -95,7 +95,10 @@ def _read(evidence: Evidence) -> Reading | None:
             objections += about_amounts(evidence, legs)
         objection = max(objections)
         odds = [math.log(evidence.chance(line, 1 if number > 0 else -1)) for line, number in legs.items()]
-        named = sum(any(m.fits(line) for m in evidence.naming(line, Naming.OUTRIGHT)) for line in legs)
+        # A part of a line's name counts for half.
+        named = sum(
+            max((m.naming for m in evidence.naming(line) if m.fits(line)), default=0) / 2 for line in legs
+        )
         found.append(
             ((objection.weight < 0, named + sum(odds) / 2 - objection.weight), Reading(legs, objection))
         )

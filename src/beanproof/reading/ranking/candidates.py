@@ -31,7 +31,7 @@ _GUESSED = 0.45
 """The most that an entry with an unfounded expense can get."""
 _SETTLED = 30
 _UNDECIDED, _MORE_USUAL = 0.75, 3
-"""Below this chance an entry is for review anyway, and a payer with so many times the habit is shown first."""
+"""Below this chance an entry is for review anyway, and a payer with so many times the habit leads."""
 _HOPELESS = 9
 """A candidate this far behind the best, in log-odds, is dropped."""
 
