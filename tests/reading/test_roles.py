@@ -240,3 +240,7 @@ def test_a_discount_after_the_amount_is_not_passed_over(home):
     verdict = home.keeper.check(entry, home.note("coat 90 half price, visa"))
     assert "taken off 90 already" in said(verdict)
     assert "taken off" not in said(home.keeper.check(entry, home.note("half price coat 90, visa")))
+
+
+def test_a_small_number_after_for_may_count_people(home):
+    assert home.ask("brunch for 5 on the visa").decision is not Decision.ACCEPT

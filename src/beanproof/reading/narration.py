@@ -196,6 +196,8 @@ def _is_named(found: Precedent, text: str, is_bank_text: bool) -> bool:
     if found.named >= WHOLLY_NAMED or is_bank_text:
         return found.named >= NAMED
     own = terms(found.entry.payee or found.entry.narration)
+    if found.entry.payee and terms(text) == tuple(each for each in own if len(each) > 1):
+        return True  # Only initials are left out.
     return found.named >= NAMED and all(
         any(each.startswith(said[:4]) for each in own) for said in terms(text)
     )

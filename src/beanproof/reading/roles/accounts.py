@@ -119,15 +119,20 @@ class Names:
         return self._chart.kind_of(self._chart.index[name])
 
     def _meant(self, word: str, said: list[str]) -> str:
-        known = self.stems
-        # In "cred union", the other word shows what the short one stands for.
-        beside = {full for own in self._words.values() if own.intersection(said) for full in own}
-        if word not in known and len(near := [full for full in beside if _is_short_for(word, full)]) == 1:
-            return near[0]
-        if word in known or word in self._others or self._chart.affinity(word).max(initial=0) >= _FITS:
+        """The chart's word for a short or misspelt one, if only one account, or one such word, fits."""
+        if word in self.stems:
             return word
-        near = [full for full in known if _is_short_for(word, full)]
-        return near[0] if len(near) == 1 else word
+        # In "cred union", the other word shows which account is meant.
+        beside = [own for own in self._words.values() if own.intersection(said)]
+        if not beside and word in self._others:
+            return word
+        is_thing = not beside and self._chart.affinity(word).max(initial=0) >= _FITS
+        near = (
+            [full for full in own if (full.startswith(word) or not is_thing) and _is_short_for(word, full)]
+            for own in beside or self._words.values()
+        )
+        shortest = {min(sorted(found), key=len) for found in near if found}
+        return shortest.pop() if len(shortest) == 1 else word
 
     @staticmethod
     def _whole_names(account: Account) -> list[set[str]]:

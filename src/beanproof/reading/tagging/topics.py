@@ -227,10 +227,11 @@ def topics_said(text: str) -> Scores:
     return said
 
 
-def known_terms(text: str) -> list[tuple[int, int, bool]]:
+@lru_cache(maxsize=64)
+def known_terms(text: str) -> tuple[tuple[int, int, bool], ...]:
     """Return the start and the end of each known term in a text, and whether it is only a shop's name."""
     found = _catalogue().senses(text)
-    return [(start, end, all(sense.merchant for sense in senses)) for start, end, senses in found]
+    return tuple((start, end, all(sense.merchant for sense in senses)) for start, end, senses in found)
 
 
 def topics_held(texts: Iterable[str]) -> Scores:
