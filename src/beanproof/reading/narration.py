@@ -192,7 +192,7 @@ def _is_category(posting: Posting, books: Books) -> bool:
 
 
 def _is_named(found: Precedent, text: str, is_bank_text: bool) -> bool:
-    """ "Hertz" names Hertz Car Rental, but "Nottingham Trent" is not Nottingham City Council."""
+    """A part of a name will do, but not with other words: "Oakland Plumbing" is not Oakland City Council."""
     if found.named >= WHOLLY_NAMED or is_bank_text:
         return found.named >= NAMED
     own = terms(found.entry.payee or found.entry.narration)
