@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from beanproof.findings import Code, Severity
 from beanproof.history.history import History
 from beanproof.models.encoder import Encoder
+from beanproof.models.threads import one_thread
 from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.name_vectors import remembering
@@ -77,6 +78,7 @@ class Context:
         """Lay the entries for a note beside the roles of its words."""
         return Rule(self.understand(note.text, note.today), entries, self.chart)
 
+    @one_thread()
     def _analyse(self, text: str, today: datetime.date) -> Analysis:
         passage = read_passage(self.understand(text, today).plain, today, self.books, self.encoder)
         predictions = gather(passage, self._background, load_weights())

@@ -42,5 +42,6 @@ class Forest:
         offsets = np.arange(len(values))[:, None] * values.shape[1]
         flat, nodes = values.ravel(), np.tile(self.roots, (len(values), 1))
         for _ in range(int(self.depth)):
-            nodes = self.left[nodes] + (flat[offsets + self.feature[nodes]] > self.threshold[nodes])
+            asked = flat.take(offsets + self.feature.take(nodes))
+            nodes = self.left.take(nodes) + (asked > self.threshold.take(nodes))
         return sigmoid(self.value[nodes].sum(axis=1))

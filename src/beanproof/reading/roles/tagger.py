@@ -6,11 +6,11 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from beanproof.errors import BeanproofError
 from beanproof.models.adapted import Adapted, Base, Floats, softmax
 from beanproof.models.encoder import Encoder
+from beanproof.models.threads import one_thread
 from beanproof.reading.roles.inputs import Known, inputs_of
 from beanproof.reading.roles.labels import KINDS, ROLES, Kind, Role
 from beanproof.text.scanner import Token
@@ -51,13 +51,12 @@ class Tagger:
             raise BeanproofError(
                 f"The tagger's weights in {path} are damaged ({error}). Reinstall beanproof."
             ) from error
-        self._network, self._pools = Adapted(base, self._weights), ThreadpoolController()
+        self._network = Adapted(base, self._weights)
         self.tag = lru_cache(maxsize=256)(self._tag)
 
     def _tag(self, text: str, known: Known) -> Tags:
         inputs = inputs_of(text[:_MOST_CHARACTERS], known, self._encoder.ids, self._encoder.marks)
-        # The matrices are small, so more threads only spin: twice the CPU time, and worse on a busy machine.
-        with self._pools.limit(limits=1, user_api="blas"):
+        with one_thread():
             states = self._network.states(inputs.ids, inputs.shapes)
         kinds = softmax(self._head("kinds", states[0]) + self._head("cues", states).max(axis=0))
         return Tags(
