@@ -18,7 +18,8 @@ import numpy as np
 from beanproof.history.history import History
 from beanproof.models.encoder import Encoder
 from beanproof.reading.ranking.allocation import likely_amounts, portion_table
-from beanproof.reading.ranking.candidates import Candidate, assemble, candidate_table
+from beanproof.reading.ranking.candidates import Candidate, assemble
+from beanproof.reading.ranking.description import candidate_table
 from beanproof.reading.ranking.filling import with_precedents
 from beanproof.reading.ranking.forest import Forest, Table
 from beanproof.reading.ranking.formulas import STATED, Amount

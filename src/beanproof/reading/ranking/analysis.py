@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from beanproof.reading.ranking.allocation import likely_amounts
-from beanproof.reading.ranking.candidates import Candidate, assemble, rank
+from beanproof.reading.ranking.candidates import Candidate, assemble
 from beanproof.reading.ranking.filling import with_precedents
 from beanproof.reading.ranking.formulas import Amount
 from beanproof.reading.ranking.legs import weigh_legs
+from beanproof.reading.ranking.order import rank
 from beanproof.reading.ranking.shapes import likeliest_shapes
 from beanproof.reading.ranking.terms import settle_terms
 from beanproof.reading.tagging.network import Floats
