@@ -10,6 +10,7 @@ from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import CLEAR, Marked, Span
 from beanproof.reading.roles.vocabulary import listed
 from beanproof.reading.tagging.chart import Chart
+from beanproof.reading.tagging.senses import MEANS
 from beanproof.records import Account, Root
 from beanproof.text.words import stem, words
 
@@ -111,8 +112,8 @@ class Names:
         if said == {"cash"}:
             return frozenset(self._chart.pockets or purses["cash"])
         if said & listed("accounts", "debit"):
-            banks = (name for name in purses["cash"] if name not in self._chart.pockets)
-            return frozenset(name for name in banks if not {"cash", "wallet"} & self._words[name])
+            in_hand = self._chart.means[:, MEANS.index("cash")]
+            return frozenset(name for name in purses["cash"] if not in_hand[self._chart.index[name]])
         return frozenset(purses["card"] if said and said <= listed("accounts", "credit") else ())
 
     def _kind(self, name: str) -> str:
