@@ -40,6 +40,7 @@ from beanproof.records import Account, Root
 from training import corpus
 from training.answers import figure_answers, note_answers, refusal_answers, side_of, trace
 from training.fitting import UNASKED, Regimen, fit_forest, fit_match, fit_network
+from training.investors import investor_setting
 from training.lessons import Lesson, invented_setting, settings_of
 from training.matching import Pairings
 from training.plain import plain_text
@@ -135,6 +136,7 @@ def _enrol(charts: Sequence[corpus.Chart], encoder: Encoder, namers: Sequence[_N
     pupils, priors = [], common_things(charts)
     settings = [(at, each) for at, source in enumerate(charts) for each in settings_of(source, encoder)]
     settings += [(seed, invented_setting(seed)) for seed in range(len(charts) // 4)]
+    settings += [(seed, investor_setting(seed)) for seed in range(len(charts) // 5)]
     for number, (books, lessons) in settings:
         kinds, names, things = namers[number % _FOLDS]
         history = History(books)
@@ -189,7 +191,7 @@ def _train_notes(pupils: Sequence[Pupil]) -> Network:
         pupils,
         lambda predictions: [note_features(predictions.passage, predictions.chart, predictions.mentions)],
         lambda pupil: note_answers(pupil.lesson, pupil.predictions)[None] if pupil.teaches else None,
-        Regimen(256, 16, least_count=5),
+        Regimen(256, 18, least_count=6, cue_dropout=0.65, decay=0.06),
         choices=len(pupils[0].predictions.priors.patterns) + 1,
     )
     for pupil, guess in zip(pupils, guesses, strict=True):
@@ -303,7 +305,7 @@ def _train_legs(pupils: Sequence[Pupil]) -> Forest:
                 + predictions.suits[:, None] * [10, 1]
             )
             sheets.append(_thinned(pupil, table, right.ravel(), hints.ravel() < 0.7, one_in=20))
-    forest, held_out = _forest_stage(sheets, trees=160, depth=8)
+    forest, held_out = _forest_stage(sheets, trees=300, depth=8)
     for pupil, table in zip(pupils, tables, strict=True):
         pupil.chances = obeying_hints(
             pupil.predictions, held_out[pupil.half].predict(table.values).reshape(-1, 2)

@@ -57,12 +57,27 @@ def test_a_purchase_keeps_its_cost_and_books_the_commission(books):
         ("sold 4 VTI from the 2026-01-12 lot at 260", "Income:CapitalGains -240.00 USD"),
         ("sold all my VTI at 260", "Income:CapitalGains -700.00 USD"),
         ("sold 15 AAPL at 110, 1 commission", "Income:CapitalGains -50.00 USD"),
+        ("snagged 2 vti @ 250", "Assets:Broker:VTI 2 VTI {250.00 USD}"),
+        ("unloaded 15 aapl at 110 ea", "Assets:Broker:Cash 1650.00 USD"),
+        ("купил 2 акции VTI по 250", "Assets:Broker:VTI 2 VTI {250.00 USD}"),
+        ("2 VTI zu 250 gekauft", "Assets:Broker:VTI 2 VTI {250.00 USD}"),
         ("sold 15 NVDA at 110", "Income:CapitalGains 50.00 USD"),
     ],
 )
 def test_a_clear_trade_is_accepted(books, note, posting):
     assert posting in books.postings(note)
     assert books.ask(note).decision == "accept"
+
+
+def test_a_sale_in_beancounts_own_syntax_is_a_sale(books):
+    assert f"Assets:Broker:VTI -4 VTI {JANUARY} @ 260.00 USD" in books.postings("-4 VTI {200 USD} @ 260 USD")
+
+
+@pytest.mark.parametrize(
+    "note", ["limit order to buy 2 VTI at 240", "nearly sold 15 AAPL at 110", "почти купил 2 VTI по 250"]
+)
+def test_a_trade_that_did_not_happen_is_not_accepted(books, note):
+    assert books.ask(note).decision != "accept"
 
 
 def test_the_date_of_a_lot_is_not_the_date_of_the_sale(books):
@@ -93,6 +108,8 @@ def test_more_than_is_held_is_refused(books, note):
         ("sold 4 VTI bought at 200", "unclear-trade"),
         ("sold 4 VTI at 260 from the April lot", "unclear-trade"),
         ("my sister bought 5 VTI at 250", "unclear-trade"),
+        ("got 750 for my 3 VTI", "unclear-trade"),
+        ("bought 6 apple shares at 120", "unclear-trade"),
         ("bought 10 VTI at 2500", "unclear-amount"),
         ("bought 2 VTI for 505, fee 5", "unclear-amount"),
         ("bought 2 VTI at 250 for 600", "unclear-amount"),
@@ -122,3 +139,43 @@ def test_the_guard_passes_the_right_trade_only(books):
     assert books.keeper.check(entry.format(10, 250), note).decision == "accept"
     assert books.keeper.check(entry.format(10, 205), note).decision != "accept"
     assert books.keeper.check(entry.format(250, 10), note).decision != "accept"
+
+
+TWO_BROKERS = """
+option "operating_currency" "USD"
+2026-01-01 open Assets:Checking USD
+2026-01-01 open Assets:Northgate:Sweep USD
+2026-01-01 open Assets:Northgate:VTI VTI
+2026-01-01 open Assets:Pension:Sweep USD
+2026-01-01 open Assets:Pension:BND BND
+2026-01-01 open Income:CapitalGains
+"""
+
+
+def bought(day, holding, payer):
+    return f'2026-{day} * "Buy"\n  Assets:{holding}  1 {holding[-3:]} {{70.00 USD}}\n  Assets:{payer}\n'
+
+
+def test_the_habit_of_a_holding_picks_the_money(books_of):
+    days = "01-05", "02-05", "03-05", "04-05"
+    steady = [bought(day, "Pension:BND", "Pension:Sweep") for day in days]
+    mixed = [
+        bought(day, "Northgate:VTI", payer)
+        for day, payer in zip(days, ["Checking", "Northgate:Sweep"] * 2, strict=True)
+    ]
+    books = books_of(TWO_BROKERS + "".join(steady + mixed))
+    assert "Assets:Pension:Sweep -144.00 USD" in books.postings("bought 2 BND at 72")
+    assert books.ask("bought 2 BND at 72").decision == "accept"
+    verdict = books.ask("bought 2 VTI at 72")
+    assert verdict.decision == "review"
+    offered = verdict.entry + verdict.alternatives[0].text
+    assert "Assets:Checking" in offered
+    assert "Assets:Northgate:Sweep" in offered
+
+
+def test_one_account_may_keep_the_units_and_the_money(books_of):
+    chart = TWO_BROKERS + "2026-01-01 open Assets:Brokerage\n"
+    books = books_of(
+        chart + '2026-01-05 * "Buy"\n  Assets:Brokerage  9 GLD {70.00 USD}\n  Assets:Brokerage  -630.00 USD\n'
+    )
+    assert "Assets:Brokerage 144.00 USD" in books.postings("sold 2 GLD at 72")

@@ -1,4 +1,11 @@
+import datetime
+
 import pytest
+
+import beanproof
+from beanproof.history.history import History
+from beanproof.reading.glossary import gloss
+from beanproof.text.facts import read_facts
 
 LEDGER = """
 option "operating_currency" "{currency}"
@@ -62,6 +69,8 @@ def test_a_precedent_books_a_note(ledgers, language, note, day, amount, category
         ("ru", "не оплатил такси 420"),
         ("ru", "такси до Пятёрочки 300"),
         ("de", "Rewe Erstattung 5,00"),
+        ("ru", "в Пятёрочке Оля заплатила за меня 300"),
+        ("de", "Rewe hat 5,00 erstattet"),
         ("de", "Rewe Pfandbon eingelöst 5,00"),
         ("zh", "盒马退款20元"),
         ("zh", "修水管200元"),
@@ -75,3 +84,18 @@ def test_what_no_precedent_explains_is_a_question(ledgers, language, note):
 
 def test_a_refund_is_offered_the_right_way_round(ledgers):
     assert "Расходы:Продукты -200.00 RUB" in ledgers["ru"].postings("возврат Пятёрочка 200")
+
+
+@pytest.mark.parametrize(
+    ("text", "english"),
+    [
+        ("купил хлеб в Пятёрочке за 85 картой", "bought хлеб at Пятёрочка for 85 card"),
+        ("вчера картошка 85", "2026-05-19 картошка 85"),
+        ("mussels in Stornoway 12", None),
+    ],
+)
+def test_only_whole_words_of_the_glossary_are_glossed(text, english):
+    today = datetime.date(2026, 5, 20)
+    books = beanproof.Books({}, [beanproof.Entry(today, "Пятёрочка", "", ())])
+    glossed = gloss(text, read_facts(text, today, books), History(books))
+    assert (glossed and glossed.english) == english

@@ -57,6 +57,7 @@ def test_a_foreign_amount_has_its_price(books, note, foreign, paid):
     [
         ("changed 100 EUR from checking to 108 USD", "108.00 USD @@ 100 EUR", "-100.00"),
         ("changed 108 USD to 100 EUR in checking", "-108.00 USD @@ 100 EUR", "100.00"),
+        ("got 108 USD for 100 EUR from checking", "108.00 USD @@ 100 EUR", "-100.00"),
         ("bought 100 USD at 0.92 from checking", "100.00 USD @ 0.92 EUR", "-92.00"),
     ],
 )
@@ -75,6 +76,15 @@ def test_no_rate_is_invented(books, note):
 @pytest.mark.parametrize("note", ["taxi 30 USD at 1.08 on the Visa", "coffee 4 GBP at 2 on the Visa"])
 def test_a_rate_that_may_be_something_else_is_doubted(books, note):
     assert "unclear-rate" in books.codes(note)
+
+
+def test_a_bare_price_is_in_the_home_currency_if_the_last_rate_agrees(books_of):
+    earlier = '2026-05-01 * "Taxi"\n  Expenses:Transport:Taxi  10 GBP @ 1.17 EUR\n  Liabilities:Visa\n'
+    books = books_of(HOME + earlier)
+    assert "Expenses:Eating-Out 30 GBP @@ 35.40 EUR" in books.postings(
+        "dinner 30 GBP came to 35.40 on the Visa"
+    )
+    assert "no-price" in books.codes("dinner 30 GBP came to 3.54 on the Visa")
 
 
 def test_a_thing_bought_abroad_is_no_exchange(books):
@@ -109,6 +119,7 @@ def test_a_new_account_is_offered_and_never_written(books_of, note, account):
     verdict = books.keeper.add(books.note(note))
     assert any(f"open {account}\n" in draft.text for draft in (verdict.draft, *verdict.alternatives))
     assert books.path.read_text("utf-8") == HOME
+    assert not any(f"calls for {account}" in finding.message for finding in verdict.findings)
 
 
 def test_a_closed_or_missing_card_is_named(books):

@@ -14,9 +14,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from beanproof.cache.tables import read_table
+from beanproof.reading.phrasing import listed
 from beanproof.reading.roles.inputs import Known
 from beanproof.reading.roles.labels import Kind, Role
-from beanproof.reading.roles.vocabulary import listed
 from beanproof.text.words import tokens
 from training.corpus import all_charts
 from training.tagger.markup import Labelled, Piece, pieces_of
@@ -29,6 +29,7 @@ _KNOWN: dict[Role | None, tuple[float, float]] = {
     Role.ITEM: (0.02, 0.01),
     Role.ACCOUNT: (0.05, 0.65),
     Role.RETRACTED: (0.1, 0.5),
+    Role.COMMODITY: (0.02, 0.7),
 }
 """How often words with a role are a payee of the ledger, and how often they are in an account's name."""
 _UNITS = "two three four five six seven eight nine ten eleven twelve fifteen eighteen"

@@ -87,7 +87,7 @@ def marked_note(example: Example, chart: Chart) -> Labelled:
         # Only the books can tell which way "Acme 250" went, or that "Acme sent 250" is a refund.
         kinds |= {Kind.RECEIVED} if Kind.REFUND in kinds else {Kind.SPENT}
     known = Known(accounts=account_stems(chart.accounts.values()))
-    return Labelled(example.pieces, frozenset(kinds), _is_alert(example), known)
+    return Labelled(example.pieces, frozenset(kinds), _is_alert(example) if chart.habits else False, known)
 
 
 def marked_notes() -> Iterator[Labelled]:
@@ -104,6 +104,8 @@ def _labelled(example: Example, chart: Chart) -> Labelled:
         others = _WORDS | {Role.REFERENCE, Role.CARD, Role.DISCOUNT, Role.RATE, Role.QUANTITY, Role.STATEMENT}
         others |= {Role.REFUND} if kinds != {Kind.SPENT} else set()
         others |= {Role.UNHAPPENED, Role.OTHERPAYER} if Kind.OWED in kinds else set()
+        is_trade = any(chart.kinds[leg.account] == "investment" for leg in example.postings)
+        others |= {Role.BUY, Role.SELL, Role.COMMODITY} if is_trade else set()
         others -= set() if example.payee else {Role.PAYEE}
     roles = [others] * len(text)
 

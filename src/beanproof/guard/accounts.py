@@ -32,11 +32,15 @@ def postings_fit(case: Case) -> Iterator[Finding]:
                 f"Post a {_SIGN_NAMES[SIGNS[misfit.side]]} amount to {name}.",
             )
     unread = [comparison.name(misfit.account) for misfit in found if misfit.fault is Fault.UNSUPPORTED]
-    unread += [line.account for line in comparison.lines if line.leg is None]
     if unread:
         yield Code.UNVERIFIED.finding(
             f"Nothing that could be read in the words calls for {' or '.join(dict.fromkeys(unread))}.",
             "Use only accounts that the words name or imply.",
+        )
+    for name in dict.fromkeys(line.account for line in comparison.lines if line.leg is None):
+        yield Code.UNVERIFIED.finding(
+            f"{name} is new, so it could not be checked against the words.",
+            "Use an open one if it fits.",
         )
 
 

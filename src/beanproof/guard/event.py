@@ -9,6 +9,7 @@ from beanproof.history.identity import are_same
 from beanproof.reading.doubts import refusal
 from beanproof.reading.proposals import SURE
 from beanproof.reading.roles.rule import FAINT
+from beanproof.reading.trades.reader import TRADE
 
 SUSPECTED = 0.1
 """The chance of no event from which an entry is doubted, unless the words plainly give that entry."""
@@ -63,7 +64,7 @@ def working_holds(case: Case) -> Iterator[Finding]:
     elif case.note and case.comparison and (reading := case.reader.worked_out(case.note, case.ledger)):
         # Units and prices are both figures of the note, so tracing can't tell when they change places.
         for proposal in reading.proposals[:1]:
-            if proposal.event == "trade" and proposal.confidence >= SURE:
+            if proposal.event == TRADE and proposal.confidence >= SURE:
                 legs = (f"{leg.account} {leg.number:f} {leg.currency}" for leg in proposal.entry.postings)
                 message = f"The words lead to another trade: {', '.join(legs)}, on {proposal.entry.date}."
                 yield Code.WRONG_AMOUNT.finding(message, "Check the units, price and lot.")

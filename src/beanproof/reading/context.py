@@ -12,15 +12,18 @@ from beanproof.models.encoder import Encoder
 from beanproof.models.threads import one_thread
 from beanproof.notes import Note
 from beanproof.reading import doubts
+from beanproof.reading.glossary import gloss
 from beanproof.reading.name_vectors import remembering
 from beanproof.reading.narration import word_note
 from beanproof.reading.proposals import MOST_PROPOSALS, SURE, Proposal, Reading
 from beanproof.reading.ranking.analysis import Analysis, analyse
 from beanproof.reading.ranking.candidates import Candidate
+from beanproof.reading.ranking.choice import Pair, choose
 from beanproof.reading.ranking.reasons import reason_for
 from beanproof.reading.roles.accounts import Names
 from beanproof.reading.roles.amending import amended
 from beanproof.reading.roles.rule import Rule
+from beanproof.reading.roles.spans import Marked
 from beanproof.reading.roles.tagger import tagger_of
 from beanproof.reading.roles.understanding import Understanding, understand
 from beanproof.reading.tagging.chart import Chart
@@ -76,7 +79,11 @@ class Context:
 
     def rule(self, note: Note, entries: Sequence[Entry]) -> Rule:
         """Lay the entries for a note beside the roles of its words."""
-        return Rule(self.understand(note.text, note.today), entries, self.chart)
+        understood = self.understand(note.text, note.today)
+        marked = understood.marked
+        if not marked.is_foreign and (glossed := gloss(marked.text, marked.facts, self.history)):
+            understood = self.understand(glossed.english, note.today)
+        return Rule(understood, entries, self.chart)
 
     @one_thread()
     def _analyse(self, text: str, today: datetime.date) -> Analysis:
@@ -86,6 +93,15 @@ class Context:
 
     def predictions(self, note: Note) -> Predictions:
         return self.analyse(note.text, note.today).predictions
+
+    def marked(self, note: Note) -> Marked:
+        """Return the roles in the plain form of a note, whose figures are those of its predictions."""
+        return self.understand(self.understand(note.text, note.today).plain, note.today).marked
+
+    @one_thread()
+    def choose(self, note: Note, pairs: Sequence[Pair]) -> list[tuple[float, Pair]]:
+        """Rank all the pairs of accounts that are possible for a note of one amount."""
+        return choose(self.analyse(note.text, note.today), pairs, load_weights())
 
     def read_learned(self, note: Note) -> Reading:
         """Read a note as one event in one currency, by the learned stages."""

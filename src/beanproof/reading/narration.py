@@ -23,6 +23,7 @@ from beanproof.text.words import words
 
 _MOST_CHARACTERS = 160
 _ARTICLES = "a", "an", "the"
+_PURPOSE = re.compile(r"to (\w+ (?:the|an?|my|our))")
 _MAY_BE_SHOP = 0.1
 _JOINING_WORDS = 3
 """So many words of filler between two parts of a narration stay in it."""
@@ -121,6 +122,17 @@ def _party(marked: Marked) -> Span | None:
     return None
 
 
+def _whole(marked: Marked, run: Sequence[Span]) -> str:
+    """Return a run of spans, with the place that its "to" leads to, and the purpose that leads up to it."""
+    start, end = run[0].start, run[-1].end
+    for filler in marked.having(Role.FILLER):
+        if filler.start == end + 1 and run[-1].text.endswith(" to"):
+            end = filler.start + len(filler.text.split(",")[0])
+        elif filler.end + 1 == start and (purpose := _PURPOSE.fullmatch(filler.text)):
+            start = filler.start + purpose.start(1)
+    return marked.text[start:end]
+
+
 def _subject(marked: Marked, party: Span | None, stands_apart: bool) -> str:
     """The things bought, with the people, periods and references that stand right beside them.
 
@@ -141,7 +153,7 @@ def _subject(marked: Marked, party: Span | None, stands_apart: bool) -> str:
             runs[-1].append(span)
         else:
             runs.append([span])
-    parts = [marked.text[run[0].start : run[-1].end] for run in runs if any(s.role is Role.ITEM for s in run)]
+    parts = [_whole(marked, run) for run in runs if any(s.role is Role.ITEM for s in run)]
     purposes = (
         span.text.split(maxsplit=1) for span in marked.having(Role.FILLER) if not marked.tags.is_alert
     )

@@ -6,9 +6,9 @@ from beanproof.findings import Code
 from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
 from beanproof.reading.context import Context
-from beanproof.reading.phrasing import sums
 from beanproof.reading.proposals import Proposal, Reading
 from beanproof.records import Root
+from beanproof.text.figure import sums
 from beanproof.text.words import words
 
 _DEBTS = ("card", "lent", "borrowed", "receivable", "note_receivable", "payable")

@@ -1,6 +1,6 @@
 """The built-in reader: a note in, the likeliest entries out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -29,11 +29,6 @@ if TYPE_CHECKING:
 _NO_ENTRY = Code.NO_ENTRY.finding(
     "No entry on this ledger's accounts fits the note.", severity=Severity.REJECT
 )
-_WAYS: tuple[Callable[[Context, Note], Reading | None], ...] = (
-    read_exchange,
-    read_other_language,
-)
-"""Each answers for the notes of its own kind. The learned stages read the rest."""
 
 
 class Reader(Context):
@@ -91,13 +86,17 @@ class Reader(Context):
         return None
 
     def _work_out(self, note: Note, ledger: Ledger | None) -> Reading | None:
+        def read_priced(part: Note) -> Reading | None:
+            return read_trade(self, part, ledger) or read_exchange(self, part)
+
+        def read_english(part: Note) -> Reading:
+            return read_priced(part) or self._read_plain(part)
+
         def read_part(part: Note) -> Reading:
-            return self._work_out_one(part, ledger) or self._read_plain(part)
+            return read_other_language(self, part, read_english) or read_english(part)
 
-        return read_several(self, note, read_part) or self._work_out_one(note, ledger)
-
-    def _work_out_one(self, note: Note, ledger: Ledger | None) -> Reading | None:
-        return read_trade(self, note, ledger) or next(filter(None, (way(self, note) for way in _WAYS)), None)
+        several = read_several(self, note, read_part)
+        return several or read_other_language(self, note, read_english) or read_priced(note)
 
     def _read_plain(self, note: Note) -> Reading:
         return with_new_account(self, note, self.read_learned(note))

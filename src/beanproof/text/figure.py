@@ -1,5 +1,6 @@
 """A number found in a text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -43,6 +44,11 @@ class Figure:
     """-1 or 1 where the text puts a sign before the number."""
     alternative: Decimal | None = None
     """The other reading of a number such as `1.080`, where nothing settles it."""
+
+
+def sums(figures: Iterable[Figure]) -> list[Figure]:
+    """Return the figures that may be money."""
+    return [figure for figure in figures if figure.unit in (Unit.MONEY, Unit.NUMBER)]
 
 
 def is_whole(number: Decimal) -> bool:

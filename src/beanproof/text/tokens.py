@@ -27,6 +27,13 @@ def fold(text: str) -> str:
     return _WIDE_COMMA.sub(",", text).translate(_PLAIN).lower()
 
 
+def without(text: str, spans: Iterable[Span]) -> str:
+    """Return a text with some spans blanked, so that all else stays in its place."""
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
 _NOTHING = Token("", 0, 0, None, False)
 
 

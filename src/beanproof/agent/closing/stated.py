@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from beanproof.ledger.balances import lineage
+from beanproof.reading.phrasing import listed
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.understanding import Understanding
-from beanproof.reading.roles.vocabulary import listed
 from beanproof.records import Books, Root
 from beanproof.text.figure import Unit
 from beanproof.text.words import stem, words

@@ -18,6 +18,12 @@ from beanproof.reading.tagging.quantities import misfits
 from beanproof.text.figure import Unit
 
 
+def _kinship(predictions: Predictions, legs: Sequence[Leg]) -> float:
+    """How like each account's name is to another's in the entry, as a van's cost and its depreciation are."""
+    vectors = predictions.chart.vectors[[leg.account for leg in legs]]
+    return float((vectors @ vectors.T - np.eye(len(legs))).max(axis=1).mean())
+
+
 def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidate) -> dict[str, float]:
     figures, mentions = predictions.passage.figures, predictions.mentions
     matters = predictions.figures[:, FigureAnswers.used.start].tolist()
@@ -34,7 +40,10 @@ def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidat
     things, each = predictions.tallies
     traced = [portion.amount for portion in candidate.portions if portion.amount]
     as_money, as_total, _ = zip((0, 0, 0), *(misfits(amount, things, each) for amount in traced), strict=True)
-    told = predictions.payer_evidence
+    told, sided = (
+        predictions.payer_evidence,
+        [predictions.sides[leg.account, leg.side] for leg in candidate.legs],
+    )
     sizes = predictions.note[NoteAnswers.sizes]
     absent = [leg.account for leg in left_out if all(leg.account != kept.account for kept in candidate.legs)]
     return {
@@ -57,6 +66,10 @@ def _describe(predictions: Predictions, legs: Sequence[Leg], candidate: Candidat
         ),
         "payer is told+": max(told[leg.account] for leg in candidate.legs),
         "another payer is told-": np.delete(told, [leg.account for leg in candidate.legs]).max(initial=0),
+        "names alike+": _kinship(predictions, candidate.legs),
+        "least clear side+": min((p for p in sided if p >= 0), default=0.5),
+        "named in part": sum(0 < mentions.leaf_cover[leg.account] < 0.9 for leg in candidate.legs),
+        "named whole": sum(mentions.leaf_cover[leg.account] >= 0.9 for leg in candidate.legs),
         "least named": min(mentions.strength[leg.account] for leg in candidate.legs),
         "least expected move+": min(predictions.moves.flat[leg.move] for leg in candidate.legs),
         "least clear kind+": min(
@@ -181,7 +194,7 @@ def candidate_table(predictions: Predictions, candidates: Sequence[Candidate]) -
     legs = legs_of(core.shape for core in cores.values())
     rows = [_describe(predictions, legs, core) for core in cores.values()]
     columns: dict[str, Floats] = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-    for name in ("promise", "all legs", "all amounts", "event", "pattern", "shape"):
+    for name in ("promise", "all legs", "all amounts", "event", "pattern", "shape", "names alike", "harmony"):
         scores = columns[f"{name}+"]
         ordered = np.sort([*scores, scores.min() - 5 * (name == "promise")])
         columns[f"{name}, lead+"] = scores - np.where(scores >= ordered[-1], ordered[-2], ordered[-1])
@@ -196,6 +209,7 @@ def candidate_table(predictions: Predictions, candidates: Sequence[Candidate]) -
         {
             **{name: column[places] for name, column in columns.items()},
             **{name: [source[name] for source in sources] for name in sources[0]},
+            "candidates": len(candidates),
             "usual entries": sum(bool(candidate.repeats) for candidate in candidates),
             "steady by account": by_account,
             "steady by manner": by_manner,

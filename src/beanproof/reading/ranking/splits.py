@@ -6,9 +6,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from beanproof.history.precedents import shape_of
-from beanproof.reading.phrasing import says, sums
+from beanproof.reading.phrasing import says
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.records import Entry, Posting, Root
+from beanproof.text.figure import sums
 
 _LATEST = 3
 _LEAP = 2

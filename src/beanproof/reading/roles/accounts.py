@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, LCSseq
 
+from beanproof.reading.phrasing import listed
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import CLEAR, Marked, Span
-from beanproof.reading.roles.vocabulary import listed
 from beanproof.reading.tagging.chart import Chart
 from beanproof.reading.tagging.senses import MEANS
 from beanproof.records import Account, Root

@@ -9,9 +9,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from beanproof.findings import Code, Finding
+from beanproof.reading.phrasing import listed
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import Edit, Marked, Span
-from beanproof.reading.roles.vocabulary import listed
 from beanproof.records import Books
 from beanproof.text.dates import DateMention
 from beanproof.text.facts import read_facts

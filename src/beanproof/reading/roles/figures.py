@@ -5,9 +5,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from unicodedata import category
 
 from beanproof.findings import Code, Finding
+from beanproof.reading.phrasing import PHRASING, listed
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import CLEAR, MONEY, Edit, Marked
-from beanproof.reading.roles.vocabulary import counts, listed
 from beanproof.records import Books
 from beanproof.text.arithmetic import read_sums
 from beanproof.text.currencies import money_codes, usual_places
@@ -16,6 +16,7 @@ from beanproof.text.words import stem, tokens
 
 OPERANDS = (*MONEY, Role.QUANTITY, Role.RATE)
 """The roles of a figure from which an amount may be worked out."""
+_SHARES = Unit.FRACTION, Unit.PERCENT
 _NO_OPERAND = 0.1
 """Below this chance of such a role, a figure is left out."""
 
@@ -23,7 +24,7 @@ _NO_OPERAND = 0.1
 def is_trade(marked: Marked, books: Books) -> bool:
     """Whether the note counts shares or a commodity. Its quantities and dates then belong in the entry."""
     commodities = books.places.keys() - money_codes() - {books.currency}
-    if any(word.text.upper() in commodities for word in marked.tags.words):
+    if marked.having(Role.COMMODITY) or any(word.text.upper() in commodities for word in marked.tags.words):
         return True
     for figure in marked.facts.figures:
         following = "".join(marked.text[figure.end :].split()[:1]).strip(",.")
@@ -45,7 +46,8 @@ def sum_edits(marked: Marked, books: Books) -> Iterator[Edit]:
         if any(span.overlaps(start, end) for span in marked.having(Role.RETRACTED, Role.CORRECTION)):
             continue
         is_last = not any(span.role is Role.ITEM and 0 <= span.start - end <= 1 for span in marked.spans)
-        is_share = any(f.unit is Unit.FRACTION and f.start == start for f in marked.facts.figures)
+        # Neither "2/3 of" nor the "2/10" of credit terms is a division.
+        is_share = any(f.unit in _SHARES and f.start == start for f in marked.facts.figures)
         if not is_share and (not {"+", "-"} & set(written) or (is_last and " -" not in written)):
             yield Edit(start, end, _rounded(value, books))
 
@@ -79,7 +81,8 @@ def _counted(marked: Marked, books: Books) -> Iterator[Edit | Finding]:
     if amounts or len(prices) != 1 or len(quantities) != 1 or prices[0].alternative is not None:
         return
     (quantity,), (price,) = quantities, prices
-    named = [Decimal(counts()[word]) for word in quantity.text.lower().split() if word in counts()]
+    counts = PHRASING["counts"]
+    named = [Decimal(counts[word]) for word in quantity.text.lower().split() if word in counts]
     values = [figure.value for figure in counted] or named
     if len(values) == 1 and all(figure.unit is Unit.NUMBER for figure in counted):
         yield Edit(quantity.start, quantity.end)

@@ -48,6 +48,16 @@ class Role(StrEnum):
     """Words that make the amount inexact."""
     UNKNOWN = auto()
     """A word that may matter, and can't be understood."""
+    BUY = auto()
+    """The verb of a purchase of securities or coins, or of an exchange whose first amount is obtained."""
+    SELL = auto()
+    """That of a sale, or of an exchange whose first amount is given up."""
+    COMMODITY = auto()
+    """What is traded, by its ticker or the coin's name."""
+    FEE = auto()
+    """The amount of a trade's commission."""
+    LOT = auto()
+    """Words that pick the lot that is sold: its date, cost, label or age."""
 
 
 class Kind(StrEnum):

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from beanproof.findings import Code, Finding, Severity
+from beanproof.reading.phrasing import listed
 from beanproof.reading.ranking.formulas import all_amounts
 from beanproof.reading.roles.labels import ROLES, Kind, Role
 from beanproof.reading.roles.spans import CLEAR, MONEY, Marked, Span
 from beanproof.reading.roles.understanding import Understanding
-from beanproof.reading.roles.vocabulary import listed
 from beanproof.reading.tagging.chart import Chart
 from beanproof.records import Books, Entry, Posting, Root
 from beanproof.text.facts import read_facts

@@ -27,8 +27,8 @@ class _Part(str):
 def cost_edits(marked: Marked) -> Iterator[Edit]:
     """`10 GLD {100 USD}` is a purchase at that price; in double braces stands the whole cost."""
     for found in _BRACES.finditer(marked.text):
-        if marked.facts.figures and not marked.text[: marked.facts.figures[0].start].strip():
-            is_sale = marked.facts.figures[0].sign < 0
+        if marked.facts.figures and not marked.text[: marked.facts.figures[0].start].strip(" -"):
+            is_sale = marked.text.lstrip().startswith("-")
             yield Edit(
                 0, is_sale + len(marked.text) - len(marked.text.lstrip()), "sold" if is_sale else "bought"
             )

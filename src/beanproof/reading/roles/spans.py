@@ -14,7 +14,7 @@ from beanproof.text.currencies import money_codes
 from beanproof.text.facts import Facts
 from beanproof.text.figure import Figure
 
-MONEY = (Role.AMOUNT, Role.PRICE, Role.DISCOUNT)
+MONEY = (Role.AMOUNT, Role.PRICE, Role.DISCOUNT, Role.FEE)
 """The roles of a figure that may be a posting's amount."""
 CLEAR = 0.8
 """The chance from which a tag is acted on with no question."""
@@ -79,6 +79,13 @@ class Marked:
         said = (self.text[word.start : word.end] for word in self.tags.words)
         scripts = {max(word) <= _LAST_LATIN for word in said if word.isalpha() and word not in money_codes()}
         return scripts == {False}
+
+    @property
+    def side(self) -> Role | None:
+        """`BUY` or `SELL`, if a verb is clearly the one and none is the other."""
+        verbs = self.having(Role.BUY, Role.SELL)
+        is_clear = len({verb.role for verb in verbs}) == 1 and max(verb.chance for verb in verbs) >= CLEAR
+        return verbs[0].role if is_clear else None
 
     def having(self, *roles: Role) -> list[Span]:
         """Return the spans with one of some roles."""

@@ -9,16 +9,23 @@ from itertools import pairwise
 from beanproof.findings import Code, Finding
 from beanproof.notes import Note
 from beanproof.reading.context import Context
-from beanproof.reading.phrasing import PHRASING, listed, says, sums, without
+from beanproof.reading.phrasing import PHRASING, listed, says
 from beanproof.reading.proposals import SURE, Proposal, Reading, Restated
+from beanproof.reading.roles.labels import Role
+from beanproof.reading.roles.spans import Marked
+from beanproof.reading.rules.languages import PRECEDENT
 from beanproof.records import Entry, Root
 from beanproof.text.facts import Facts
+from beanproof.text.figure import sums
+from beanproof.text.tokens import without
 
 _WORDS = "|".join(PHRASING["events"]["separators"].split())
 _BREAK = re.compile(rf"(?:\s*(?:[,;\n，；。]|\.(?=\s)|\b(?:{_WORDS})\b))+\s*", re.IGNORECASE)
 _MOST_EVENTS = 6
 _MOST_WORDS = 16
 """A longer part is prose, whose other sentences are more likely background than events."""
+_FAR_LIKELIER = 3
+"""Where the ranker gives one entry so many times the chance of the parts, the note stays whole."""
 _EVERYDAY = frozenset({"cash", "card", "investment", "lent", "borrowed"})
 
 
@@ -26,7 +33,9 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
     """Read each part alone where their days, payees, ways of paying or directions differ."""
     passage = context.predictions(note).passage
     facts = passage.facts
-    parts = [Note(text, note.today) for text in _parts(passage.text, facts)]
+    if len(sums(facts.figures)) < 2:
+        return None
+    parts = [Note(text, note.today) for text in _parts(context.marked(note))]
     if not 2 <= len(parts) <= _MOST_EVENTS or any(len(part.text.split()) > _MOST_WORDS for part in parts):
         return None
     dates = {
@@ -57,16 +66,18 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
         return Reading(findings=(apart,)) if len(dates) > 1 and not is_tied else None
     if not all(_is_everyday(context, entry) for entry in entries):
         return None
-    followed = {reading.proposals[0].event for reading in readings} == {"precedent"}
-    if not (len(dates) > 1 or (not is_tied and (followed or _differ(context, parts, entries)))):
+    followed = {reading.proposals[0].event for reading in readings} == {PRECEDENT}
+    firsts = [reading.proposals[0] for reading in readings]
+    confidence = math.prod(proposal.confidence for proposal in firsts)
+    as_one = max((each.confidence for each in context.read_learned(note).proposals), default=0)
+    is_apart = not is_tied and as_one < _FAR_LIKELIER * confidence
+    if not (len(dates) > 1 or (is_apart and (followed or _differ(context, parts, entries)))):
         return None
     findings = [finding for reading in readings for finding in reading.findings]
     if is_tied:
         findings.append(Code.SEVERAL_EVENTS.finding("This is read as several events, but may be one."))
     entries = _with_shared_marks(context, parts, entries, facts, findings)
     findings += _about_shared_payer(context, parts, entries)
-    firsts = [reading.proposals[0] for reading in readings]
-    confidence = math.prod(proposal.confidence for proposal in firsts)
     opens = tuple(dict.fromkeys(name for proposal in firsts for name in proposal.opens))
     restated = tuple(
         first.restated[0] if first.restated else Restated(part.text, first.entry)
@@ -81,14 +92,15 @@ def read_several(context: Context, note: Note, read: Callable[[Note], Reading]) 
     return Reading((whole,), tuple(findings))
 
 
-def _parts(text: str, facts: Facts) -> list[str]:
-    """Cut the text once between each two amounts, at the strongest break."""
+def _parts(marked: Marked) -> list[str]:
+    """Cut the text once between each two amounts, at the strongest break. A commission is its trade's."""
+    text, facts, fees = marked.text, marked.facts, marked.figures(Role.FEE)
     masked = text
     for start, end in facts.spans:
         masked = masked[:start] + "_" * (end - start) + masked[end:]
     edges = [0]
     for one, two in pairwise(sums(facts.figures)):
-        if breaks := list(_BREAK.finditer(masked, one.end, two.start)):
+        if two not in fees and (breaks := list(_BREAK.finditer(masked, one.end, two.start))):
             edges += max(reversed(breaks), key=lambda found: found[0].strip() != ",").span()
     edges.append(len(text))
     return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]

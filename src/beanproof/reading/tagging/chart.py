@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from beanproof.models.encoder import Encoder
+from beanproof.reading.glossary import purse_called
 from beanproof.reading.tagging.catalogue import KINDS, PAYING, ROOTS
 from beanproof.reading.tagging.network import Features, Floats, Network
 from beanproof.reading.tagging.passage import Passage
@@ -36,6 +38,17 @@ def _spoken(account: Account) -> str:
     """The name as someone would say it, the narrowest part first."""
     parts = reversed(account.name.split(":")[1:])
     return ", ".join(" ".join(word for word in words(part) if not word.isdigit()) for part in parts)
+
+
+def _with_english_alias(account: Account) -> Account:
+    english = purse_called(account)
+    return replace(account, aliases=(*account.aliases, english)) if english else account
+
+
+def _in_english(account: Account) -> Account:
+    """The networks can't tell the kind of `Активы:Наличные`."""
+    english = purse_called(account)
+    return replace(account, name=f"{account.root.title()}:{english.title()}") if english else account
 
 
 def name_vectors(accounts: Sequence[Account], encoder: Encoder) -> Floats:
@@ -107,26 +120,30 @@ class Chart:
         names: Network,
         uses: Uses,
     ) -> None:
-        self.accounts = tuple(accounts)
+        self.accounts = tuple(map(_with_english_alias, accounts))
         self.index = {account.name: at for at, account in enumerate(accounts)}
         self.roots = np.array([ROOTS.index(account.root) for account in accounts])
         self.vectors = name_vectors(accounts, encoder)
         self.contents: Floats = np.zeros_like(self.vectors)
         """The encoder's vector for what each account's entries say; zero where it has none."""
         self.contents[[self.index[name] for name in uses.words]] = encoder.embed(list(uses.words.values()))
-        features = name_features(accounts, encoder)
+        named = [_in_english(account) for account in accounts]
+        features = name_features(named, encoder)
         self.meanings = names.outputs(features)
         guesses = kinds.predict(features)
         self.kinds: Floats = guesses[:, :-1] / guesses[:, :-1].sum(axis=1, keepdims=True)
-        for at in (self.index[name] for name in dict.fromkeys([*uses.spenders, *uses.pockets])):
-            if self.kinds[at, _OWED].sum() < 0.5:
-                self.kinds[at] *= 0.2
-                self.kinds[at, KINDS.index("cash" if accounts[at].root is Root.ASSETS else "card")] += 0.8
+        shown = dict.fromkeys(uses.holders, "investment")
+        for name in (*uses.spenders, *uses.pockets, *uses.settlers):
+            if self.kinds[self.index[name], _OWED].sum() < 0.5:
+                shown[name] = "cash" if accounts[self.index[name]].root is Root.ASSETS else "card"
+        for name, kind in shown.items():
+            self.kinds[self.index[name]] *= 0.2
+            self.kinds[self.index[name], KINDS.index(kind)] += 0.8
         self.kind = self.kinds.argmax(axis=1)
         self.likely_kinds = [_likely(row) for row in self.kinds]
         self.pays: Floats = self.kinds[:, PAYING].sum(axis=1)
         self.usual: Floats = guesses[:, -1]
-        self.purses = np.array([purse(account.name) for account in accounts], np.float32)
+        self.purses = np.array([purse(account.name) for account in named], np.float32)
         self.spenders, self.pockets = uses.spenders, uses.pockets
         self.purses[[self.index[name] for name in uses.pockets], list(PURSES).index("pocket")] = 1
         self.means = self._means()

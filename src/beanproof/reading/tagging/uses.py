@@ -20,6 +20,10 @@ class Uses(NamedTuple):
     """Those that have paid for expenses at several payees."""
     pockets: list[str]
     """Those that are mostly filled at a cash machine."""
+    holders: list[str]
+    """Those that keep units at a cost."""
+    settlers: list[str]
+    """Those that have paid for such units, or been paid."""
     words: dict[str, str]
     """For each income or expense with entries, their commonest narrations and payees."""
 
@@ -32,6 +36,15 @@ def _is_pocket(name: str, history: History) -> bool:
     stems = ([token.stem for token in tokens(each.entry.words)] for each in filled)
     drawn = sum(means_said(said)[MEANS.index("cash")] and "deposit" not in said for said in stems)
     return 2 * drawn > len(filled)
+
+
+def _in_trades(history: History) -> tuple[list[str], list[str]]:
+    """The assets that keep the units of the latest trades, and the others that have the money for them."""
+    trades = (entry for entries in history.holdings.trades.values() for entry in entries[-_LATEST:])
+    assets = {name for name, account in history.books.accounts.items() if account.root is Root.ASSETS}
+    legs = [leg for entry in trades for leg in entry.postings if leg.account in assets]
+    holders = {leg.account for leg in legs if leg.cost}
+    return sorted(holders), sorted({leg.account for leg in legs} - holders)
 
 
 def uses_in(history: History) -> Uses:
@@ -56,4 +69,5 @@ def uses_in(history: History) -> Uses:
     pockets = [
         name for name, each in accounts.items() if each.root is Root.ASSETS and _is_pocket(name, history)
     ]
-    return Uses([name for name in purses if len(payees[name]) >= _MANY_SHOPS], pockets, words)
+    spenders = [name for name in purses if len(payees[name]) >= _MANY_SHOPS]
+    return Uses(spenders, pockets, *_in_trades(history), words)

@@ -7,14 +7,20 @@ from beanproof.findings import Code, Finding
 from beanproof.reading.context import Context
 from beanproof.reading.missing_accounts import new_name
 from beanproof.reading.phrasing import is_called
+from beanproof.reading.roles.labels import Role
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.deal import Deal
 from beanproof.records import Posting, Root
 
+_LATEST = 4
+
 
 @dataclass
 class TradeAccounts:
-    """Picks each account by the note, then by earlier trades, then by its name. It records its guesses."""
+    """Finds each account by the note, then by earlier trades, then by its name. It records its guesses.
+
+    Where the money is, it leaves to the ranker.
+    """
 
     context: Context
     predictions: Predictions
@@ -33,28 +39,39 @@ class TradeAccounts:
             own = elsewhere
         if found := own or brokers:
             return self._one(context.named(self.predictions, found) or found, f"keeps the {commodity}")
-        earlier = [leg.account for entries in context.at_cost.values() for leg in entries[-1].postings]
-        siblings = [name for name in earlier if self._is_for_another(name)]
+        siblings = self.siblings()
         return f"{siblings[-1].rpartition(':')[0]}:{commodity.replace('.', '-')}" if siblings else None
 
-    def cash(self, holding: str, currency: str) -> str | None:
-        """Return the account that pays, or is paid."""
+    def siblings(self) -> list[str]:
+        """Return the accounts that are kept for one other commodity each."""
+        earlier = (leg.account for entries in self.context.at_cost.values() for leg in entries[-1].postings)
+        return [name for name in earlier if self._is_for_another(name)]
+
+    def purses(self, holding: str, currency: str) -> list[str]:
+        """Return the accounts that can pay, or be paid."""
         context, parent = self.context, holding.rpartition(":")[0]
         able = [
             name
             for name in context.open_on(self.deal.day, Root.ASSETS, Root.LIABILITIES)
-            if context.takes(name, currency) and not self._is_for_another(name)
+            if name != holding and context.takes(name, currency) and not self._is_for_another(name)
         ]
-        purses = [name for name in able if context.is_purse(name) and name != holding]
-        beside = [n for n in able if ":" in parent and n.startswith(f"{parent}:") and n != holding]
-        beside = [name for name in beside if name in purses or currency in context.kept_in(name)]
-        usual = self._earlier(holding, lambda leg: leg.account in able and leg.currency == currency)
-        if named := context.named(self.predictions, dict.fromkeys([*purses, *beside])):
-            return self._one([name for name in named if name in (*usual, *beside)] or named, "has the money")
-        if found := usual[:1] or beside or [name for name in purses if context.books.accounts[name].default]:
-            return self._one(found, "has the money")
-        guesses = sorted(purses, key=lambda name: -context.precedents.count(name)) or able
-        return self._one(guesses, "has the money") if guesses else None
+        usual = self._earlier(
+            holding, lambda leg: leg.currency == currency and leg.account in (holding, *able)
+        )
+        if usual[:1] == [holding] and not context.named(self.predictions, filter(context.is_purse, able)):
+            # The broker's one account has both the units and the money.
+            return [holding]
+        beside = [
+            n for n in able if ":" in parent and n.startswith(parent) and currency in context.kept_in(n)
+        ]
+        return [name for name in able if context.is_purse(name) or name in (*usual, *beside)] or able
+
+    def doubt_purse(self, holding: str, purse: str) -> None:
+        """Ask where the note names no account, and half of the latest trades had their money elsewhere."""
+        latest = self._earlier(holding, lambda leg: self.context.is_purse(leg.account))[:_LATEST]
+        others = [name for name in latest if name != purse]
+        if others and 2 * len(others) >= len(latest) and not self.deal.marked.having(Role.ACCOUNT):
+            self._one([purse, *others], "has the money")
 
     def fee(self, holding: str) -> str:
         """Return the account for the commission."""

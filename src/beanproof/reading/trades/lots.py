@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from beanproof.ledger.ledger import Ledger
 from beanproof.reading.phrasing import says
+from beanproof.reading.roles.labels import Role
 from beanproof.reading.trades.deal import Deal
 from beanproof.records import Cost, Lot
 
@@ -21,10 +22,10 @@ class Draw(NamedTuple):
     basis: Decimal
 
 
-def named_lots(deal: Deal, text: str, lots: Sequence[Lot]) -> list[Lot] | None:
+def named_lots(deal: Deal, lots: Sequence[Lot]) -> list[Lot] | None:
     """Return the lots that the note picks by date, cost, label or age; None if it picks none."""
-    labelled = [lot for lot in lots if lot.label and lot.label.casefold() in text.casefold()]
-    cost, days = deal.stated.get("cost"), deal.lot_days
+    labelled = [lot for lot in lots if lot.label and lot.label.casefold() in deal.marked.text.casefold()]
+    cost, days = deal.stated.get(Role.LOT), deal.lot_days
     if labelled or cost or days:
         return [
             lot
@@ -33,9 +34,9 @@ def named_lots(deal: Deal, text: str, lots: Sequence[Lot]) -> list[Lot] | None:
             and (not days or days[0] <= lot.date <= days[1])
         ]
     for age, pick in ("oldest", min), ("newest", max):
-        if says(text, "trades", age):
+        if says(deal.lot, "trades", age):
             return [pick(lots, key=lambda lot: lot.date)]
-    return None
+    return [] if deal.lot else None
 
 
 def by_booking_method(ledger: Ledger, deal: Deal, account: str, units: Decimal) -> list[Draw] | None:

@@ -1,6 +1,7 @@
 """Buying a commodity at cost, and selling it against its lots."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -9,35 +10,39 @@ from beanproof.ledger.ledger import Ledger
 from beanproof.notes import Note
 from beanproof.reading import doubts
 from beanproof.reading.context import Context
-from beanproof.reading.phrasing import PHRASING, says, strange_words, without
+from beanproof.reading.phrasing import listed, says
 from beanproof.reading.proposals import Proposal, Reading, Restated
+from beanproof.reading.roles.labels import Role
 from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.accounts import TradeAccounts
 from beanproof.reading.trades.deal import Deal, read_deal
 from beanproof.reading.trades.lots import Draw, by_booking_method, choices, named_lots
 from beanproof.records import Cost, Entry, Posting, Price, Root
-from beanproof.text.words import words
+from beanproof.text.words import stem, tokens, words
 
+TRADE = "trade"
+_NO_PART = Role.ITEM, Role.PAYEE, Role.PERSON, Role.OTHERPAYER, Role.DISCOUNT, Role.REFUND, Role.OTHERDATE
+_LINKING_WORDS = 4
 _PRICE_LEAP = 3
 """A price this many times the last one, or this fraction of it, may be a total or a slip."""
 
 
 def read_trade(context: Context, note: Note, ledger: Ledger | None) -> Reading | None:
     """Read "bought 10 VTI at 250, 4.95 commission" and "sold 4 VTI from the March lot for 1100"."""
-    predictions = context.predictions(note)
-    if not (deal := read_deal(context, predictions.passage)):
-        return None
-    if not (deal.units or deal.share) and _strange(context, predictions, deal, context.books.accounts):
-        return None
+    if not (deal := read_deal(context, note)):
+        marked = context.understand(note.text, note.today).marked
+        unknown = marked.having(Role.COMMODITY) if context.at_cost and marked.having(Role.QUANTITY) else ()
+        return _question(f'Which commodity is "{unknown[0].text}"?', "Give its ticker.") if unknown else None
     if deal.selling and not context.at_cost and deal.commodity not in context.books.places:
         return None
+    predictions = context.predictions(note)
     refusal = doubts.refusal(predictions)
     if refusal and Reading(findings=(refusal,)).is_refused:
         return Reading(findings=(refusal,))
     trade = _Trade(context, note, predictions, deal, TradeAccounts(context, predictions, deal))
     if refusal and refusal.code == Code.NOT_A_TRANSACTION:
         trade.doubts.append(refusal)
-    if not deal.stated.keys() & {"price", "total"}:
+    if not deal.stated.keys() & {Role.PRICE, Role.AMOUNT}:
         return _question(
             f"The note gives no price for the {deal.commodity}.", 'Add "at PRICE" or "for TOTAL".'
         )
@@ -46,13 +51,11 @@ def read_trade(context: Context, note: Note, ledger: Ledger | None) -> Reading |
     return trade.buy()
 
 
-def _strange(
-    context: Context, predictions: Predictions, deal: Deal, accounts: Iterable[str], *labels: str
-) -> list[str]:
-    coins = [name for name, code in PHRASING["coins"].items() if code == deal.commodity]
-    return strange_words(
-        predictions.passage, "trades", [deal.commodity, *coins, *context.names(accounts), *labels]
-    )
+def at_value(held: Posting, purse: str) -> str:
+    """Word a trade as a purchase or a sale for its money value, with any account that the note names."""
+    verb, lead = ("sold", "into") if held.number < 0 else ("bought", "from")
+    text = f"{verb} {' '.join(words(held.account)[1:])} shares for {abs(held.number):f} {held.currency}"
+    return f"{text} {lead} {purse}" if purse else text
 
 
 def _question(message: str, hint: str = "") -> Reading:
@@ -73,7 +76,7 @@ class _Trade:
 
     @property
     def fee(self) -> Decimal:
-        return self.deal.stated["fee"].value if "fee" in self.deal.stated else Decimal()
+        return self.deal.stated[Role.FEE].value if Role.FEE in self.deal.stated else Decimal()
 
     def buy(self) -> Reading | None:
         deal, context = self.deal, self.context
@@ -83,15 +86,12 @@ class _Trade:
         currency = self._currency(last[1] if last else context.books.currency)
         if not (units := deal.units or deal.share or self._units_for_total()):
             return _question(f"The note doesn't say how many {deal.commodity} were bought.")
-        if not (cash := self.accounts.cash(holding, currency)):
-            return _question(f"No account can pay in {currency}.", "Say what it cost in your own currency.")
         if deal.commodity not in context.books.places and deal.commodity not in context.at_cost:
             self.doubts.append(Code.NEW_COMMODITY.finding(f"The ledger has never held {deal.commodity}."))
         value, price = self._value(units, currency)
         cost = Cost(price, value if price is None else None, currency)
-        postings = [Posting(holding, units, deal.commodity, cost), *self._fees(holding, currency)]
-        postings.append(Posting(cash, -context.padded(value + self.fee, currency), currency))
-        return self._reading([postings], units, [Posting(holding, value, currency), *postings[1:]])
+        bought = [Posting(holding, units, deal.commodity, cost)]
+        return self._reading([bought], units, Posting(holding, value, currency))
 
     def sell(self, ledger: Ledger) -> Reading | None:
         deal, commodity = self.deal, self.deal.commodity
@@ -102,7 +102,7 @@ class _Trade:
                 return _question(f"The {commodity} is held without a cost, so the gain can't be worked out.")
             return Reading(findings=(Code.NOT_HELD.finding(f"No account holds {commodity} on {deal.day}."),))
         holding = self.accounts.holding(holders) or holders[0]
-        named = named_lots(deal, self.predictions.passage.text, held[holding])
+        named = named_lots(deal, held[holding])
         lots = held[holding] if named is None else named
         have = sum((lot.units for lot in lots), Decimal())
         units = deal.units or (deal.share and (have * deal.share).normalize()) or self._units_for_total()
@@ -116,9 +116,8 @@ class _Trade:
             message = f"{where} holds {have:f} {commodity} on {deal.day}, so {units:f} can't be sold."
             return Reading(findings=(Code.NOT_HELD.finding(message, "Book the purchase first."),))
         currency = self._currency(lots[0].cost_currency)
-        cash = self.accounts.cash(holding, currency)
-        if not cash or any(lot.cost_currency != currency for lot in lots):
-            return _question(f"The lots or the accounts are not kept in {currency}, and no rate is known.")
+        if any(lot.cost_currency != currency for lot in lots):
+            return _question(f"The lots are not kept in {currency}, and no rate is known.")
         ways = choices(lots, units)
         if len(ways) > 1 and named is None and (booked := by_booking_method(ledger, deal, holding, units)):
             ways = [booked]
@@ -128,19 +127,15 @@ class _Trade:
             )
             self.doubts.append(Code.UNCLEAR_LOT.finding(message, "Name the lot by its date or its cost."))
         value, price = self._value(units, currency)
-        money = [Posting(cash, self.context.padded(value - self.fee, currency), currency)]
-        money += self._fees(holding, currency)
-        sales = [self._sale(holding, draws, money, value, price) for draws in ways]
-        return self._reading(sales, units, [Posting(holding, -value, currency), *money])
+        sales = [self._sale(holding, draws, value, price, currency) for draws in ways]
+        return self._reading(sales, units, Posting(holding, -value, currency))
 
     def _sale(
-        self, holding: str, draws: list[Draw], money: list[Posting], value: Decimal, price: Decimal | None
+        self, holding: str, draws: list[Draw], value: Decimal, price: Decimal | None, currency: str
     ) -> list[Posting]:
-        currency = money[0].currency
         total = Price(value, currency, is_total=True) if len(draws) == 1 else None
         priced = total if price is None else Price(price, currency)
         postings = [Posting(holding, -draw.units, self.deal.commodity, draw.cost, priced) for draw in draws]
-        postings += money
         if loss := self.context.rounded(sum(draw.basis for draw in draws) - value, currency):
             postings.append(Posting(self.accounts.gain(holding, loss > 0), loss, currency))
         return postings
@@ -154,7 +149,7 @@ class _Trade:
         return named[0] if named else usual
 
     def _units_for_total(self) -> Decimal | None:
-        total, price = self.deal.stated.get("total"), self.deal.stated.get("price")
+        total, price = self.deal.stated.get(Role.AMOUNT), self.deal.stated.get(Role.PRICE)
         if not total or not price or not price.value:
             return None
         units = total.value / price.value
@@ -166,16 +161,18 @@ class _Trade:
         """What the units are worth before any fee, and the price of one if that is exact."""
         context, stated, text = self.context, self.deal.stated, self.predictions.passage.text
         fee = -self.fee if self.deal.selling else self.fee
-        if "price" in stated:
-            price = context.padded(stated["price"].value, currency)
+        if Role.PRICE in stated:
+            price = context.padded(stated[Role.PRICE].value, currency)
             value = context.rounded(units * price, currency)
-            if "total" in stated and stated["total"].value not in (value, value + fee):
-                message = f"{units:f} at {price:f} is {value:f}, but the note has {stated['total'].value:f}."
+            if Role.AMOUNT in stated and stated[Role.AMOUNT].value not in (value, value + fee):
+                message = (
+                    f"{units:f} at {price:f} is {value:f}, but the note has {stated[Role.AMOUNT].value:f}."
+                )
                 self.doubts.append(Code.UNCLEAR_AMOUNT.finding(message, "Name the fee, if there was one."))
             # An amount without decimals has no tolerance, so a rounded one must stand as the total.
             is_exact = value == units * price or context.books.places.get(currency, 2)
             return value, price if is_exact else None
-        value = stated["total"].value
+        value = stated[Role.AMOUNT].value
         if says(text, "trades", "included"):
             value -= fee
         elif fee and not says(text, "trades", "added"):
@@ -212,47 +209,67 @@ class _Trade:
                 yield Code.UNCLEAR_AMOUNT.finding(
                     f'"{written}" could be {figure.value} or {figure.alternative}.'
                 )
-        if not deal.has_verb:
+        if not deal.is_clear:
             yield Code.UNCLEAR_TRADE.finding("The note doesn't say whether this was bought or sold.")
-        names = [leg.account for leg in postings]
-        labels = [leg.cost.label or "" for leg in postings if leg.cost]
-        labels += [value.currency for leg in postings for value in (leg.cost, leg.price) if value]
-        if strange := _strange(self.context, self.predictions, deal, names, *labels):
-            yield Code.UNCLEAR_TRADE.finding(
-                f'It isn\'t clear what "{" ".join(strange[:4])}" means for this trade.'
-            )
-        price = deal.stated["price"].value if "price" in deal.stated else deal.stated["total"].value / units
+        if strange := self._strange(postings):
+            yield Code.UNCLEAR_TRADE.finding(f'It isn\'t clear what "{strange[0]}" means for this trade.')
+        price = (
+            deal.stated[Role.PRICE].value
+            if Role.PRICE in deal.stated
+            else deal.stated[Role.AMOUNT].value / units
+        )
         last = self._last_price()
         if not price or (last and not last[0] / _PRICE_LEAP <= price <= last[0] * _PRICE_LEAP):
             yield Code.UNCLEAR_AMOUNT.finding(
                 f"{price:.2f} for one {deal.commodity} is far from what it last cost."
             )
 
-    def _restated(self, entry: Entry) -> Restated:
-        """The trade as a purchase or a sale for its money value."""
-        held, *others = entry.postings
-        cash = next(leg for leg in others if not self.context.is_category(leg.account))
-        holding, purse = (" ".join(words(leg.account)[1:]) for leg in (held, cash))
-        value = f"{abs(held.number):f} {held.currency}"
-        if self.deal.selling:
-            text = f"sold {holding} shares for {value} into {purse}"
-        else:
-            text = f"bought {holding} shares for {value} from {purse}"
-        return Restated(
-            text + f", and paid a {self.fee:f} commission" * bool(self.fee) + f" on {entry.date}", entry
-        )
+    def _strange(self, postings: list[Posting]) -> list[str]:
+        """The spans that have no part in a trade, unless they name its accounts; and any remark."""
+        marked, names = self.deal.marked, self.context.names(leg.account for leg in postings)
+        known = {
+            stem(word) for name in (*names, self.deal.commodity) for word in (*words(name), *name.split(":"))
+        }
+        known |= listed("trades", "fee") | listed("figures", "units")
+        foreign = [span for span in marked.having(*_NO_PART) if {w.stem for w in tokens(span.text)} - known]
+        remarks = [span for span in marked.having(Role.FILLER) if len(words(span.text)) > _LINKING_WORDS]
+        return [span.text for span in (*foreign, *remarks)]
 
-    def _reading(self, ways: list[list[Posting]], units: Decimal, at_value: list[Posting]) -> Reading:
-        deal, passage = self.deal, self.predictions.passage
-        findings = (*self.doubts, *self._misgivings(ways[0], units))
-        plain = without(passage.text, passage.facts.spans).isascii()
-        verb = "Sell" if deal.selling else "Buy"
-        narration = f"{verb} {units:f} {deal.commodity}" if plain else " ".join(passage.text.split())
-        blank = Entry(deal.day, "", narration, (), tags=passage.facts.tags, links=passage.facts.links)
-        proposals, restated = [], (self._restated(replace(blank, postings=tuple(at_value))),)
-        for postings in ways:
-            opens = tuple(leg.account for leg in postings if leg.account not in self.context.books.accounts)
-            entry = replace(blank, postings=tuple(postings))
-            confidence = self.context.rule(self.note, [entry]).chance / len(ways)
-            proposals.append(Proposal(entry, confidence, "trade", opens=opens, restated=restated))
+    def _at_value(self, held: Posting) -> str:
+        return at_value(held, " ".join(span.text for span in self.deal.marked.having(Role.ACCOUNT)))
+
+    def _purses(self, held: Posting) -> list[tuple[float, str]]:
+        """The ranker's chance for each account that the money may come from, or go to."""
+        holding, purses = held.account, self.accounts.purses(held.account, held.currency)
+        if holding not in self.context.books.accounts:
+            # A new account is for review, and is likely to be paid for as its siblings are.
+            holding = self.accounts.siblings()[-1]
+        pairs = {(purse, holding) if self.deal.selling else (holding, purse): purse for purse in purses}
+        note = replace(self.note, text=self._at_value(replace(held, account=holding)))
+        return [(chance, pairs[pair]) for chance, pair in self.context.choose(note, list(pairs))]
+
+    def _reading(self, ways: list[list[Posting]], units: Decimal, held: Posting) -> Reading:
+        """Complete each way of booking the units with the money for `held`, which is their value."""
+        deal, facts, context = self.deal, self.deal.marked.facts, self.context
+        if not (purses := self._purses(held)):
+            return _question(
+                f"No account can pay in {held.currency}.", "Say what it cost in your own currency."
+            )
+        self.accounts.doubt_purse(held.account, purses[0][1])
+        narration = f"{'Sell' if deal.selling else 'Buy'} {units:f} {deal.commodity}"
+        blank = Entry(deal.day, "", narration, (), tags=facts.tags, links=facts.links)
+        fees, paid = (
+            self._fees(held.account, held.currency),
+            context.padded(held.number + self.fee, held.currency),
+        )
+        text = self._at_value(held) + f", and paid a {self.fee:f} commission" * bool(fees) + f" on {deal.day}"
+        proposals = []
+        for (chance, purse), way in itertools.product(purses, ways):
+            money = [*fees, Posting(purse, -paid, held.currency)]
+            lots = [leg for leg in way if leg.cost]
+            entry = replace(blank, postings=(*lots, *money, *way[len(lots) :]))
+            opens = tuple(leg.account for leg in entry.postings if leg.account not in context.books.accounts)
+            restated = Restated(text, replace(blank, postings=(held, *money)))
+            proposals.append(Proposal(entry, chance / len(ways), TRADE, opens=opens, restated=(restated,)))
+        findings = (*self.doubts, *self._misgivings(list(proposals[0].entry.postings), units))
         return Reading(tuple(proposals), findings)

@@ -1,0 +1,127 @@
+"""A note in another language, with English for its small words and the books' spelling for its names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from beanproof.cache.tables import read_table
+from beanproof.history.history import History
+from beanproof.reading.roles.spans import Edit, edited
+from beanproof.records import Account, Root
+from beanproof.text.facts import Facts
+from beanproof.text.figure import sums
+from beanproof.text.tokens import Span, fold, without
+from beanproof.text.words import stem, tokens
+
+_HAN = "\u3400-\u9fff"
+HAN = re.compile(f"[{_HAN}]")
+_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
+_GLOSSARY = read_table("reading", "glossary")
+_PURSES = "cash", "card", "bank"
+_SPENDING = "bought", "paid", "at", "for", "on", "with"
+_LATEST = 2000
+_ROOT = 4
+"""Words that share this many first letters, and all but their last two, are forms of one word."""
+
+
+class Glossed(NamedTuple):
+    """A note as the learned stages can read it."""
+
+    english: str
+    terse: str
+    """The same, less the words that only say that something was bought."""
+    rest: str
+    """The words that the glossary lacks."""
+    is_turned: bool
+    """Whether a word or a question mark may turn the meaning round."""
+
+
+def gloss(text: str, facts: Facts, history: History) -> Glossed | None:
+    """Put "купил хлеб в Пятёрочке за 850" as "bought хлеб at Пятёрочка for 850". None for an English note."""
+    said, accounts = without(text, facts.spans), history.books.accounts
+    is_renamed = any(not name.startswith(account.root.title()) for name, account in accounts.items())
+    if not (has_other_script(said) or is_renamed or _german().search(fold(text))) or not sums(facts.figures):
+        return None
+    texts = [entry.words for entry in history.precedents.entries[-_LATEST:]]
+    texts += (each for account in accounts.values() for each in (account.name, *account.aliases))
+    names = set(re.findall(r"[^\W\d_]+", " ".join(texts)))
+    edits = list(_glosses(without(said, _chinese_names(said, names))))
+    rest = without(said, [(edit.start, edit.end) for edit in edits])
+    is_turned = any(edit.text in _GLOSSARY["turning"] for edit in edits) or bool({"?", "？"} & set(said))
+    plain_days = (day for day in facts.dates if not (day.vague or day.incidental or day.alternative))
+    edits += (Edit(day.start, day.end, str(day.date)) for day in plain_days)
+    edits += _respelt(rest, names)
+    terse = [edit._replace(text="") if edit.text in _SPENDING else edit for edit in edits]
+    return Glossed(edited(text, edits), edited(text, terse), rest, is_turned)
+
+
+def has_other_script(text: str) -> bool:
+    """Whether a text has letters that are not Latin."""
+    return bool(_OTHER_SCRIPT.search(text))
+
+
+def is_form_of(word: str, other: str) -> bool:
+    """Whether two stems differ only in their endings."""
+    shared = Prefix.similarity(word, other)
+    return word == other or shared >= max(_ROOT, min(len(word), len(other)) - 2)
+
+
+def names_means(text: str) -> bool:
+    """Whether a text has a way of paying that has no English name."""
+    return any(name in text for name in _GLOSSARY["means"]["names"].split())
+
+
+def purse_called(account: Account) -> str:
+    """Return "cash", "card" or "bank" for an account that is called so in another language."""
+    leaf = account.name.rpartition(":")[2]
+    if account.root not in (Root.ASSETS, Root.LIABILITIES):
+        return ""
+    # A short word in Latin letters, such as "bar", is as likely to be English.
+    found = (edit for edit in _glosses(leaf) if edit.end - edit.start >= _ROOT or has_other_script(leaf))
+    return next((edit.text for edit in found if edit.text in _PURSES), "")
+
+
+def _pattern(word: str) -> str:
+    letter = rf"[^\W\d{_HAN}]"
+    return word if HAN.match(word) else f"(?<!{letter}){word.replace('*', f'{letter}*')}(?!{letter})"
+
+
+@cache
+def _german() -> re.Pattern[str]:
+    return re.compile("|".join(map(_pattern, _GLOSSARY["german"].split())))
+
+
+@cache
+def _entries() -> tuple[re.Pattern[str], list[str]]:
+    """A pattern with a group for each word, the longest first, and the English for each group."""
+    meanings = {
+        fold(word): english
+        for english, spellings in (_GLOSSARY["plain"] | _GLOSSARY["turning"]).items()
+        for word in spellings.split()
+    }
+    words = sorted(meanings, key=len, reverse=True)
+    return re.compile("|".join(f"({_pattern(word)})" for word in words)), [meanings[word] for word in words]
+
+
+def _glosses(text: str) -> Iterator[Edit]:
+    pattern, meanings = _entries()
+    for found in pattern.finditer(fold(text)):
+        yield Edit(*found.span(), meanings[(found.lastindex or 1) - 1])
+
+
+def _chinese_names(text: str, names: Iterable[str]) -> Iterator[Span]:
+    """The 买 of 买菜 is no verb of its own, where the books have that name. A way of paying is glossed."""
+    for name in names:
+        if len(name) > 1 and HAN.match(name) and not _entries()[0].fullmatch(name):
+            yield from (found.span() for found in re.finditer(name, text))
+
+
+def _respelt(text: str, names: Iterable[str]) -> Iterator[Edit]:
+    """Put each word in the case or number that the books have."""
+    spellings = {stem(name): name for name in sorted(names)}
+    for word, start, end in tokens(text):
+        if word not in spellings and (forms := [each for each in spellings if is_form_of(word, each)]):
+            yield Edit(start, end, spellings[max(forms, key=lambda each: Prefix.similarity(word, each))])
