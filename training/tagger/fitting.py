@@ -17,9 +17,9 @@ from beanproof.reading.roles.inputs import inputs_of
 from beanproof.reading.roles.labels import KINDS, ROLES, Role
 from beanproof.reading.roles.tagger import SHIPPED
 from training.tagger.generator import Generator, acquainted, reworded, roughened
-from training.tagger.markup import TAGGED, Labelled, read_tagged
+from training.tagger.markup import Labelled
 from training.tagger.network import Network
-from training.tagger.weak import marked_notes, weak_notes
+from training.tagger.weak import weak_notes, written_notes
 
 ROUNDS = 20
 _GENERATED, _WEAK = 5000, 1100
@@ -167,8 +167,7 @@ def main(path: Path = SHIPPED, rounds: int = ROUNDS, start: Path | None = None, 
     for name, array in np.load(start).items() if start else ():
         if name in network.learned:
             network.learned[name].data = torch.from_numpy(array).float()
-    notes = [note for file in sorted(TAGGED.glob("*.txt")) for note in read_tagged(file)]
-    notes += marked_notes()
+    notes = list(written_notes())
     held_out = _batches(notes[::_HELD_OUT], encoder, rng)
     del notes[::_HELD_OUT]
     optimiser = torch.optim.AdamW(network.learned.values(), betas=(0.9, 0.98), weight_decay=0, fused=True)

@@ -11,7 +11,7 @@ from beanproof.records import Books, Root
 from beanproof.text.facts import Facts, read_facts
 from beanproof.text.figure import Unit
 from training.corpus import Chart, Example, all_charts
-from training.tagger.markup import BOOKED, Labelled, Piece, kinds_of
+from training.tagger.markup import BOOKED, TAGGED, Labelled, Piece, kinds_of, read_tagged
 
 _TODAY = datetime.date(2026, 12, 31)
 _SEARCHED_FIGURES = 6
@@ -90,8 +90,10 @@ def marked_note(example: Example, chart: Chart) -> Labelled:
     return Labelled(example.pieces, frozenset(kinds), _is_alert(example) if chart.habits else False, known)
 
 
-def marked_notes() -> Iterator[Labelled]:
-    """Yield the examples whose roles are given."""
+def written_notes() -> Iterator[Labelled]:
+    """Yield the tagged notes, and the examples whose roles are given."""
+    for file in sorted(TAGGED.glob("*.txt")):
+        yield from read_tagged(file)
     for chart in all_charts():
         yield from (marked_note(example, chart) for example in chart.examples if example.pieces)
 

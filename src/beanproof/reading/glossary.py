@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
@@ -22,6 +22,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
 _GLOSSARY = read_table("reading", "glossary")
 _PURSES = "cash", "card", "bank"
 _SPENDING = "bought", "paid", "at", "for", "on", "with"
+_GERMAN_SHARE = 0.1
 _LATEST = 2000
 _ROOT = 4
 """Words that share this many first letters, and all but their last two, are forms of one word."""
@@ -43,7 +44,10 @@ def gloss(text: str, facts: Facts, history: History) -> Glossed | None:
     """Put "купил хлеб в Пятёрочке за 850" as "bought хлеб at Пятёрочка for 850". None for an English note."""
     said, accounts = without(text, facts.spans), history.books.accounts
     is_renamed = any(not name.startswith(account.root.title()) for name, account in accounts.items())
-    if not (has_other_script(said) or is_renamed or _german().search(fold(text))) or not sums(facts.figures):
+    is_german = _german().search(fold(text)) or _are_german(
+        tuple(e.narration for e in history.precedents.latest)
+    )
+    if not (has_other_script(said) or is_renamed or is_german) or not sums(facts.figures):
         return None
     texts = [entry.words for entry in history.precedents.entries[-_LATEST:]]
     texts += (each for account in accounts.values() for each in (account.name, *account.aliases))
@@ -104,6 +108,13 @@ def _entries() -> tuple[re.Pattern[str], list[str]]:
     }
     words = sorted(meanings, key=len, reverse=True)
     return re.compile("|".join(f"({_pattern(word)})" for word in words)), [meanings[word] for word in words]
+
+
+@lru_cache(maxsize=2)
+def _are_german(narrations: tuple[str, ...]) -> bool:
+    """Whether the owner writes in German, so that a note with no German marker is likely to be so too."""
+    marked = sum(bool(_german().search(fold(each)) or set("äöüß") & set(each)) for each in narrations)
+    return marked > _GERMAN_SHARE * len(narrations)
 
 
 def _glosses(text: str) -> Iterator[Edit]:

@@ -10,6 +10,7 @@ from beanproof.findings import Code, Finding, Severity
 from beanproof.reading.phrasing import listed
 from beanproof.reading.ranking.formulas import all_amounts
 from beanproof.reading.roles.labels import ROLES, Kind, Role
+from beanproof.reading.roles.remarks import unfamiliar
 from beanproof.reading.roles.spans import CLEAR, MONEY, Marked, Span
 from beanproof.reading.roles.understanding import Understanding
 from beanproof.reading.tagging.chart import Chart
@@ -289,13 +290,15 @@ class Rule:
         return {stem(word) for word in words(text)} <= {stem(word) for name in names for word in words(name)}
 
     def _remarks(self) -> list[Span]:
-        """The runs of words with no role that are long enough to say something, and any hedge."""
+        """The runs of words with no role that are long or unusual enough to say something, and any hedge."""
         marked = self._marked
         is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= FAINT
         is_spending = any(self._root(leg) is Root.EXPENSES for leg in self._legs)
         least = _CLAUSE if is_suspect else _SENTENCE if is_spending else math.inf
         runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text) >= least)
-        return [*runs, *(span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)]
+        hedges = (span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)
+        known = {stem(word) for leg in self._legs for word in words(leg.account)}
+        return list(dict.fromkeys([*runs, *unfamiliar(marked, known), *hedges]))
 
     def _third_parties(self) -> list[Span]:
         """In a loan or a repayment that names two people, the money may have gone between those."""
