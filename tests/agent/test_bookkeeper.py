@@ -180,4 +180,5 @@ def test_any_note_stays_text_and_adds_no_error(household, note, words):
     entries, errors, options = loader.load_string(household.read_text("utf-8"))
     household.write_bytes(before)
     assert (errors, options["plugin"]) == ([], [])
-    assert len(entries) == len(loader.load_string(before.decode())[0]) + verdict.written
+    added = len(entries) - len(loader.load_string(before.decode())[0])
+    assert added == verdict.written * len(verdict.transactions)

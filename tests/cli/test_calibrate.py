@@ -147,7 +147,7 @@ def test_a_strong_model_gets_past_the_reader_once_it_is_calibrated(calibrate, kn
     ledger.write_text(f'option "operating_currency" "{chart.currency}"\n{"".join(opens)}', "utf-8")
     cases = (
         {"text": one.text, "postings": [[leg.account, str(leg.number)] for leg in one.postings]}
-        for one in examples[:48:2]
+        for one in examples[::2]
     )
     (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)), "utf-8")
     monkeypatch.setenv("BEANPROOF_CALIBRATION", str(tmp_path / "elsewhere" / "calibration.json"))

@@ -45,3 +45,8 @@ def test_a_loan_of_no_stated_length_keeps_both_terms_on_offer(firm):
 def test_an_advance_is_no_unpaid_bill_and_a_disposal_no_purchase(firm, note):
     assert CASH in {posting.account for posting in firm.ask(note).transactions[0].postings}
     assert not {"not-a-transaction", "wrong-direction"} & set(firm.codes(note))
+
+
+def test_credit_terms_are_no_division(firm):
+    reader, note = Pipeline(Ledger.open(firm.path)).reader, firm.note("Sold goods for 900, terms 3/15, n/45")
+    assert "3/15" in reader.understand(note.text, note.today).plain

@@ -43,6 +43,7 @@ def ledgers(books_of):
     [
         ("ru", "вчера Пятёрочка 850 руб", 19, "850.00", "food", "bank"),
         ("ru", "купил хлеб в Пятёрочке за 1 250,50 наличными", 20, "1250.50", "food", "cash"),
+        ("ru", "в пн такси 420", 18, "420.00", "fares", "bank"),
         ("ru", "такси 420", 20, "420.00", "fares", "bank"),
         ("de", "gestern 23,40 € bei Rewe", 19, "23.40", "food", "bank"),
         ("de", "Fahrkarte 3,20 am 18.05. bar bezahlt", 18, "3.20", "fares", "cash"),

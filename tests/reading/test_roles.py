@@ -244,3 +244,19 @@ def test_a_discount_after_the_amount_is_not_passed_over(home):
 
 def test_a_small_number_after_for_may_count_people(home):
     assert home.ask("brunch for 5 on the visa").decision is not Decision.ACCEPT
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "coffee 4.20 on the Visa, charge quashed",
+        "fuel 41.50 Visa keep an eye out",
+        "pledged 30 cash for groceries",
+    ],
+)
+def test_a_remark_that_the_examples_seldom_have_is_not_passed_over(cards, note):
+    assert cards.ask(note).decision != "accept"
+
+
+def test_closing_words_that_describe_the_purchase_are_no_remark(cards):
+    assert "unclear-word" not in cards.codes("fuel 41.50 on the Visa for the lawnmower")

@@ -56,6 +56,10 @@ def _conclusion(result: Result) -> str:
     offer = f"It could promise {least_error:.0%}: pass --error {least_error:g}." if least_error else ""
     if result.outcome is Outcome.UNSAFE:
         return f"Over {rate} are wrong at every threshold, so its word alone earns no accept. {offer}".strip()
+    if [math.isinf(each.threshold) for each in measured.curve] == [True]:
+        return (
+            "The reader bore out every accepted entry, so none tests the model's certainty. Add harder cases."
+        )
     return (
         f"The history is too short to promise {rate}. That takes {needed(error):,} accepted entries "
         f"with none wrong, and more for each mistake. {offer or 'It can promise no rate yet.'}"

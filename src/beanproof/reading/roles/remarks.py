@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from beanproof.cache.tables import read_table
+from beanproof.reading.phrasing import listed
 from beanproof.reading.roles.labels import Role
 from beanproof.reading.roles.spans import Marked, Span
 from beanproof.text.tokens import without
@@ -22,6 +23,8 @@ def unfamiliar(marked: Marked, known: set[str]) -> Iterator[Span]:
     """
     text = without(marked.text, marked.facts.spans)
     for span in marked.having(Role.FILLER):
-        said = {token.stem for token in tokens(text[span.start : span.end]) if token.stem.isalpha()} - known
-        if said & _stems("telling") or (span is marked.spans[-1] and said - _stems("common")):
+        stems = [token.stem for token in tokens(text[span.start : span.end]) if token.stem.isalpha()]
+        is_remark = span is marked.spans[-1] and listed("remarks", "leads").isdisjoint(stems[:1])
+        said = set(stems) - known
+        if said & _stems("telling") or (is_remark and said - _stems("common")):
             yield span

@@ -298,7 +298,7 @@ class Rule:
         runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text) >= least)
         hedges = (span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)
         known = {stem(word) for leg in self._legs for word in words(leg.account)}
-        return list(dict.fromkeys([*runs, *unfamiliar(marked, known), *hedges]))
+        return list(dict.fromkeys([*runs, *(unfamiliar(marked, known) if is_spending else ()), *hedges]))
 
     def _third_parties(self) -> list[Span]:
         """In a loan or a repayment that names two people, the money may have gone between those."""
