@@ -96,8 +96,10 @@ def _cue(marked: Marked, role: Role) -> str:
     return marked.text[word.start : word.end]
 
 
-def _word_count(text: str) -> int:
-    return sum(word.strip(",;.").isalpha() for word in text.split())
+def _word_count(text: str, known: set[str]) -> int:
+    """Count the words, but for those that name the entry's accounts."""
+    said = (word.strip(",;.") for word in text.split())
+    return sum(word.isalpha() and stem(word) not in known for word in said)
 
 
 class Rule:
@@ -295,9 +297,9 @@ class Rule:
         is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= FAINT
         is_spending = any(self._root(leg) is Root.EXPENSES for leg in self._legs)
         least = _CLAUSE if is_suspect else _SENTENCE if is_spending else math.inf
-        runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text) >= least)
-        hedges = (span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)
         known = {stem(word) for leg in self._legs for word in words(leg.account)}
+        runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text, known) >= least)
+        hedges = (span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)
         return list(dict.fromkeys([*runs, *(unfamiliar(marked, known) if is_spending else ()), *hedges]))
 
     def _third_parties(self) -> list[Span]:
