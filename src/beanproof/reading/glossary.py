@@ -44,9 +44,8 @@ def gloss(text: str, facts: Facts, history: History) -> Glossed | None:
     """Put "купил хлеб в Пятёрочке за 850" as "bought хлеб at Пятёрочка for 850". None for an English note."""
     said, accounts = without(text, facts.spans), history.books.accounts
     is_renamed = any(not name.startswith(account.root.title()) for name, account in accounts.items())
-    is_german = _german().search(fold(text)) or _are_german(
-        tuple(e.narration for e in history.precedents.latest)
-    )
+    narrations = tuple(entry.narration for entry in history.precedents.latest)
+    is_german = _german().search(fold(text)) or _are_german(narrations)
     if not (has_other_script(said) or is_renamed or is_german) or not sums(facts.figures):
         return None
     texts = [entry.words for entry in history.precedents.entries[-_LATEST:]]
@@ -88,26 +87,27 @@ def purse_called(account: Account) -> str:
     return next((edit.text for edit in found if edit.text in _PURSES), "")
 
 
-def _pattern(word: str) -> str:
-    letter = rf"[^\W\d{_HAN}]"
-    return word if HAN.match(word) else f"(?<!{letter}){word.replace('*', f'{letter}*')}(?!{letter})"
+def _pattern(spellings: Iterable[str]) -> re.Pattern[str]:
+    """Match any of some words, the longest first. The last group is the word without its ending."""
+    words, letter = sorted(map(fold, spellings), key=len, reverse=True), rf"[^\W\d{_HAN}]"
+    chinese = [word for word in words if HAN.match(word)]
+    beginnings = [word[:-1] for word in words if word.endswith("*")]
+    whole = [word for word in words if word not in chinese and not word.endswith("*")]
+    first, second, third = ("|".join(group) or "(?!)" for group in (chinese, whole, beginnings))
+    return re.compile(f"({first})|(?<!{letter})(?:({second})(?!{letter})|({third}){letter}*)")
 
 
 @cache
 def _german() -> re.Pattern[str]:
-    return re.compile("|".join(map(_pattern, _GLOSSARY["german"].split())))
+    return _pattern(_GLOSSARY["german"].split())
 
 
 @cache
-def _entries() -> tuple[re.Pattern[str], list[str]]:
-    """A pattern with a group for each word, the longest first, and the English for each group."""
-    meanings = {
-        fold(word): english
-        for english, spellings in (_GLOSSARY["plain"] | _GLOSSARY["turning"]).items()
-        for word in spellings.split()
-    }
-    words = sorted(meanings, key=len, reverse=True)
-    return re.compile("|".join(f"({_pattern(word)})" for word in words)), [meanings[word] for word in words]
+def _entries() -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern for all the words, and the English for each."""
+    tables = _GLOSSARY["plain"] | _GLOSSARY["turning"]
+    meanings = {word: english for english, spellings in tables.items() for word in spellings.split()}
+    return _pattern(meanings), {fold(word).rstrip("*"): english for word, english in meanings.items()}
 
 
 @lru_cache(maxsize=2)
@@ -120,7 +120,7 @@ def _are_german(narrations: tuple[str, ...]) -> bool:
 def _glosses(text: str) -> Iterator[Edit]:
     pattern, meanings = _entries()
     for found in pattern.finditer(fold(text)):
-        yield Edit(*found.span(), meanings[(found.lastindex or 1) - 1])
+        yield Edit(*found.span(), meanings[found[found.lastindex or 0]])
 
 
 def _chinese_names(text: str, names: Iterable[str]) -> Iterator[Span]:
