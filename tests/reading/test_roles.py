@@ -122,9 +122,12 @@ def test_a_notes_only_past_date_is_used_or_asked_about(home):
     [
         "Shell 41.20 visa, though in the end all that went in was a quart of oil",
         "Aldi 61.20 left the visa at home so had to make do with what was on me",
+        "coffee 4.20 on the Visa, charge quashed",
+        "fuel 41.50 Visa keep an eye out",
+        "pledged 30 cash for groceries",
     ],
 )
-def test_a_long_remark_is_not_passed_over(home, text):
+def test_a_long_or_unusual_remark_is_not_passed_over(home, text):
     assert home.ask(text).decision != "accept"
 
 
@@ -244,18 +247,6 @@ def test_a_discount_after_the_amount_is_not_passed_over(home):
 
 def test_a_small_number_after_for_may_count_people(home):
     assert home.ask("brunch for 5 on the visa").decision is not Decision.ACCEPT
-
-
-@pytest.mark.parametrize(
-    "note",
-    [
-        "coffee 4.20 on the Visa, charge quashed",
-        "fuel 41.50 Visa keep an eye out",
-        "pledged 30 cash for groceries",
-    ],
-)
-def test_a_remark_that_the_examples_seldom_have_is_not_passed_over(cards, note):
-    assert cards.ask(note).decision != "accept"
 
 
 def test_closing_words_that_describe_the_purchase_are_no_remark(cards):
