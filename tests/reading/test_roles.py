@@ -122,7 +122,7 @@ def test_a_notes_only_past_date_is_used_or_asked_about(home):
     [
         "Shell 41.20 visa, though in the end all that went in was a quart of oil",
         "Aldi 61.20 left the visa at home so had to make do with what was on me",
-        "coffee 4.20 on the Visa, charge quashed",
+        "flat white 5.35 via Visa, charge quashed",
         "fuel 41.50 Visa keep an eye out",
         "pledged 30 cash for groceries",
     ],
