@@ -1,7 +1,7 @@
 """Account names and notes as comparable words."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,6 +42,11 @@ def stem(word: str) -> str:
             word = word.removesuffix(ending) + replacement
             break
     return word.removesuffix("e") if len(word) > 4 else word
+
+
+def stems_in(names: Iterable[str]) -> set[str]:
+    """Return the words of some account names, and each part as one word: `PayPal` is typed both ways."""
+    return {stem(word) for name in names for word in (*words(name), *name.split(":"))}
 
 
 def tokens(text: str, signs: str = "") -> list[Stemmed]:

@@ -56,7 +56,7 @@ def _conclusion(result: Result) -> str:
     offer = f"It could promise {least_error:.0%}: pass --error {least_error:g}." if least_error else ""
     if result.outcome is Outcome.UNSAFE:
         return f"Over {rate} are wrong at every threshold, so its word alone earns no accept. {offer}".strip()
-    if [math.isinf(each.threshold) for each in measured.curve] == [True]:
+    if measured.curve and all(math.isinf(each.threshold) for each in measured.curve):
         return (
             "The reader bore out every accepted entry, so none tests the model's certainty. Add harder cases."
         )

@@ -12,7 +12,7 @@ from beanproof.reading.roles.spans import CLEAR, Marked, Span
 from beanproof.reading.tagging.chart import Chart
 from beanproof.reading.tagging.senses import MEANS
 from beanproof.records import Account, Root
-from beanproof.text.words import stem, words
+from beanproof.text.words import stem, stems_in, words
 
 _FITS = 0.5
 _FEWEST_DIGITS = 3
@@ -30,13 +30,12 @@ class Named(NamedTuple):
     """The span as the chart spells it, if it is misspelt or gives only digits."""
 
 
-def _stems(name: str) -> set[str]:
-    """The words of a name, and each of its parts as one word: `PayPal` is typed both ways."""
-    return {stem(word) for word in (*words(name), *name.split(":"))} - listed("accounts", "empty")
+def _stems(*names: str) -> set[str]:
+    return stems_in(names) - listed("accounts", "empty")
 
 
 def _own_stems(account: Account) -> set[str]:
-    return _stems(account.name.partition(":")[2]).union(*map(_stems, account.aliases))
+    return _stems(account.name.partition(":")[2], *account.aliases)
 
 
 def account_stems(accounts: Iterable[Account]) -> frozenset[str]:

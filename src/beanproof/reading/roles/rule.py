@@ -17,7 +17,7 @@ from beanproof.reading.tagging.chart import Chart
 from beanproof.records import Books, Entry, Posting, Root
 from beanproof.text.facts import read_facts
 from beanproof.text.figure import Figure, Unit
-from beanproof.text.words import stem, tokens, words
+from beanproof.text.words import stem, stems_in, tokens, words
 
 DOUBTED = 0.25
 """The chance of another kind of note from which a person is asked."""
@@ -297,7 +297,7 @@ class Rule:
         is_suspect = sum(marked.tags.kinds[kind] for kind in self._no_events()) >= FAINT
         is_spending = any(self._root(leg) is Root.EXPENSES for leg in self._legs)
         least = _CLAUSE if is_suspect else _SENTENCE if is_spending else math.inf
-        known = {stem(word) for leg in self._legs for word in words(leg.account)}
+        known = stems_in(leg.account for leg in self._legs)
         runs = (span for span in marked.having(Role.FILLER) if _word_count(span.text, known) >= least)
         hedges = (span for span in marked.having(Role.VAGUE) if span.chance < CLEAR)
         return list(dict.fromkeys([*runs, *(unfamiliar(marked, known) if is_spending else ()), *hedges]))

@@ -62,7 +62,7 @@ class TradeAccounts:
             # The broker's one account has both the units and the money.
             return [holding]
         beside = [
-            n for n in able if ":" in parent and n.startswith(parent) and currency in context.kept_in(n)
+            n for n in able if ":" in parent and n.startswith(f"{parent}:") and currency in context.kept_in(n)
         ]
         return [name for name in able if context.is_purse(name) or name in (*usual, *beside)] or able
 

@@ -17,7 +17,7 @@ from beanproof.reading.tagging.predictions import Predictions
 from beanproof.reading.trades.conversion import Conversion, is_exchange, open_purses, read_conversion
 from beanproof.records import Entry, Posting
 from beanproof.text.currencies import money_codes
-from beanproof.text.words import words
+from beanproof.text.words import stem, stems_in, words
 
 EXCHANGE = "exchange"
 _DEBRIS = re.compile(r"[()@=]")
@@ -85,8 +85,10 @@ def _between_purses(context: Context, note: Note, conversion: Conversion) -> Rea
 
 def _about_exchange(context: Context, note: Note, entry: Entry) -> Iterator[Finding]:
     predictions, marked = context.predictions(note), context.marked(note)
-    known = {word for name in context.names(leg.account for leg in entry.postings) for word in words(name)}
-    for shop in (span for span in marked.having(Role.PAYEE) if not set(words(span.text)) <= known):
+    known = stems_in(context.names(leg.account for leg in entry.postings))
+    for shop in (
+        span for span in marked.having(Role.PAYEE) if {stem(word) for word in words(span.text)} - known
+    ):
         yield Code.UNCLEAR_TRADE.finding(f'Did "{shop.text}" change the money, or was it paid?')
     if not marked.side:
         yield Code.UNCLEAR_TRADE.finding("It isn't clear which currency was given for which.")

@@ -18,7 +18,7 @@ from beanproof.reading.trades.accounts import TradeAccounts
 from beanproof.reading.trades.deal import Deal, read_deal
 from beanproof.reading.trades.lots import Draw, by_booking_method, choices, named_lots
 from beanproof.records import Cost, Entry, Posting, Price, Root
-from beanproof.text.words import stem, tokens, words
+from beanproof.text.words import stems_in, tokens, words
 
 TRADE = "trade"
 _NO_PART = Role.ITEM, Role.PAYEE, Role.PERSON, Role.OTHERPAYER, Role.DISCOUNT, Role.REFUND, Role.OTHERDATE
@@ -227,10 +227,7 @@ class _Trade:
     def _strange(self, postings: list[Posting]) -> list[str]:
         """The spans that have no part in a trade, unless they name its accounts; and any remark."""
         marked, names = self.deal.marked, self.context.names(leg.account for leg in postings)
-        known = {
-            stem(word) for name in (*names, self.deal.commodity) for word in (*words(name), *name.split(":"))
-        }
-        known |= listed("trades", "fee") | listed("figures", "units")
+        known = stems_in([*names, self.deal.commodity]) | listed("trades", "fee") | listed("figures", "units")
         foreign = [span for span in marked.having(*_NO_PART) if {w.stem for w in tokens(span.text)} - known]
         remarks = [span for span in marked.having(Role.FILLER) if len(words(span.text)) > _LINKING_WORDS]
         return [span.text for span in (*foreign, *remarks)]
